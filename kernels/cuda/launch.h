@@ -1,0 +1,32 @@
+/* The GPU's kernels, as C functions. Each queues work on `stream`; pointers are the device's. */
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include "cells.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Fails if the current device cannot run this build's kernels. */
+cudaError_t check_kernels_load(void);
+
+cudaError_t launch_march(const march_frame *frame, bool caches_rays, uint32_t *pixels,
+                         cudaStream_t stream);
+
+/* `texture` must not filter. */
+cudaError_t launch_measure_cells(cudaTextureObject_t texture, const int dims[3], cell_grid grid,
+                                 cell_range *ranges, cudaStream_t stream);
+
+/* Bytes for each cell that launch_build_skip_map works in. */
+enum { SKIP_SCRATCH_PER_CELL = 7 };
+
+/* Fills all octants of a march_skip_map, and widens `box` to hold every cell that is present. */
+cudaError_t launch_build_skip_map(const cell_test *test, cell_grid grid, const cell_range *ranges,
+                                  uint8_t *scratch, uint8_t *map, cell_box *box,
+                                  cudaStream_t stream);
+
+#ifdef __cplusplus
+}
+#endif

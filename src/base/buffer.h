@@ -1,0 +1,34 @@
+/* Large blocks of memory, fresh or mapped from a file. */
+#pragma once
+
+#include "voxmarch.h"
+
+/* This many bytes on either side of a buffer can be read, so vector loads need no edge cases. */
+enum { BUFFER_SLACK = 64 };
+
+typedef struct {
+    uint8_t *bytes;
+    size_t size;
+    void *mapping;
+    size_t mapping_size;
+    bool backed_by_file;
+} buffer;
+
+/* Zeroed. Refuses what the machine or its cgroup cannot hold; `what` names it in the message. */
+vxm_status buffer_allocate(buffer *block, size_t size, const char *what, vxm_report *report);
+
+/* Like buffer_allocate, but keeps a block that is large enough, with its contents. */
+vxm_status buffer_reserve(buffer *block, size_t size, const char *what, vxm_report *report);
+
+/* Read-only until buffer_make_writable. */
+vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t size,
+                      vxm_report *report);
+
+/* Writes to a mapped file's pages go to private copies, so this fails if those would not fit. */
+vxm_status buffer_make_writable(buffer *block, const char *what, vxm_report *report);
+
+/* Hands back the pages that lie wholly in a part which will not be read again. */
+void buffer_discard(buffer *block, size_t offset, size_t size);
+
+/* A zeroed buffer may be freed too. */
+void buffer_free(buffer *block);

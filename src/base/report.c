@@ -1,0 +1,46 @@
+#include "base/report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/text.h"
+
+static void format_printable(char message[VXM_MESSAGE_SIZE], const char *format, va_list values) {
+    text_vformat(message, VXM_MESSAGE_SIZE, format, values);
+    vxm_make_printable(message);
+}
+
+void report_message(vxm_report *report, const char *format, ...) {
+    if (!report)
+        return;
+    char message[VXM_MESSAGE_SIZE]; /* a copy, as the old message may be among the values */
+    va_list values;
+    va_start(values, format);
+    format_printable(message, format, values);
+    va_end(values);
+    memcpy(report->message, message, strlen(message) + 1);
+}
+
+vxm_status report_about(vxm_report *report, vxm_status status, const char *subject) {
+    if (report && status != VXM_OK && status != VXM_CANCELLED)
+        report_message(report, "%.1024s: %s", subject, report->message);
+    return status;
+}
+
+void report_note(vxm_report *report, const char *format, ...) {
+    if (!report || !report->note)
+        return;
+    char note[VXM_MESSAGE_SIZE];
+    va_list values;
+    va_start(values, format);
+    format_printable(note, format, values);
+    va_end(values);
+    report->note(report->user, note);
+}
+
+vxm_status report_progress(vxm_report *report, const char *stage, double fraction) {
+    if (report && report->progress && !report->progress(report->user, stage, fraction))
+        return FAIL(report, VXM_CANCELLED, "cancelled");
+    return VXM_OK;
+}

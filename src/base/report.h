@@ -1,0 +1,30 @@
+/* Failures, notes and progress, on their way to the caller's vxm_report. */
+#pragma once
+
+#include "voxmarch.h"
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* Returns from the calling function unless `call` succeeds. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const vxm_status tried = (call);                                                           \
+        if (tried != VXM_OK)                                                                       \
+            return tried;                                                                          \
+    } while (0)
+
+/* Sets the message and yields `status`. A macro, so that static analysis sees the status. */
+#define FAIL(report, status, ...) (report_message(report, __VA_ARGS__), (status))
+
+#define FAIL_OUT_OF_MEMORY(report)                                                                 \
+    FAIL(report, VXM_ERROR_MEMORY, "out of memory; close other programs or raise the limit")
+
+void report_message(vxm_report *report, const char *format, ...) PRINTF_LIKE(2);
+
+/* If `status` is a failure, puts "SUBJECT: " before its message. Returns `status`. */
+vxm_status report_about(vxm_report *report, vxm_status status, const char *subject);
+
+void report_note(vxm_report *report, const char *format, ...) PRINTF_LIKE(2);
+
+/* VXM_OK to go on, or VXM_CANCELLED. */
+vxm_status report_progress(vxm_report *report, const char *stage, double fraction);

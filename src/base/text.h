@@ -1,0 +1,40 @@
+/* Reading and writing text and numbers, the same way in every locale. */
+#pragma once
+
+#include <stdarg.h>
+
+#include "base/report.h"
+
+/* Text built piece by piece. `length` counts all of it, even what did not fit. */
+typedef struct {
+    char *chars;
+    size_t size, length;
+} text_builder;
+
+text_builder text_begin(char *chars, size_t size);
+void text_append(text_builder *text, const char *format, ...) PRINTF_LIKE(2);
+
+/* Appends the fewest digits that read back as exactly `value`. */
+void text_append_number(text_builder *text, double value);
+
+/* vsnprintf with a dot for the decimal point. */
+size_t text_vformat(char *chars, size_t size, const char *format, va_list values);
+
+/* Reads a number, which may be NaN or infinite, and moves `*cursor` past it. */
+bool text_read_number(const char **cursor, double *value);
+
+/* Skips blanks; then, if one of `characters` is next, skips that and the blanks after it. */
+bool text_skip_one_of(const char **cursor, const char *characters);
+
+/* Ignores letter case. */
+bool text_ends_with(const char *text, const char *ending);
+
+/* The part of a path after its last slash. */
+const char *text_file_name(const char *path);
+
+/* A size for a person to read, such as "1.5 GiB". */
+typedef struct {
+    char chars[24];
+} byte_count_text;
+
+byte_count_text text_of_bytes(double bytes);

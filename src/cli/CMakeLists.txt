@@ -1,0 +1,17 @@
+# What every voxmarch program shares: the command line, the terminal and the input.
+add_library(voxmarch_program STATIC arguments.c demo.c input.c spelling.c terminal.c)
+target_include_directories(voxmarch_program PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(voxmarch_program PUBLIC voxmarch_static)
+
+add_executable(voxmarch_cli
+    bench.c
+    devices.c
+    help.c
+    info.c
+    json_output.c
+    main.c
+    orbit.c
+    render.c)
+target_link_libraries(voxmarch_cli PRIVATE voxmarch_program)
+set_target_properties(voxmarch_cli PROPERTIES OUTPUT_NAME voxmarch)
+add_dependencies(programs voxmarch_cli)

@@ -1,0 +1,37 @@
+/* The command line, as every voxmarch program reads it. */
+#pragma once
+
+#include "voxmarch.h"
+
+typedef enum {
+    COMMAND_RENDER, /* to a PNG with -o, and to a window without */
+    COMMAND_INFO,
+    COMMAND_BENCH,
+    COMMAND_DEVICES,
+    COMMAND_HELP,
+    COMMAND_VERSION,
+} command_name;
+
+typedef struct {
+    command_name command;
+    const char *input, *output; /* NULL if not given */
+    const char *transfer_text;  /* as given to --tf, which may name a file; or NULL */
+    bool json, quick, quiet;
+    vxm_read_options read;
+    vxm_scene scene;
+    vxm_renderer_options renderer;
+} arguments;
+
+/* VXM_ERROR_ARGUMENT means wrong usage. `parsed` points into `words`. */
+vxm_status parse_arguments(int count, char **words, arguments *parsed, vxm_report *report);
+
+/* The struct that holds a setting. */
+void *parameters_of(arguments *parsed, const vxm_setting *setting);
+
+/* A flag that is no setting, since it is about the program and not the picture. */
+typedef struct {
+    const char *name, *hint, *help;
+} program_flag;
+
+/* Ends with a NULL name. */
+extern const program_flag PROGRAM_FLAGS[];

@@ -1,0 +1,6 @@
+/* A volume to look at with no file at hand: a knotted rope of vortex filaments, in a sheath. */
+#pragma once
+
+#include "voxmarch.h"
+
+vxm_status create_demo_volume(vxm_volume **volume, vxm_report *report);

@@ -1,0 +1,36 @@
+#include <stdio.h>
+
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+static vxm_status run(const arguments *given, vxm_report *report) {
+    switch (given->command) {
+    case COMMAND_INFO:
+        return run_info(given, report);
+    case COMMAND_BENCH:
+        return run_bench(given, report);
+    case COMMAND_DEVICES:
+        return run_devices(given, report);
+    case COMMAND_HELP:
+        return run_help(given, report);
+    case COMMAND_VERSION:
+        printf("voxmarch %s\n", vxm_version());
+        return VXM_OK;
+    default:
+        if (!given->output)
+            return fail(report, VXM_ERROR_ARGUMENT, "name the picture to write with -o OUT.png");
+        return run_render(given, report);
+    }
+}
+
+int main(int count, char **words) {
+    terminal_catch_signals();
+    vxm_report report = terminal_report();
+    arguments given;
+    vxm_status status = parse_arguments(count, words, &given, &report);
+    if (given.quiet)
+        terminal_silence();
+    if (status == VXM_OK)
+        status = run(&given, &report);
+    return terminal_finish(status, &report);
+}

@@ -1,0 +1,10 @@
+/* Finds the known word nearest to a mistyped one. */
+#pragma once
+
+typedef struct {
+    const char *typed, *nearest;
+    int distance;
+} spelling_search;
+
+spelling_search spelling_begin(const char *typed);
+void spelling_consider(spelling_search *search, const char *known);

@@ -1,0 +1,5 @@
+target_sources(voxmarch_objects PRIVATE
+    formats.c
+    gzip.c
+    raw.c
+    raw_name.c)

@@ -1,0 +1,374 @@
+/* voxmarch: volume rendering on NVIDIA GPUs and on CPUs.
+ *
+ *     file or memory -> vxm_volume -> vxm_renderer + vxm_scene -> vxm_image -> PNG
+ *
+ * Errors.   A function that can fail returns a vxm_status and explains itself in its vxm_report.
+ *           It then leaves nothing to free. The library never prints, exits or handles a signal.
+ * Threads.  A volume never changes, so any number of threads may share it. A renderer or an image
+ *           serves one thread at a time. The library keeps no state outside its handles.
+ * Growth.   A struct that starts with `struct_size` gains fields, at its end, in later releases.
+ *           Get it from its vxm_default_ function, and a compiled program keeps working.
+ * NULL.     A pointer may be NULL only where its comment says so. A report may always be NULL,
+ *           and so may the argument of a _destroy function.
+ */
+#ifndef VOXMARCH_H
+#define VOXMARCH_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define VXM_API __attribute__((visibility("default")))
+
+/* In a double that allows it: let the library choose. Test for it with isnan(). */
+#define VXM_AUTO ((double)NAN)
+
+/* The library's version, as "MAJOR.MINOR.PATCH". */
+VXM_API const char *vxm_version(void);
+
+/* ---- Errors, notes and progress -------------------------------------------------------------- */
+
+typedef enum vxm_status {
+    VXM_OK,
+    VXM_ERROR_ARGUMENT,    /* a setting or an argument makes no sense */
+    VXM_ERROR_FILE,        /* a file cannot be opened, read or written */
+    VXM_ERROR_FORMAT,      /* a file's contents are wrong, or past a limit */
+    VXM_ERROR_SHAPE,       /* a raw file needs `dims` and `type` that fit its size */
+    VXM_ERROR_MEMORY,      /* too little host or GPU memory */
+    VXM_ERROR_UNAVAILABLE, /* this build or this machine lacks what was asked for */
+    VXM_ERROR_DEVICE,      /* a CUDA call failed */
+    VXM_CANCELLED,         /* the progress callback said stop */
+} vxm_status;
+
+enum { VXM_MESSAGE_SIZE = 2048 };
+
+/* How a call talks back. Zero it, then set what you want. Callbacks run on the calling thread.
+ * Messages and notes are UTF-8, with no control character but the newline. */
+typedef struct vxm_report {
+    /* Called now and then in long work, with `fraction` from 0 to 1. Return false to cancel. */
+    bool (*progress)(void *user, const char *stage, double fraction);
+    /* Something that a person should know, such as a guess or a fallback. */
+    void (*note)(void *user, const char *text);
+    void *user;
+    /* After a failure: what failed, why, and what to do about it. */
+    char message[VXM_MESSAGE_SIZE];
+} vxm_report;
+
+/* Replaces, in place, each byte that could steer a terminal or is not UTF-8 with a '?'. */
+VXM_API void vxm_make_printable(char *text);
+
+/* The parameter structs, for vxm_fill_defaults and the settings table. */
+typedef enum vxm_group { VXM_GROUP_READ, VXM_GROUP_SCENE, VXM_GROUP_RENDERER } vxm_group;
+
+/* What the vxm_default_ functions call; bindings for other languages call it directly. */
+VXM_API void vxm_fill_defaults(vxm_group group, void *parameters, size_t struct_size);
+
+/* ---- Volumes --------------------------------------------------------------------------------- */
+
+typedef enum vxm_type {
+    VXM_TYPE_AUTO,
+    VXM_UINT8,
+    VXM_INT8,
+    VXM_UINT16,
+    VXM_INT16,
+    VXM_UINT32,
+    VXM_INT32,
+    VXM_FLOAT32,
+    VXM_FLOAT64,
+} vxm_type;
+
+typedef enum vxm_endian { VXM_ENDIAN_AUTO, VXM_LITTLE_ENDIAN, VXM_BIG_ENDIAN } vxm_endian;
+
+/* How to read voxels. What is left automatic comes from the file or its name. */
+typedef struct vxm_read_options {
+    size_t struct_size;
+    int dims[3]; /* x runs fastest; 0 is automatic */
+    vxm_type type;
+    vxm_endian endian;
+    /* Map the file instead of copying it. That is quicker, but the process gets SIGBUS if the file
+     * shrinks while the volume lives. Off by default. */
+    bool map;
+    double spacing[3]; /* or VXM_AUTO */
+    int64_t offset;    /* bytes before the first voxel; -1 is automatic */
+} vxm_read_options;
+
+static inline vxm_read_options vxm_default_read_options(void) {
+    vxm_read_options options;
+    vxm_fill_defaults(VXM_GROUP_READ, &options, sizeof options);
+    return options;
+}
+
+typedef struct vxm_volume vxm_volume;
+
+/* What a volume holds. The library owns it, and later releases add fields at its end. */
+typedef struct vxm_volume_info {
+    const char *format;
+    int dims[3];
+    vxm_type type; /* as stored */
+    double spacing[3];
+    double affine[16]; /* index to world, by rows; voxel centres are at whole indices */
+    int channels, frames;
+    double min, max, mean; /* of the finite values, after any rescaling; 0 if there are none */
+    bool anatomical;       /* the world's +x, +y and +z are right, anterior and superior */
+    char unit[16];         /* of the world, such as "mm"; empty if unknown */
+} vxm_volume_info;
+
+/* Reads a file. `options` may be NULL. */
+VXM_API vxm_status vxm_volume_open(const char *path, const vxm_read_options *options,
+                                   vxm_volume **volume, vxm_report *report);
+
+/* Copies voxels from `size` bytes of the caller's memory. `options` must give dims and type. */
+VXM_API vxm_status vxm_volume_from_memory(const void *voxels, size_t size,
+                                          const vxm_read_options *options, vxm_volume **volume,
+                                          vxm_report *report);
+
+/* Destroy a volume's renderers first. */
+VXM_API void vxm_volume_destroy(vxm_volume *volume);
+
+/* Valid while the volume lives. */
+VXM_API const vxm_volume_info *vxm_volume_describe(const vxm_volume *volume);
+
+/* One voxel's value in the data's own units; NaN outside the volume. */
+VXM_API double vxm_volume_value(const vxm_volume *volume, int x, int y, int z);
+
+/* "uint8", "float32" and so on. */
+VXM_API const char *vxm_type_name(vxm_type type);
+
+/* Bytes per voxel; 0 for VXM_TYPE_AUTO. */
+VXM_API size_t vxm_type_size(vxm_type type);
+
+/* ---- Transfer functions ---------------------------------------------------------------------- */
+
+enum { VXM_MAX_COLOR_POINTS = 512, VXM_MAX_OPACITY_POINTS = 256 };
+
+/* The space in which neighbouring colour points blend. */
+typedef enum vxm_color_space {
+    VXM_COLOR_RGB,
+    VXM_COLOR_LAB,
+    VXM_COLOR_HSV,
+    VXM_COLOR_DIVERGING,
+    VXM_COLOR_STEP,
+} vxm_color_space;
+
+typedef struct vxm_color_point {
+    double x;
+    double rgb[3]; /* 0 to 1 */
+} vxm_color_point;
+
+typedef struct vxm_opacity_point {
+    double x;
+    double opacity;   /* 0 to 1, over a path as long as the smallest voxel spacing */
+    double midpoint;  /* how far toward the next point the opacity is half way there; usually 0.5 */
+    double sharpness; /* from 0, a straight line to the next point, to 1, a step */
+} vxm_opacity_point;
+
+/* Colour and opacity by value. Each list is in rising x, and an empty list is chosen from the
+ * volume's histogram. The span of x over both lists is stretched over the scene's `range`. */
+typedef struct vxm_transfer {
+    int color_count, opacity_count;
+    vxm_color_space color_space;
+    bool in_data_units; /* an automatic range leaves x as it is, instead of fitting the data */
+    vxm_color_point colors[VXM_MAX_COLOR_POINTS];
+    vxm_opacity_point opacities[VXM_MAX_OPACITY_POINTS];
+} vxm_transfer;
+
+/* The lowest and the highest x of both lists. */
+VXM_API void vxm_transfer_span(const vxm_transfer *transfer, double span[2]);
+
+/* Red, green, blue and opacity at `x`. Beyond a list's ends, its end points hold. */
+VXM_API void vxm_transfer_evaluate(const vxm_transfer *transfer, double x, double rgba[4]);
+
+/* ---- Scenes ---------------------------------------------------------------------------------- */
+
+typedef enum vxm_mode { VXM_COMPOSITE, VXM_MIP, VXM_MINIP, VXM_AVERAGE } vxm_mode;
+typedef enum vxm_shade { VXM_SHADE_NONE, VXM_SHADE_PHONG } vxm_shade;
+typedef enum vxm_sampling { VXM_SAMPLING_POINT } vxm_sampling;
+typedef enum vxm_filter { VXM_FILTER_NEAREST, VXM_FILTER_LINEAR } vxm_filter;
+typedef enum vxm_axis { VXM_AXIS_X, VXM_AXIS_Y, VXM_AXIS_Z } vxm_axis;
+
+/* Everything that decides a picture, but for the volume. It holds no pointer: copy it freely.
+ * docs/image-model.md defines the fields, and the settings table gives their limits. */
+typedef struct vxm_scene {
+    size_t struct_size;
+
+    int size[2];          /* width and height in pixels */
+    double background[4]; /* red, green, blue and straight alpha */
+
+    vxm_mode mode;
+    vxm_sampling sampling;
+    vxm_filter filter;
+    double step; /* in smallest voxel spacings */
+
+    vxm_transfer transfer;
+    double range[2]; /* in the data's units, or VXM_AUTO */
+
+    vxm_shade shade;
+    double ambient, diffuse, specular, specular_power;
+
+    /* With all five of these VXM_AUTO and no `ortho`, the camera frames what is visible. */
+    double azimuth, elevation, fov; /* degrees */
+    double zoom;
+    double target[3]; /* in the world */
+    vxm_axis up;
+    bool ortho;
+    bool fit; /* choose the zoom and the target that frame what is visible, whatever else is set */
+} vxm_scene;
+
+static inline vxm_scene vxm_default_scene(void) {
+    vxm_scene scene;
+    vxm_fill_defaults(VXM_GROUP_SCENE, &scene, sizeof scene);
+    return scene;
+}
+
+/* Replaces everything automatic in `scene` with what vxm_render would choose for `volume`. The
+ * picture stays the same, and later renders are spared the choosing. */
+VXM_API vxm_status vxm_scene_resolve(vxm_scene *scene, const vxm_volume *volume,
+                                     vxm_report *report);
+
+/* A scene's camera, in the world. The point of the image at (u, v), each from -1 to 1 with v
+ * upward, shows target + u * half_width * right + v * half_height * up. */
+typedef struct vxm_camera {
+    double target[3];
+    double forward[3], right[3], up[3]; /* of length 1 */
+    double half_width, half_height;
+    double distance; /* from the eye to the target; infinite if orthographic */
+} vxm_camera;
+
+VXM_API vxm_status vxm_scene_camera(const vxm_scene *scene, const vxm_volume *volume,
+                                    vxm_camera *camera, vxm_report *report);
+
+/* ---- Images ---------------------------------------------------------------------------------- */
+
+typedef struct vxm_image vxm_image;
+
+VXM_API int vxm_image_width(const vxm_image *image);
+VXM_API int vxm_image_height(const vxm_image *image);
+
+/* Rows from the top, with no gaps; four bytes a pixel: red, green, blue and straight alpha. */
+VXM_API const uint8_t *vxm_image_pixels(const vxm_image *image);
+
+/* Writes under a temporary name and renames, so a failure leaves an older file as it was. */
+VXM_API vxm_status vxm_image_write_png(const vxm_image *image, const char *path,
+                                       vxm_report *report);
+
+VXM_API void vxm_image_destroy(vxm_image *image);
+
+/* Fails if `path` cannot be written, or is a file that `volume` (which may be NULL) came from. */
+VXM_API vxm_status vxm_check_output(const char *path, const vxm_volume *volume, vxm_report *report);
+
+/* ---- Renderers ------------------------------------------------------------------------------- */
+
+typedef enum vxm_backend { VXM_BACKEND_AUTO, VXM_BACKEND_CPU, VXM_BACKEND_GPU } vxm_backend;
+
+typedef enum vxm_simd {
+    VXM_SIMD_AUTO,
+    VXM_SIMD_SCALAR,
+    VXM_SIMD_PORTABLE, /* four lanes: SSE2 or NEON */
+    VXM_SIMD_AVX2,
+    VXM_SIMD_AVX512,
+} vxm_simd;
+
+typedef struct vxm_renderer_options {
+    size_t struct_size;
+    vxm_backend backend; /* only VXM_BACKEND_AUTO falls back, and notes what it took and why */
+    vxm_simd simd;
+    int threads;    /* 0 is every core */
+    bool plain;     /* the textbook march: every sample, one at a time */
+    bool ray_cache; /* on the GPU, keep each ray's cold state in shared memory; on by default */
+    /* The one picture that the renderer is for, so that VXM_BACKEND_AUTO can take the backend that
+     * will finish it sooner. NULL, the default, stands for many pictures. */
+    const vxm_scene *only_scene;
+} vxm_renderer_options;
+
+static inline vxm_renderer_options vxm_default_renderer_options(void) {
+    vxm_renderer_options options;
+    vxm_fill_defaults(VXM_GROUP_RENDERER, &options, sizeof options);
+    return options;
+}
+
+typedef struct vxm_renderer vxm_renderer;
+
+/* `volume` must outlive the renderer. `options` may be NULL. */
+VXM_API vxm_status vxm_renderer_create(const vxm_volume *volume,
+                                       const vxm_renderer_options *options, vxm_renderer **renderer,
+                                       vxm_report *report);
+
+VXM_API void vxm_renderer_destroy(vxm_renderer *renderer);
+
+/* VXM_BACKEND_CPU or VXM_BACKEND_GPU. */
+VXM_API vxm_backend vxm_renderer_backend(const vxm_renderer *renderer);
+
+/* Such as "NVIDIA H200" or "AVX2, 8 threads". Valid while the renderer lives. */
+VXM_API const char *vxm_renderer_device(const vxm_renderer *renderer);
+
+/* Renders into `*image`, which is NULL at first and is reused, at any size, by later calls. The
+ * caller destroys it, even after a failure, which leaves its pixels undefined. */
+VXM_API vxm_status vxm_render(vxm_renderer *renderer, const vxm_scene *scene, vxm_image **image,
+                              vxm_report *report);
+
+/* Renders `count` scenes, one after the other, without fetching their pixels from the device, and
+ * gives the wall-clock time until the last is complete. */
+VXM_API vxm_status vxm_time_frames(vxm_renderer *renderer, const vxm_scene *const *scenes,
+                                   int count, double *seconds, vxm_report *report);
+
+/* Names the device that `options` (which may be NULL) asks for, or fails with the reason why it is
+ * unavailable. For the GPU this creates the CUDA context, which takes a few tenths of a second: to
+ * hide that time, call this on another thread while a volume loads. */
+VXM_API vxm_status vxm_probe_device(const vxm_renderer_options *options, char *name,
+                                    size_t name_size, vxm_report *report);
+
+/* ---- The settings table ---------------------------------------------------------------------- */
+
+/* The C type of a setting's field. */
+typedef enum vxm_kind {
+    VXM_KIND_SWITCH,   /* bool */
+    VXM_KIND_CHOICE,   /* an enum, whose values index `choices` */
+    VXM_KIND_INTEGER,  /* int[count]; automatic is 0 */
+    VXM_KIND_NUMBER,   /* double[count]; automatic is VXM_AUTO */
+    VXM_KIND_BYTES,    /* int64_t; automatic is -1 */
+    VXM_KIND_COLOR,    /* double[4] */
+    VXM_KIND_TRANSFER, /* vxm_transfer */
+} vxm_kind;
+
+/* A field of a parameter struct, described for flags, help texts, files and controls. The library
+ * owns it, and later releases add fields at its end. */
+typedef struct vxm_setting {
+    const char *name;    /* the flag, less its dashes */
+    const char *section; /* a heading that neighbouring settings share */
+    const char *hint;    /* the form of a value, such as "WxH"; NULL for a switch or a choice */
+    const char *help;
+    const char *default_text; /* a setting can be automatic if this is "auto" */
+    vxm_group group;
+    vxm_kind kind;
+    size_t offset; /* in the group's struct */
+    int count;
+    double min, max;
+    const char *const *choices; /* ends with NULL */
+} vxm_setting;
+
+/* NULL past the last one. */
+VXM_API const vxm_setting *vxm_setting_at(size_t index);
+
+/* NULL if there is none of that name. */
+VXM_API const vxm_setting *vxm_setting_find(const char *name);
+
+/* Sets the field in `parameters`, a struct of the setting's group, from text as a person types it.
+ * The locale plays no part. A failure changes nothing. */
+VXM_API vxm_status vxm_setting_parse(const vxm_setting *setting, void *parameters, const char *text,
+                                     vxm_report *report);
+
+/* Writes the field as text that parses back to exactly the same value. Like snprintf, it returns
+ * the length of the whole text, and `text` may be NULL if `size` is 0. */
+VXM_API size_t vxm_setting_format(const vxm_setting *setting, const void *parameters, char *text,
+                                  size_t size);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,13 @@
+target_sources(voxmarch_objects PRIVATE
+    choice.c
+    cpu_backend.c
+    frame_setup.c
+    image.c
+    png.c
+    renderer.c
+    table.c)
+if(VOXMARCH_HAS_CUDA)
+    target_sources(voxmarch_objects PRIVATE gpu_backend.c gpu_device.c gpu_texture.c)
+else()
+    target_sources(voxmarch_objects PRIVATE gpu_absent.c)
+endif()

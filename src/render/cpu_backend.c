@@ -1,0 +1,175 @@
+/* The CPU backend: tiles of ray packets, shared out among threads. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "base/pool.h"
+#include "base/report.h"
+#include "cpu/skip_map.h"
+#include "cpu/tile.h"
+#include "render/backend.h"
+#include "render/frame_setup.h"
+#include "volume/volume.h"
+
+typedef struct {
+    backend base;
+    const vxm_volume *volume;
+    tile_marcher *march_tile;
+    pool *workers;
+    buffer ranges, presence, skip_map, unread_pixels;
+} cpu_backend;
+
+typedef struct {
+    const char *name;
+    tile_marcher *march_tile; /* NULL if this processor lacks it */
+} instruction_set;
+
+static instruction_set find_instruction_set(vxm_simd simd) {
+#ifdef __x86_64__
+    const char *portable = "SSE2";
+    const bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    const bool has_avx512 =
+        __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+    tile_marcher *avx2 = has_avx2 ? march_tile_avx2 : NULL;
+    tile_marcher *avx512 = has_avx512 ? march_tile_avx512 : NULL;
+#else
+    const char *portable = "4 lanes";
+    tile_marcher *avx2 = NULL, *avx512 = NULL;
+#endif
+    if (simd == VXM_SIMD_AVX512 || (simd == VXM_SIMD_AUTO && avx512))
+        return (instruction_set){"AVX-512", avx512};
+    if (simd == VXM_SIMD_AVX2 || (simd == VXM_SIMD_AUTO && avx2))
+        return (instruction_set){"AVX2", avx2};
+    if (simd == VXM_SIMD_SCALAR)
+        return (instruction_set){"scalar", march_tile_scalar};
+    return (instruction_set){portable, march_tile_portable};
+}
+
+static instruction_set instruction_set_for(const vxm_renderer_options *options) {
+    const bool textbook = options->plain && options->simd == VXM_SIMD_AUTO;
+    return find_instruction_set(textbook ? VXM_SIMD_SCALAR : options->simd);
+}
+
+static vxm_status probe(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],
+                        vxm_report *report) {
+    const instruction_set chosen = instruction_set_for(options);
+    if (!chosen.march_tile)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE, "this processor has no %s; leave out --simd",
+                    chosen.name);
+    const int threads = options->threads > 0 ? options->threads : pool_core_count();
+    snprintf(device, DEVICE_NAME_SIZE, "%s, %d thread%s", chosen.name, threads,
+             threads == 1 ? "" : "s");
+    return VXM_OK;
+}
+
+static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *options,
+                         backend **created, vxm_report *report) {
+    cpu_backend *cpu = calloc(1, sizeof *cpu);
+    if (!cpu)
+        return FAIL_OUT_OF_MEMORY(report);
+    *created = &cpu->base;
+    cpu->base = (backend){.does = &CPU_BACKEND, .fetch_gain = 1};
+    cpu->volume = volume;
+    cpu->march_tile = instruction_set_for(options).march_tile;
+    TRY(probe(options, cpu->base.device, report));
+    return pool_create(options->threads, &cpu->workers, report);
+}
+
+static void destroy(backend *self) {
+    cpu_backend *cpu = (cpu_backend *)self;
+    pool_destroy(cpu->workers);
+    buffer_free(&cpu->ranges);
+    buffer_free(&cpu->presence);
+    buffer_free(&cpu->skip_map);
+    buffer_free(&cpu->unread_pixels);
+    free(cpu);
+}
+
+typedef struct {
+    cpu_backend *cpu;
+    cell_grid grid;
+    const cell_test *test;
+} cell_work;
+
+static void measure_layer(void *context, size_t z) {
+    const cell_work *work = context;
+    const march_volume volume = describe_volume(work->cpu->volume);
+    measure_cell_layer(&volume, voxel_type_of(work->cpu->volume), work->grid, (int)z,
+                       (cell_range *)work->cpu->ranges.bytes);
+}
+
+static vxm_status measure_cells(backend *self, cell_grid grid, vxm_report *report) {
+    cpu_backend *cpu = (cpu_backend *)self;
+    TRY(buffer_reserve(&cpu->ranges, (size_t)grid.count * sizeof(cell_range), "the skip map",
+                       report));
+    return pool_run(cpu->workers, (size_t)grid.counts[2], measure_layer,
+                    &(cell_work){cpu, grid, NULL}, "preparing", report);
+}
+
+static void test_layer(void *context, size_t z) {
+    const cell_work *work = context;
+    test_cell_layer(work->test, work->grid, (int)z, (const cell_range *)work->cpu->ranges.bytes,
+                    work->cpu->presence.bytes);
+}
+
+static void map_octant(void *context, size_t octant) {
+    const cell_work *work = context;
+    const uint8_t *presence = work->cpu->presence.bytes;
+    uint8_t *map =
+        work->cpu->skip_map.bytes + octant * skip_map_bytes(work->grid, work->test->mode) / OCTANTS;
+    if (work->test->mode == MARCH_PEAK)
+        map_peak_cubes(work->grid, presence, (int)octant, (uint32_t *)map);
+    else
+        map_clear_cubes(work->grid, presence, (int)octant, map);
+}
+
+static vxm_status map_cells(backend *self, cell_grid grid, const cell_test *test, cell_box *present,
+                            vxm_report *report) {
+    cpu_backend *cpu = (cpu_backend *)self;
+    cell_work work = {cpu, grid, test};
+    TRY(buffer_reserve(&cpu->presence, (size_t)grid.count, "the skip map", report));
+    TRY(buffer_reserve(&cpu->skip_map, skip_map_bytes(grid, test->mode), "the skip map", report));
+    TRY(pool_run(cpu->workers, (size_t)grid.counts[2], test_layer, &work, "preparing", report));
+    *present = box_of_present_cells(grid, cpu->presence.bytes);
+    return pool_run(cpu->workers, OCTANTS, map_octant, &work, "preparing", report);
+}
+
+typedef struct {
+    tile_marcher *march_tile;
+    const march_frame *frame;
+    uint32_t *pixels;
+    size_t tiles_across;
+} tile_work;
+
+static void march_one_tile(void *context, size_t tile) {
+    const tile_work *work = context;
+    work->march_tile(work->frame, (int)(tile % work->tiles_across) * TILE_WIDTH,
+                     (int)(tile / work->tiles_across) * TILE_HEIGHT, work->pixels);
+}
+
+static vxm_status march(backend *self, march_frame *frame, uint32_t *pixels, vxm_report *report) {
+    cpu_backend *cpu = (cpu_backend *)self;
+    const size_t width = (size_t)frame->view.width, height = (size_t)frame->view.height;
+    if (!pixels) {
+        TRY(buffer_reserve(&cpu->unread_pixels, width * height * sizeof *pixels, "the image",
+                           report));
+        pixels = (uint32_t *)cpu->unread_pixels.bytes;
+    }
+    frame->skip.entries = cpu->skip_map.bytes;
+    tile_work work = {cpu->march_tile, frame, pixels, divide_up(width, TILE_WIDTH)};
+    return pool_run(cpu->workers, work.tiles_across * divide_up(height, TILE_HEIGHT),
+                    march_one_tile, &work, "rendering", report);
+}
+
+const backend_interface CPU_BACKEND = {
+    .kind = VXM_BACKEND_CPU,
+    .smallest_cell = {4, 4},
+    .most_cells = {2500000, 400000},
+    .probe = probe,
+    .create = create,
+    .destroy = destroy,
+    .measure_cells = measure_cells,
+    .map_cells = map_cells,
+    .march = march,
+};

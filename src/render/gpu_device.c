@@ -1,0 +1,78 @@
+#include "render/gpu_device.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "cuda/launch.h"
+
+void gpu_forgive(cudaError_t error) {
+    if (error != cudaSuccess)
+        cudaGetLastError();
+}
+
+vxm_status gpu_check(cudaError_t error, const char *call, vxm_report *report) {
+    if (error == cudaSuccess)
+        return VXM_OK;
+    gpu_forgive(error);
+    if (error == cudaErrorMemoryAllocation)
+        return FAIL(report, VXM_ERROR_MEMORY,
+                    "not enough GPU memory; close other programs on the GPU, or use --backend cpu");
+    return FAIL(report, VXM_ERROR_DEVICE, "the GPU failed in %.*s: %s; use --backend cpu",
+                (int)strcspn(call, "("), call, cudaGetErrorString(error));
+}
+
+static vxm_status fail_to_start(cudaError_t error, vxm_report *report) {
+    int driver = 0;
+    gpu_forgive(error);
+    gpu_forgive(cudaDriverGetVersion(&driver));
+    if (driver == 0)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                    "no GPU is available, as no NVIDIA driver is installed; install one, or use "
+                    "--backend cpu");
+    if (error == cudaErrorInsufficientDriver)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                    "no GPU is available, as the NVIDIA driver supports CUDA %d and this build "
+                    "needs %d; update the driver, or use --backend cpu",
+                    driver / 1000, CUDART_VERSION / 1000);
+    return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                "no GPU is available (%s); check nvidia-smi and CUDA_VISIBLE_DEVICES, or use "
+                "--backend cpu",
+                cudaGetErrorString(error));
+}
+
+vxm_status gpu_probe(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],
+                     vxm_report *report) {
+    (void)options;
+    int number = 0;
+    struct cudaDeviceProp properties;
+    cudaError_t error = cudaGetDevice(&number);
+    if (error == cudaSuccess)
+        error = cudaGetDeviceProperties(&properties, number);
+    if (error != cudaSuccess)
+        return fail_to_start(error, report);
+    if (properties.major * 10 + properties.minor < 75)
+        return FAIL(
+            report, VXM_ERROR_UNAVAILABLE,
+            "the GPU, a %s, is sm_%d%d, and voxmarch needs sm_75 or later; use --backend cpu",
+            properties.name, properties.major, properties.minor);
+    error = check_kernels_load();
+    if (error != cudaSuccess)
+        return fail_to_start(error, report);
+    snprintf(device, DEVICE_NAME_SIZE, "%s", properties.name);
+    return VXM_OK;
+}
+
+vxm_status gpu_buffer_reserve(gpu_buffer *block, size_t size, vxm_report *report) {
+    if (block->size >= size)
+        return VXM_OK;
+    gpu_buffer_free(block);
+    TRY_CUDA(cudaMalloc(&block->bytes, size));
+    block->size = size;
+    return VXM_OK;
+}
+
+void gpu_buffer_free(gpu_buffer *block) {
+    if (block->bytes)
+        gpu_forgive(cudaFree(block->bytes));
+    *block = (gpu_buffer){0};
+}

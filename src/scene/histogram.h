@@ -1,0 +1,26 @@
+/* The histogram of a survey, and what can be read from it. A "place" runs from 0 to 1 over it. */
+#pragma once
+
+#include "volume/survey.h"
+
+enum { HISTOGRAM_BINS = 256 };
+
+typedef struct {
+    double shares[HISTOGRAM_BINS]; /* of all samples; values past an end count at that end */
+} histogram;
+
+void histogram_count(const volume_survey *survey, const double range[2], histogram *counted);
+
+/* Narrows `range` where a few far values, such as a hot voxel, would squeeze all the others. */
+void histogram_trim_outliers(const volume_survey *survey, double range[2]);
+
+double histogram_share(const histogram *values, double from, double to);
+
+/* The place that `fraction` of the values above `from` lie below. */
+double histogram_quantile(const histogram *values, double from, double fraction);
+
+/* The place that best parts the values between two places into two classes (Otsu's method). */
+double histogram_split(const histogram *values, double from, double to);
+
+/* The place where the peak of the background, such as air and its noise, has died down. */
+double histogram_background_end(const histogram *values);

@@ -1,0 +1,98 @@
+#include "scene/paraview.h"
+
+#include <strings.h>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "scene/color_space.h"
+#include "scene/transfer.h"
+
+static const char *text_member(const json_object *preset, const char *key, const char *otherwise) {
+    json_object *member = json_member(preset, key, json_type_string);
+    return member ? json_object_get_string(member) : otherwise;
+}
+
+static vxm_status read_color_space(const json_object *preset, vxm_transfer *transfer,
+                                   vxm_report *report) {
+    const char *name = text_member(preset, "ColorSpace", "RGB");
+    if (strcasecmp(name, "CIELAB") == 0 || strcasecmp(name, "Lab/CIEDE2000") == 0)
+        name = "Lab";
+    for (int space = 0; COLOR_SPACE_NAMES[space]; space++) {
+        transfer->color_space = (vxm_color_space)space;
+        if (strcasecmp(name, COLOR_SPACE_NAMES[space]) == 0)
+            return VXM_OK;
+    }
+    return FAIL(report, VXM_ERROR_FORMAT,
+                "the ColorSpace '%.60s' is unknown; use RGB, Lab, HSV, Diverging or Step", name);
+}
+
+/* Both lists are flat, with four numbers a point. */
+static vxm_status read_list(const json_object *preset, bool colors, vxm_transfer *transfer,
+                            vxm_report *report) {
+    const char *key = colors ? "RGBPoints" : "Points";
+    json_object *list = NULL;
+    if (!json_object_object_get_ex(preset, key, &list))
+        return VXM_OK;
+    if (!json_object_is_type(list, json_type_array) || json_object_array_length(list) % 4 != 0)
+        return FAIL(report, VXM_ERROR_FORMAT, "%s must be a list of four numbers a point: %s", key,
+                    colors ? "x, red, green, blue" : "x, opacity, midpoint, sharpness");
+    for (size_t first = 0; first < json_object_array_length(list); first += 4) {
+        double n[4];
+        for (size_t i = 0; i < 4; i++) {
+            n[i] = json_number(json_object_array_get_idx(list, first + i));
+            if (isnan(n[i]))
+                return FAIL(report, VXM_ERROR_FORMAT, "item %zu of %s is not a number; correct it",
+                            first + i + 1, key);
+            if (i > 0 && n[i] > -0.01 && n[i] < 1.01) /* exports overshoot by rounding */
+                n[i] = fmin(fmax(n[i], 0), 1);
+        }
+        TRY(colors
+                ? transfer_add_color(transfer, (vxm_color_point){n[0], {n[1], n[2], n[3]}}, report)
+                : transfer_add_opacity(transfer, (vxm_opacity_point){n[0], n[1], n[2], n[3]},
+                                       report));
+    }
+    return VXM_OK;
+}
+
+static vxm_status read_preset(const json_object *preset, vxm_transfer *transfer,
+                              vxm_report *report) {
+    TRY(read_color_space(preset, transfer, report));
+    TRY(read_list(preset, true, transfer, report));
+    TRY(read_list(preset, false, transfer, report));
+    if (transfer->color_count == 0)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "the preset has no RGBPoints; export a continuous colour map from ParaView");
+    return transfer_check(transfer, report);
+}
+
+static vxm_status read_chosen(const json_object *root, const char *path, const char *name,
+                              vxm_transfer *transfer, vxm_report *report) {
+    const bool is_list = json_object_is_type(root, json_type_array);
+    const size_t count = is_list ? json_object_array_length(root) : 1;
+    char names[600];
+    text_builder others = text_begin(names, sizeof names);
+    for (size_t i = 0; i < count; i++) {
+        const json_object *preset = is_list ? json_object_array_get_idx(root, i) : root;
+        const char *own_name = text_member(preset, "Name", "");
+        if (!name && count > 1)
+            report_note(report,
+                        "%s: took '%.80s', the first of %zu presets; choose with --tf FILE:NAME",
+                        path, own_name, count);
+        if (!name || strcasecmp(name, own_name) == 0)
+            return read_preset(preset, transfer, report);
+        if (i <= 8)
+            text_append(&others, "%s%.60s", i ? ", " : "", i < 8 ? own_name : "and more");
+    }
+    if (count == 0)
+        return FAIL(report, VXM_ERROR_FORMAT, "it holds no preset; export one from ParaView");
+    return FAIL(report, VXM_ERROR_FORMAT, "no preset is called '%.80s'; it has %s", name, names);
+}
+
+vxm_status paraview_read(const char *path, const char *name, vxm_transfer *transfer,
+                         vxm_report *report) {
+    json_object *root = NULL;
+    TRY(json_read_file(path, &root, report));
+    const vxm_status status = read_chosen(root, path, name, transfer, report);
+    json_object_put(root);
+    return status == VXM_ERROR_ARGUMENT ? VXM_ERROR_FORMAT : status;
+}

@@ -1,0 +1,8 @@
+/* From a caller's scene to one with nothing left to choose. */
+#pragma once
+
+#include "voxmarch.h"
+
+/* Checks `given`, and copies it to `resolved` with every automatic field filled in. */
+vxm_status scene_resolve(const vxm_scene *given, const vxm_volume *volume, vxm_scene *resolved,
+                         vxm_report *report);

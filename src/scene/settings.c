@@ -1,0 +1,160 @@
+/* Every setting, declared once. Flags, help and controls all come from this table. */
+#include "scene/settings.h"
+
+#include <string.h>
+
+#include "base/numbers.h"
+#include "base/report.h"
+#include "scene/values.h"
+#include "volume/stored.h"
+#include "volume/types.h"
+
+#define READ(field) .group = VXM_GROUP_READ, .offset = offsetof(vxm_read_options, field)
+#define SCENE(field) .group = VXM_GROUP_SCENE, .offset = offsetof(vxm_scene, field)
+#define RENDERER(field) .group = VXM_GROUP_RENDERER, .offset = offsetof(vxm_renderer_options, field)
+
+#define SWITCH .kind = VXM_KIND_SWITCH, .count = 1
+#define CHOICE_OF(names) .kind = VXM_KIND_CHOICE, .count = 1, .choices = (names)
+#define CHOICE(...) CHOICE_OF(((const char *const[]){__VA_ARGS__, NULL}))
+#define LIST(what, form, n, low, high)                                                             \
+    .kind = (what), .hint = (form), .count = (n), .min = (low), .max = (high)
+#define INTEGERS(form, n, low, high) LIST(VXM_KIND_INTEGER, form, n, low, high)
+#define NUMBERS(form, n, low, high) LIST(VXM_KIND_NUMBER, form, n, low, high)
+#define NUMBER(form, low, high) NUMBERS(form, 1, low, high)
+#define BYTES LIST(VXM_KIND_BYTES, "BYTES", 1, 0, 0x1p53)
+#define COLOR LIST(VXM_KIND_COLOR, "COLOR", 4, 0, 1)
+#define TRANSFER .kind = VXM_KIND_TRANSFER, .hint = "TF", .count = 1
+
+#define SETTING(name_, section_, default_, field, form, help_)                                     \
+    {                                                                                              \
+        .name = (name_), .section = (section_), .default_text = (default_), .help = (help_),       \
+        field, form                                                                                \
+    }
+
+/* clang-format off */
+static const vxm_setting SETTINGS[] = {
+    SETTING("dims", "Reading", "auto", READ(dims), INTEGERS("XxYxZ", 3, 1, MAX_AXIS_VOXELS),
+            "a raw file's size in voxels, x fastest"),
+    SETTING("type", "Reading", "auto", READ(type), CHOICE_OF(VOXEL_TYPE_NAMES),
+            "a raw file's voxel type"),
+    SETTING("endian", "Reading", "auto", READ(endian), CHOICE("auto", "little", "big"),
+            "a raw file's byte order; little unless its name says otherwise"),
+    SETTING("offset", "Reading", "auto", READ(offset), BYTES,
+            "the length of a raw file's header"),
+    SETTING("spacing", "Reading", "auto", READ(spacing), NUMBERS("X,Y,Z", 3, 1e-30, 1e30),
+            "the distance between voxels along each axis"),
+
+    SETTING("size", "Image", "1920x1080", SCENE(size), INTEGERS("WxH", 2, 1, 16384),
+            "the image's width and height in pixels"),
+    SETTING("background", "Image", "black", SCENE(background), COLOR,
+            "#rrggbb, black, white or transparent"),
+
+    SETTING("mode", "Sampling", "composite", SCENE(mode),
+            CHOICE("composite", "mip", "minip", "average"),
+            "blend the samples, or show each ray's highest, lowest or mean value"),
+    SETTING("sampling", "Sampling", "point", SCENE(sampling), CHOICE("point"),
+            "classify one sample at the middle of each step"),
+    SETTING("filter", "Sampling", "linear", SCENE(filter), CHOICE("nearest", "linear"),
+            "how values between voxels are found"),
+    SETTING("step", "Sampling", "0.5", SCENE(step), NUMBER("UNITS", 0.01, 1000),
+            "the distance between samples, in smallest voxel spacings"),
+
+    SETTING("tf", "Transfer function", "auto", SCENE(transfer), TRANSFER,
+            "colour and opacity by value: a ParaView FILE.json or FILE.json:NAME, or points such "
+            "as 40:#aa3300:0,120:#ffeecc:0.8"),
+    SETTING("range", "Transfer function", "auto", SCENE(range), NUMBERS("LO,HI", 2, -1e300, 1e300),
+            "the values that the transfer function is stretched over"),
+
+    SETTING("shade", "Light", "phong", SCENE(shade), CHOICE("none", "phong"),
+            "phong lights the volume from the camera"),
+    SETTING("ambient", "Light", "0.2", SCENE(ambient), NUMBER("K", 0, 10),
+            "the light that reaches every surface"),
+    SETTING("diffuse", "Light", "0.7", SCENE(diffuse), NUMBER("K", 0, 10),
+            "the light on surfaces that face it"),
+    SETTING("specular", "Light", "0.3", SCENE(specular), NUMBER("K", 0, 10),
+            "the strength of highlights"),
+    SETTING("specular-power", "Light", "20", SCENE(specular_power), NUMBER("P", 0, 1000),
+            "the tightness of highlights"),
+
+    SETTING("azimuth", "Camera", "auto", SCENE(azimuth), NUMBER("DEGREES", -1e6, 1e6),
+            "where the camera stands, from +x toward +y"),
+    SETTING("elevation", "Camera", "auto", SCENE(elevation), NUMBER("DEGREES", -90, 90),
+            "how far above the horizon it stands"),
+    SETTING("fov", "Camera", "auto", SCENE(fov), NUMBER("DEGREES", 0.01, 179),
+            "the vertical field of view; 30 unless given"),
+    SETTING("zoom", "Camera", "auto", SCENE(zoom), NUMBER("FACTOR", 1e-3, 1e6),
+            "1 shows the whole box, and more moves closer"),
+    SETTING("target", "Camera", "auto", SCENE(target), NUMBERS("X,Y,Z", 3, -1e36, 1e36),
+            "the point to look at, in the world"),
+    SETTING("up", "Camera", "z", SCENE(up), CHOICE("x", "y", "z"),
+            "the axis that points up"),
+    SETTING("ortho", "Camera", "off", SCENE(ortho), SWITCH,
+            "parallel rays instead of perspective"),
+    SETTING("fit", "Camera", "off", SCENE(fit), SWITCH,
+            "fill the image with what is visible, as happens when no camera flag is given"),
+
+    SETTING("backend", "Machine", "auto", RENDERER(backend), CHOICE("auto", "cpu", "gpu"),
+            "auto takes the one that will finish sooner; gpu (or cuda) never falls back"),
+    SETTING("threads", "Machine", "auto", RENDERER(threads), INTEGERS("N", 1, 1, 4096),
+            "how many CPU threads render"),
+    SETTING("simd", "Machine", "auto", RENDERER(simd),
+            CHOICE("auto", "scalar", "portable", "avx2", "avx512"),
+            "the CPU's instruction set"),
+    SETTING("ray-cache", "Machine", "on", RENDERER(ray_cache), SWITCH,
+            "keep each ray's cold state in the GPU's shared memory"),
+    SETTING("plain", "Machine", "off", RENDERER(plain), SWITCH,
+            "the textbook march: every sample, no skipping, no batching, scalar on the CPU"),
+};
+/* clang-format on */
+
+static const size_t STRUCT_SIZES[] = {
+    [VXM_GROUP_READ] = sizeof(vxm_read_options),
+    [VXM_GROUP_SCENE] = sizeof(vxm_scene),
+    [VXM_GROUP_RENDERER] = sizeof(vxm_renderer_options),
+};
+
+const vxm_setting *vxm_setting_at(size_t index) {
+    return index < COUNT_OF(SETTINGS) ? &SETTINGS[index] : NULL;
+}
+
+const vxm_setting *vxm_setting_find(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
+        if (strcmp(SETTINGS[i].name, name) == 0)
+            return &SETTINGS[i];
+    return NULL;
+}
+
+static size_t struct_size_of(const void *parameters) {
+    return *(const size_t *)parameters;
+}
+
+void vxm_fill_defaults(vxm_group group, void *parameters, size_t struct_size) {
+    memset(parameters, 0, struct_size);
+    memcpy(parameters, &struct_size, sizeof struct_size);
+    for (const vxm_setting *setting = SETTINGS; setting < SETTINGS + COUNT_OF(SETTINGS); setting++)
+        if (setting->group == group && setting->offset < struct_size)
+            vxm_setting_parse(setting, parameters, setting->default_text, NULL);
+}
+
+vxm_status settings_import(vxm_group group, const void *given, void *checked, vxm_report *report) {
+    const size_t size = STRUCT_SIZES[group], given_size = given ? struct_size_of(given) : 0;
+    if (given && (given_size <= sizeof(size_t) || given_size > size))
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "a struct_size of %zu is not one that voxmarch %s knows; start from a "
+                    "vxm_default_ function, and run with a library as new as its header",
+                    given_size, vxm_version());
+    if (given_size < size)
+        vxm_fill_defaults(group, checked, size);
+    if (given)
+        memcpy(checked, given, given_size);
+    memcpy(checked, &size, sizeof size);
+    for (const vxm_setting *setting = SETTINGS; setting < SETTINGS + COUNT_OF(SETTINGS); setting++)
+        if (setting->group == group)
+            TRY(value_check(setting, (const char *)checked + setting->offset, report));
+    return VXM_OK;
+}
+
+void settings_export(const void *checked, void *given) {
+    memcpy((size_t *)given + 1, (const size_t *)checked + 1,
+           struct_size_of(given) - sizeof(size_t));
+}

@@ -1,0 +1,221 @@
+#include "scene/values.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "scene/color.h"
+#include "scene/transfer.h"
+#include "scene/transfer_text.h"
+
+enum { MAX_NUMBERS = 4 };
+
+/* Every kind but the transfer function passes through here as doubles. NaN is automatic. */
+typedef struct {
+    double at[MAX_NUMBERS];
+} number_list;
+
+static bool can_be_automatic(const vxm_setting *setting) {
+    return strcmp(setting->default_text, "auto") == 0;
+}
+
+static number_list load(const vxm_setting *setting, const void *field) {
+    number_list numbers = {0};
+    for (int i = 0; i < setting->count; i++) {
+        if (setting->kind == VXM_KIND_SWITCH)
+            numbers.at[i] = *(const bool *)field;
+        else if (setting->kind == VXM_KIND_CHOICE || setting->kind == VXM_KIND_INTEGER)
+            numbers.at[i] = ((const int *)field)[i];
+        else if (setting->kind == VXM_KIND_BYTES)
+            numbers.at[i] = *(const int64_t *)field == -1 ? NAN : (double)*(const int64_t *)field;
+        else
+            numbers.at[i] = ((const double *)field)[i];
+        if (setting->kind == VXM_KIND_INTEGER && numbers.at[i] == 0 && can_be_automatic(setting))
+            numbers.at[i] = NAN;
+    }
+    return numbers;
+}
+
+static void store(const vxm_setting *setting, number_list numbers, void *field) {
+    for (int i = 0; i < setting->count; i++) {
+        const double number = numbers.at[i];
+        if (setting->kind == VXM_KIND_SWITCH)
+            *(bool *)field = number != 0;
+        else if (setting->kind == VXM_KIND_CHOICE || setting->kind == VXM_KIND_INTEGER)
+            ((int *)field)[i] = isnan(number) ? 0 : (int)number;
+        else if (setting->kind == VXM_KIND_BYTES)
+            *(int64_t *)field = isnan(number) ? -1 : (int64_t)number;
+        else
+            ((double *)field)[i] = number;
+    }
+}
+
+static bool is_automatic(const vxm_setting *setting, number_list numbers) {
+    bool all_nan = can_be_automatic(setting);
+    for (int i = 0; i < setting->count; i++)
+        all_nan = all_nan && isnan(numbers.at[i]);
+    return all_nan;
+}
+
+static bool is_interval(const vxm_setting *setting) {
+    return setting->kind == VXM_KIND_NUMBER && setting->count == 2;
+}
+
+static bool is_valid(const vxm_setting *setting, number_list numbers) {
+    if (setting->kind == VXM_KIND_SWITCH || is_automatic(setting, numbers))
+        return true;
+    if (setting->kind == VXM_KIND_CHOICE) {
+        int count = 0;
+        while (setting->choices[count])
+            count++;
+        return numbers.at[0] >= 0 && numbers.at[0] < count;
+    }
+    const bool whole = setting->kind == VXM_KIND_INTEGER || setting->kind == VXM_KIND_BYTES;
+    for (int i = 0; i < setting->count; i++) {
+        const double number = numbers.at[i];
+        if (!(number >= setting->min && number <= setting->max) ||
+            (whole && number != floor(number)))
+            return false;
+    }
+    return !is_interval(setting) || numbers.at[0] < numbers.at[1];
+}
+
+static void describe_valid(const vxm_setting *setting, text_builder *text) {
+    const char *plural = setting->count > 1 ? "s" : "";
+    if (setting->count > 1 && setting->kind != VXM_KIND_COLOR)
+        text_append(text, "%s: ", setting->hint);
+    if (setting->kind == VXM_KIND_SWITCH) {
+        text_append(text, "on or off");
+    } else if (setting->kind == VXM_KIND_CHOICE) {
+        for (const char *const *choice = setting->choices; *choice; choice++)
+            text_append(text, "%s%s", choice == setting->choices ? "one of " : ", ", *choice);
+    } else if (setting->kind == VXM_KIND_BYTES) {
+        text_append(text, "a count of bytes, such as 1024, 512M or 8G");
+    } else if (setting->kind == VXM_KIND_COLOR) {
+        text_append(text, "#rrggbb, #rrggbbaa, black, white or transparent");
+    } else if (is_interval(setting)) {
+        text_append(text, "two finite numbers, the lower first");
+    } else {
+        text_append(text, "%s%snumber%s from %.10g to %.10g", *plural ? "" : "a ",
+                    setting->kind == VXM_KIND_INTEGER ? "whole " : "", plural, setting->min,
+                    setting->max);
+    }
+}
+
+static vxm_status reject(const vxm_setting *setting, const char *given, vxm_report *report) {
+    char expected[256];
+    text_builder text = text_begin(expected, sizeof expected);
+    describe_valid(setting, &text);
+    return FAIL(report, VXM_ERROR_ARGUMENT, "--%s cannot be '%.200s'; give %s", setting->name,
+                given, expected);
+}
+
+static bool read_choice(const char *const *choices, const char *text, double *index) {
+    if (strcasecmp(text, "cuda") == 0)
+        text = "gpu";
+    for (int i = 0; choices[i]; i++) {
+        *index = i;
+        if (strcasecmp(choices[i], text) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool read_bytes(const char *text, double *bytes) {
+    static const char prefixes[] = "KMGT";
+    if (!text_read_number(&text, bytes))
+        return false;
+    const char *prefix = *text ? strchr(prefixes, toupper((unsigned char)*text)) : NULL;
+    if (prefix) {
+        *bytes = floor(ldexp(*bytes, 10 * (int)(prefix - prefixes + 1)));
+        text += 1 + (text[1] == 'i');
+    }
+    return isfinite(*bytes) && (*text == '\0' || strcasecmp(text, "B") == 0);
+}
+
+static bool read_list(const char *text, int count, double *numbers) {
+    for (int i = 0; i < count; i++)
+        if ((i > 0 && !text_skip_one_of(&text, ",xX")) || !text_read_number(&text, &numbers[i]) ||
+            !isfinite(numbers[i]))
+            return false;
+    return text[strspn(text, " ")] == '\0';
+}
+
+static bool read_value(const vxm_setting *setting, const char *text, number_list *numbers) {
+    static const char *const off_on[] = {"off", "on", NULL};
+    if (setting->kind == VXM_KIND_SWITCH)
+        return read_choice(off_on, text, numbers->at);
+    if (setting->kind == VXM_KIND_CHOICE)
+        return read_choice(setting->choices, text, numbers->at);
+    if (setting->kind == VXM_KIND_COLOR)
+        return color_read(&text, numbers->at) && *text == '\0';
+    if (can_be_automatic(setting) && strcasecmp(text, "auto") == 0) {
+        *numbers = (number_list){{NAN, NAN, NAN, NAN}};
+        return true;
+    }
+    return setting->kind == VXM_KIND_BYTES ? read_bytes(text, numbers->at)
+                                           : read_list(text, setting->count, numbers->at);
+}
+
+static void write_list(const vxm_setting *setting, number_list numbers, text_builder *text) {
+    for (int i = 0; i < setting->count; i++) {
+        text_append(text, "%s", i == 0 ? "" : setting->kind == VXM_KIND_INTEGER ? "x" : ",");
+        text_append_number(text, numbers.at[i]);
+    }
+}
+
+vxm_status vxm_setting_parse(const vxm_setting *setting, void *parameters, const char *text,
+                             vxm_report *report) {
+    void *field = (char *)parameters + setting->offset;
+    if (setting->offset >= *(const size_t *)parameters)
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "--%s is newer than this program; compile it with the current voxmarch.h",
+                    setting->name);
+    if (setting->kind == VXM_KIND_TRANSFER)
+        return transfer_parse(text, field, report);
+    number_list numbers = {0};
+    if (!read_value(setting, text, &numbers) || !is_valid(setting, numbers))
+        return reject(setting, text, report);
+    store(setting, numbers, field);
+    return VXM_OK;
+}
+
+size_t vxm_setting_format(const vxm_setting *setting, const void *parameters, char *text,
+                          size_t size) {
+    const void *field = (const char *)parameters + setting->offset;
+    text_builder builder = text_begin(text, size);
+    if (setting->offset >= *(const size_t *)parameters) {
+        text_append(&builder, "%s", setting->default_text);
+        return builder.length;
+    }
+    if (setting->kind == VXM_KIND_TRANSFER) {
+        transfer_write(field, &builder);
+        return builder.length;
+    }
+    const number_list numbers = load(setting, field);
+    if (is_automatic(setting, numbers))
+        text_append(&builder, "auto");
+    else if (setting->kind == VXM_KIND_SWITCH)
+        text_append(&builder, "%s", numbers.at[0] != 0 ? "on" : "off");
+    else if (setting->kind == VXM_KIND_CHOICE && is_valid(setting, numbers))
+        text_append(&builder, "%s", setting->choices[(int)numbers.at[0]]);
+    else if (setting->kind == VXM_KIND_COLOR)
+        color_write(numbers.at, &builder);
+    else
+        write_list(setting, numbers, &builder);
+    return builder.length;
+}
+
+vxm_status value_check(const vxm_setting *setting, const void *field, vxm_report *report) {
+    if (setting->kind == VXM_KIND_TRANSFER)
+        return transfer_check(field, report);
+    const number_list numbers = load(setting, field);
+    if (is_valid(setting, numbers))
+        return VXM_OK;
+    char given[128];
+    text_builder text = text_begin(given, sizeof given);
+    write_list(setting, numbers, &text);
+    return reject(setting, given, report);
+}

@@ -1,0 +1,8 @@
+target_sources(voxmarch_objects PRIVATE
+    chunks.c
+    levels.c
+    statistics.c
+    stored.c
+    survey.c
+    types.c
+    volume.c)

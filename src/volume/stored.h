@@ -1,0 +1,49 @@
+/* A volume as its file stores it: what a format reads, and what a vxm_volume is made from. */
+#pragma once
+
+#include "base/buffer.h"
+#include "base/input.h"
+
+/* Past these, positions lose precision as floats and offsets in a slice overflow 32 bits. */
+enum { MAX_AXIS_VOXELS = 1 << 20, MAX_SLICE_VOXELS = INT32_MAX };
+
+/* The files that a volume came from, which no output may replace. */
+typedef struct {
+    file_identity *files;
+    size_t count;
+} source_list;
+
+typedef struct {
+    vxm_volume_info info;    /* all but spacing, min, max and mean, which follow from the rest */
+    buffer voxels;           /* one channel of one frame, x fastest, aligned for their type */
+    bool swapped;            /* their byte order is not this machine's */
+    double slope, intercept; /* a voxel's value is slope * stored + intercept */
+    source_list sources;
+} stored_volume;
+
+/* One channel, one frame, unit spacing and no rescaling. */
+stored_volume stored_begin(const char *format);
+void stored_free(stored_volume *stored);
+
+/* Sets dims and type, if they are within the limits. */
+vxm_status stored_set_shape(stored_volume *stored, const int64_t dims[3], vxm_type type,
+                            vxm_report *report);
+
+/* Stretches each axis to the given length, unless that is VXM_AUTO. */
+void stored_set_spacing(stored_volume *stored, const double spacing[3]);
+
+vxm_status stored_add_source(stored_volume *stored, file_identity file, vxm_report *report);
+
+size_t stored_byte_count(const stored_volume *stored);
+
+/* Brings the voxels into this machine's byte order. */
+vxm_status stored_unswap(stored_volume *stored, vxm_report *report);
+
+static inline size_t voxel_count(const int dims[3]) {
+    return (size_t)dims[0] * (size_t)dims[1] * (size_t)dims[2];
+}
+
+/* Whether `endian`, where automatic means little, is not this machine's order. */
+static inline bool endian_is_swapped(vxm_endian endian) {
+    return (endian == VXM_BIG_ENDIAN) != (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+}

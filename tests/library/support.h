@@ -1,0 +1,54 @@
+/* What the library's tests share: made-up volumes, rendering by flags, and comparing pictures. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <voxmarch.h>
+
+enum { SKIPPED = 77 };
+
+/* Reads the device that the test is for from its command line, or exits as skipped. */
+void choose_device(int count, char **words);
+
+/* As flags for `render`. */
+const char *device_under_test(void);
+
+/* Applies "name=value name=value" to whichever of the structs are not NULL. */
+void apply_flags(const char *flags, vxm_read_options *read, vxm_scene *scene,
+                 vxm_renderer_options *renderer);
+
+/* A value at a point of the world, which is measured from the volume's centre. */
+typedef double field(double x, double y, double z);
+
+/* `flags` give dims and type, and may give spacing. Each voxel is scale * field + offset. */
+vxm_volume *make_scaled_volume(const char *flags, field *value_at, double scale, double offset);
+vxm_volume *make_volume(const char *flags, field *value_at);
+
+/* Renders with the flags that `format` gives, on the device under test unless they name another. */
+vxm_image *render(const vxm_volume *volume, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+enum { RED, GREEN, BLUE, ALPHA };
+
+/* From 0 to 1. */
+double channel_at(const vxm_image *image, int x, int y, int channel);
+
+/* Over all four channels; infinite if the images are equal. */
+double psnr(const vxm_image *a, const vxm_image *b);
+
+/* Asserts that two images agree to `decibels` and are not blank, and destroys them. On a failure it
+ * writes both as PNGs, and names `what`. */
+void assert_alike(vxm_image *a, vxm_image *b, double decibels, const char *what);
+
+/* A seeded sequence from 0 to 1. */
+double next_random(uint64_t *state);
+
+#define assert_near(actual, expected, tolerance)                                                   \
+    assert_near_at(actual, expected, tolerance, #actual, __LINE__)
+void assert_near_at(double actual, double expected, double tolerance, const char *what, int line);
+
+void assert_ok(vxm_status status, const vxm_report *report);
