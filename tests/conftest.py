@@ -1,0 +1,30 @@
+"""Fixtures for every test of the programs."""
+
+import pytest
+from harness import has_gpu, lopsided
+
+
+@pytest.fixture(autouse=True)
+def _own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def small_volume(tmp_path):
+    path = tmp_path / "small_16x12x10_uint8.raw"
+    lopsided().astype("u1").tofile(path)
+    return path
+
+
+@pytest.fixture(params=["cpu", "gpu"])
+def backend(request):
+    if request.param == "gpu" and not has_gpu():
+        pytest.skip("there is no GPU")
+    return request.param
+
+
+def pytest_sessionfinish(session):
+    """A file whose tests were all skipped must not count as passed."""
+    results = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    if session.exitstatus == 0 and not results.get("passed"):
+        session.exitstatus = 77
