@@ -30,7 +30,7 @@ target_include_directories(voxmarch_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_compile_definitions(voxmarch_objects PRIVATE VOXMARCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxmarch_objects
     PUBLIC PkgConfig::ZLIB PkgConfig::JSON ${DEFLATE_LIBRARY} Threads::Threads m)
-foreach(folder kernels src/base src/volume src/formats src/scene src/render)
+foreach(folder kernels src/base src/volume src/formats src/formats/dicom src/formats/images src/figure src/scene src/render)
     add_subdirectory(${folder})
 endforeach()
 
@@ -46,8 +46,10 @@ target_link_libraries(voxmarch_static PUBLIC voxmarch_objects)
 
 add_custom_target(programs)
 add_subdirectory(src/cli)
+add_subdirectory(src/viewer)
 
 if(VOXMARCH_TESTS)
     enable_testing()
     add_subdirectory(tests)
+    add_subdirectory(tests/fuzz)
 endif()

@@ -11,7 +11,8 @@ add_executable(voxmarch_cli
     json_output.c
     main.c
     orbit.c
-    render.c)
+    render.c
+    start_viewer.c)
 target_link_libraries(voxmarch_cli PRIVATE voxmarch_program)
 set_target_properties(voxmarch_cli PROPERTIES OUTPUT_NAME voxmarch)
 add_dependencies(programs voxmarch_cli)

@@ -22,11 +22,9 @@ const program_flag PROGRAM_FLAGS[] = {
 static const struct {
     const char *word;
     command_name command;
-} COMMANDS[] = {{"info", COMMAND_INFO},
-                {"bench", COMMAND_BENCH},
-                {"devices", COMMAND_DEVICES},
-                {"help", COMMAND_HELP},
-                {NULL, COMMAND_RENDER}};
+} COMMANDS[] = {{"info", COMMAND_INFO},   {"convert", COMMAND_CONVERT},
+                {"bench", COMMAND_BENCH}, {"devices", COMMAND_DEVICES},
+                {"help", COMMAND_HELP},   {NULL, COMMAND_RENDER}};
 
 void *parameters_of(arguments *parsed, const vxm_setting *setting) {
     return setting->group == VXM_GROUP_READ    ? (void *)&parsed->read
@@ -114,6 +112,10 @@ static vxm_status parse_word(const char *word, bool may_be_command, arguments *p
         if (COMMANDS[index].word)
             return VXM_OK;
     }
+    if (parsed->input && parsed->command == COMMAND_CONVERT && !parsed->output) {
+        parsed->output = word;
+        return VXM_OK;
+    }
     if (parsed->input || parsed->command == COMMAND_DEVICES)
         return reject_extra_word(word, parsed, report);
     parsed->input = word;
@@ -127,7 +129,9 @@ static vxm_status check_combination(const arguments *parsed, vxm_report *report)
     if (!parsed->input && command != COMMAND_DEVICES)
         return fail(report, VXM_ERROR_ARGUMENT,
                     "name a file, or try 'voxmarch demo'; voxmarch --help has examples");
-    if (parsed->output && command != COMMAND_RENDER)
+    if (!parsed->output && command == COMMAND_CONVERT)
+        return fail(report, VXM_ERROR_ARGUMENT, "name the file to write: OUT.nrrd or OUT.raw");
+    if (parsed->output && command != COMMAND_RENDER && command != COMMAND_CONVERT)
         return fail(report, VXM_ERROR_ARGUMENT, "this command takes no -o; see voxmarch --help");
     if (parsed->json && command != COMMAND_INFO && command != COMMAND_BENCH)
         return fail(report, VXM_ERROR_ARGUMENT, "--json goes with info or bench");

@@ -6,6 +6,7 @@
 typedef enum {
     COMMAND_RENDER, /* to a PNG with -o, and to a window without */
     COMMAND_INFO,
+    COMMAND_CONVERT,
     COMMAND_BENCH,
     COMMAND_DEVICES,
     COMMAND_HELP,

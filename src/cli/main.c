@@ -1,12 +1,15 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/start_viewer.h"
 #include "cli/terminal.h"
 
-static vxm_status run(const arguments *given, vxm_report *report) {
+static vxm_status run(const arguments *given, char **words, vxm_report *report) {
     switch (given->command) {
     case COMMAND_INFO:
         return run_info(given, report);
+    case COMMAND_CONVERT:
+        return vxm_convert(given->input, &given->read, given->output, report);
     case COMMAND_BENCH:
         return run_bench(given, report);
     case COMMAND_DEVICES:
@@ -17,9 +20,7 @@ static vxm_status run(const arguments *given, vxm_report *report) {
         printf("voxmarch %s\n", vxm_version());
         return VXM_OK;
     default:
-        if (!given->output)
-            return fail(report, VXM_ERROR_ARGUMENT, "name the picture to write with -o OUT.png");
-        return run_render(given, report);
+        return given->output ? run_render(given, report) : start_viewer(words, report);
     }
 }
 
@@ -31,6 +32,6 @@ int main(int count, char **words) {
     if (given.quiet)
         terminal_silence();
     if (status == VXM_OK)
-        status = run(&given, &report);
+        status = run(&given, words, &report);
     return terminal_finish(status, &report);
 }

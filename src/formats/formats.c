@@ -1,5 +1,6 @@
 /* The table of formats, and the ways to a vxm_volume. */
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/numbers.h"
 #include "base/report.h"
@@ -7,14 +8,48 @@
 #include "scene/settings.h"
 #include "volume/volume.h"
 
-/* The first that recognises a file reads it; the last takes whatever is left. */
-static const volume_format *const FORMATS[] = {&RAW_FORMAT};
+static const volume_format *const FORMATS[] = {&DICOM_FORMAT, &TIFF_FORMAT, &SLICES_FORMAT,
+                                               &RAW_FORMAT};
 
+static format_probe probe_input(const char *path) {
+    struct stat facts;
+    format_probe probe = {.path = path,
+                          .is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)};
+    input_file file;
+    if (input_open(&file, path, NULL) == VXM_OK) {
+        probe.head_size = min_size(sizeof probe.head, file.size);
+        input_read(&file, 0, probe.head, probe.head_size, NULL);
+        input_close(&file);
+    }
+    return probe;
+}
+
+/* By content first, then by name. What nothing claims is raw. */
 static const volume_format *format_of(const char *path) {
-    size_t index = 0;
-    while (index + 1 < COUNT_OF(FORMATS) && !FORMATS[index]->recognises(path))
-        index++;
-    return FORMATS[index];
+    const format_probe probe = probe_input(path);
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (FORMATS[i]->matches_content && FORMATS[i]->matches_content(&probe))
+            return FORMATS[i];
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (FORMATS[i]->matches_name && FORMATS[i]->matches_name(&probe))
+            return FORMATS[i];
+    return &RAW_FORMAT;
+}
+
+vxm_status check_channel_and_frame(const read_request *request, const stored_volume *stored) {
+    const char *const names[] = {"channel", "frame"};
+    const int chosen[] = {request->options->channel, request->options->frame};
+    const int counts[] = {stored->info.channels, stored->info.frames};
+    for (int i = 0; i < 2; i++) {
+        if (chosen[i] >= counts[i])
+            return FAIL(request->report, VXM_ERROR_FORMAT,
+                        "it has no %s %d; give a --%s from 0 to %d", names[i], chosen[i], names[i],
+                        counts[i] - 1);
+        if (counts[i] > 1)
+            report_note(request->report, "%s: reading %s %d of 0 to %d; choose with --%s",
+                        request->path, names[i], chosen[i], counts[i] - 1, names[i]);
+    }
+    return VXM_OK;
 }
 
 /* Makes the volume if all is well so far, and frees `stored` either way. */

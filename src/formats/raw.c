@@ -127,8 +127,4 @@ static vxm_status read_raw(const read_request *request, stored_volume *stored) {
     return status;
 }
 
-static bool is_named_raw(const char *path) {
-    return text_ends_with(path, ".raw") || text_ends_with(path, ".raw.gz");
-}
-
-const volume_format RAW_FORMAT = {"raw", is_named_raw, read_raw};
+const volume_format RAW_FORMAT = {.name = "raw", .read = read_raw};

@@ -93,8 +93,10 @@ typedef struct vxm_read_options {
     /* Map the file instead of copying it. That is quicker, but the process gets SIGBUS if the file
      * shrinks while the volume lives. Off by default. */
     bool map;
-    double spacing[3]; /* or VXM_AUTO */
-    int64_t offset;    /* bytes before the first voxel; -1 is automatic */
+    double spacing[3];  /* or VXM_AUTO */
+    int64_t offset;     /* bytes before the first voxel; -1 is automatic */
+    int channel, frame; /* which one of a file that has several, from 0 */
+    int64_t series;     /* which one of a DICOM folder that has several, from 0; -1 is automatic */
 } vxm_read_options;
 
 static inline vxm_read_options vxm_default_read_options(void) {
@@ -136,6 +138,29 @@ VXM_API const vxm_volume_info *vxm_volume_describe(const vxm_volume *volume);
 /* One voxel's value in the data's own units; NaN outside the volume. */
 VXM_API double vxm_volume_value(const vxm_volume *volume, int x, int y, int z);
 
+/* Counts the voxels in `bins` equal parts of `range`, leaving out NaN and what is outside it.
+ * There may be up to 4096 bins. */
+VXM_API vxm_status vxm_volume_histogram(const vxm_volume *volume, const double range[2], int bins,
+                                        uint64_t *counts, vxm_report *report);
+
+/* Writes a file's chosen channel and frame as NRRD or raw, by the ending of `output`. */
+VXM_API vxm_status vxm_convert(const char *input, const vxm_read_options *options,
+                               const char *output, vxm_report *report);
+
+/* A way to read a raw file. */
+typedef struct vxm_raw_shape {
+    int dims[3];
+    vxm_type type;
+    vxm_endian endian;
+    int64_t offset;
+} vxm_raw_shape;
+
+/* Studies a raw file's bytes, and gives up to `capacity` likely shapes, the likeliest first. What
+ * `options` (which may be NULL) fixes, every shape keeps. */
+VXM_API vxm_status vxm_guess_raw_shapes(const char *path, const vxm_read_options *options,
+                                        vxm_raw_shape *shapes, int capacity, int *count,
+                                        vxm_report *report);
+
 /* "uint8", "float32" and so on. */
 VXM_API const char *vxm_type_name(vxm_type type);
 
@@ -144,7 +169,7 @@ VXM_API size_t vxm_type_size(vxm_type type);
 
 /* ---- Transfer functions ---------------------------------------------------------------------- */
 
-enum { VXM_MAX_COLOR_POINTS = 512, VXM_MAX_OPACITY_POINTS = 256 };
+enum { VXM_MAX_COLOR_POINTS = 512, VXM_MAX_OPACITY_POINTS = 256, VXM_MAX_GRADIENT_POINTS = 16 };
 
 /* The space in which neighbouring colour points blend. */
 typedef enum vxm_color_space {
@@ -162,7 +187,7 @@ typedef struct vxm_color_point {
 
 typedef struct vxm_opacity_point {
     double x;
-    double opacity;   /* 0 to 1, over a path as long as the smallest voxel spacing */
+    double opacity;   /* 0 to 1, over a path of the transfer function's opacity_unit */
     double midpoint;  /* how far toward the next point the opacity is half way there; usually 0.5 */
     double sharpness; /* from 0, a straight line to the next point, to 1, a step */
 } vxm_opacity_point;
@@ -175,6 +200,12 @@ typedef struct vxm_transfer {
     bool in_data_units; /* an automatic range leaves x as it is, instead of fitting the data */
     vxm_color_point colors[VXM_MAX_COLOR_POINTS];
     vxm_opacity_point opacities[VXM_MAX_OPACITY_POINTS];
+
+    double opacity_unit; /* a length in the world; 0 stands for the smallest voxel spacing */
+    /* A factor on the opacity. Here x is the gradient's length, in the data's units per mean voxel
+     * spacing, and is never stretched. An empty list is a factor of 1. */
+    int gradient_count;
+    vxm_opacity_point gradients[VXM_MAX_GRADIENT_POINTS];
 } vxm_transfer;
 
 /* The lowest and the highest x of both lists. */
@@ -183,13 +214,48 @@ VXM_API void vxm_transfer_span(const vxm_transfer *transfer, double span[2]);
 /* Red, green, blue and opacity at `x`. Beyond a list's ends, its end points hold. */
 VXM_API void vxm_transfer_evaluate(const vxm_transfer *transfer, double x, double rgba[4]);
 
+/* A built-in transfer function, which the setting "tf" takes by name. The library owns it, and
+ * later releases add fields at its end. */
+typedef struct vxm_preset {
+    const char *name, *description;
+} vxm_preset;
+
+/* NULL past the last one. */
+VXM_API const vxm_preset *vxm_preset_at(size_t index);
+
 /* ---- Scenes ---------------------------------------------------------------------------------- */
 
-typedef enum vxm_mode { VXM_COMPOSITE, VXM_MIP, VXM_MINIP, VXM_AVERAGE } vxm_mode;
-typedef enum vxm_shade { VXM_SHADE_NONE, VXM_SHADE_PHONG } vxm_shade;
-typedef enum vxm_sampling { VXM_SAMPLING_POINT } vxm_sampling;
-typedef enum vxm_filter { VXM_FILTER_NEAREST, VXM_FILTER_LINEAR } vxm_filter;
+typedef enum vxm_mode {
+    VXM_COMPOSITE,
+    VXM_MIP,
+    VXM_MINIP,
+    VXM_AVERAGE,
+    VXM_ISO,
+    VXM_PATH,
+} vxm_mode;
+typedef enum vxm_shade { VXM_SHADE_NONE, VXM_SHADE_PHONG, VXM_SHADE_SOFT } vxm_shade;
+typedef enum vxm_sampling { VXM_SAMPLING_POINT, VXM_SAMPLING_PREINTEGRATED } vxm_sampling;
+typedef enum vxm_filter { VXM_FILTER_NEAREST, VXM_FILTER_LINEAR, VXM_FILTER_CUBIC } vxm_filter;
 typedef enum vxm_axis { VXM_AXIS_X, VXM_AXIS_Y, VXM_AXIS_Z } vxm_axis;
+
+/* The side of the body that the camera sees. */
+typedef enum vxm_view {
+    VXM_VIEW_AUTO,
+    VXM_VIEW_ANTERIOR,
+    VXM_VIEW_POSTERIOR,
+    VXM_VIEW_LEFT,
+    VXM_VIEW_RIGHT,
+    VXM_VIEW_SUPERIOR,
+    VXM_VIEW_INFERIOR,
+} vxm_view;
+
+enum { VXM_MAX_CLIP_PLANES = 6 };
+
+/* Each plane {a, b, c, d} cuts away the points of the world where a x + b y + c z > d. */
+typedef struct vxm_clip_planes {
+    int count;
+    double planes[VXM_MAX_CLIP_PLANES][4];
+} vxm_clip_planes;
 
 /* Everything that decides a picture, but for the volume. It holds no pointer: copy it freely.
  * docs/image-model.md defines the fields, and the settings table gives their limits. */
@@ -202,18 +268,33 @@ typedef struct vxm_scene {
     vxm_mode mode;
     vxm_sampling sampling;
     vxm_filter filter;
-    double step; /* in smallest voxel spacings */
+    double step;     /* in smallest voxel spacings */
+    int supersample; /* rays along each side of a pixel */
+    double iso;      /* the value that VXM_ISO shows, or VXM_AUTO */
 
     vxm_transfer transfer;
     double range[2]; /* in the data's units, or VXM_AUTO */
+    bool log_scale;  /* stretch the transfer function over the logarithm of the range */
 
     vxm_shade shade;
     double ambient, diffuse, specular, specular_power;
+    /* For VXM_SHADE_SOFT and VXM_PATH. The key light stands to the camera's right and above it. */
+    double key_azimuth, key_elevation; /* degrees */
+    double key_light, sky_light;       /* brightness */
+
+    int samples, bounces, seed; /* for VXM_PATH */
+    double exposure;            /* in stops */
+
+    double crop[6]; /* from and to along each index axis, as shares of the box */
+    vxm_clip_planes clip;
+
+    bool scale_bar, color_bar, axes; /* drawn over the picture */
 
     /* With all five of these VXM_AUTO and no `ortho`, the camera frames what is visible. */
     double azimuth, elevation, fov; /* degrees */
     double zoom;
     double target[3]; /* in the world */
+    vxm_view view;    /* gives the azimuth and the elevation, where those are VXM_AUTO */
     vxm_axis up;
     bool ortho;
     bool fit; /* choose the zoom and the target that frame what is visible, whatever else is set */
@@ -242,6 +323,29 @@ typedef struct vxm_camera {
 VXM_API vxm_status vxm_scene_camera(const vxm_scene *scene, const vxm_volume *volume,
                                     vxm_camera *camera, vxm_report *report);
 
+/* What a pixel shows. */
+typedef struct vxm_hit {
+    bool found;         /* false over the background */
+    double position[3]; /* in the world */
+    int voxel[3];
+    double value; /* of that voxel */
+} vxm_hit;
+
+/* Finds where a pixel's ray has gathered half of its opacity, or meets its projected value. With a
+ * resolved scene it takes under a millisecond. */
+VXM_API vxm_status vxm_scene_pick(const vxm_scene *scene, const vxm_volume *volume, int x, int y,
+                                  vxm_hit *hit, vxm_report *report);
+
+/* Writes a scene file: where the volume is, how to read it, and every setting of the picture. */
+VXM_API vxm_status vxm_scene_save(const char *path, const char *volume_path,
+                                  const vxm_read_options *options, const vxm_scene *scene,
+                                  vxm_report *report);
+
+/* Reads a scene file, or the scene that a PNG carries. `volume_path` gets a path that works from
+ * the current folder. `options` and `scene` come from their vxm_default_ functions. */
+VXM_API vxm_status vxm_scene_load(const char *path, char *volume_path, size_t volume_path_size,
+                                  vxm_read_options *options, vxm_scene *scene, vxm_report *report);
+
 /* ---- Images ---------------------------------------------------------------------------------- */
 
 typedef struct vxm_image vxm_image;
@@ -251,6 +355,11 @@ VXM_API int vxm_image_height(const vxm_image *image);
 
 /* Rows from the top, with no gaps; four bytes a pixel: red, green, blue and straight alpha. */
 VXM_API const uint8_t *vxm_image_pixels(const vxm_image *image);
+
+/* Makes the image's PNG carry its scene, with the volume's name but not its folder. */
+VXM_API vxm_status vxm_image_attach_scene(vxm_image *image, const char *volume_path,
+                                          const vxm_read_options *options, const vxm_scene *scene,
+                                          vxm_report *report);
 
 /* Writes under a temporary name and renames, so a failure leaves an older file as it was. */
 VXM_API vxm_status vxm_image_write_png(const vxm_image *image, const char *path,
@@ -311,6 +420,34 @@ VXM_API const char *vxm_renderer_device(const vxm_renderer *renderer);
 VXM_API vxm_status vxm_render(vxm_renderer *renderer, const vxm_scene *scene, vxm_image **image,
                               vxm_report *report);
 
+/* A picture is the mean of this many passes: one, unless it is supersampled or path traced. */
+VXM_API int vxm_scene_passes(const vxm_scene *scene);
+
+/* Renders a picture bit by bit. It adds the passes from `first` up to, but not including, `end` to
+ * those of the calls before, and gives their mean; a `first` of 0 starts afresh. The last pass
+ * gives exactly vxm_render's picture, less its overlay. */
+VXM_API vxm_status vxm_refine(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
+                              vxm_image **image, vxm_report *report);
+
+/* The scene's scale bar, colour bar and axes alone, on a transparent image. */
+VXM_API vxm_status vxm_render_overlay(const vxm_volume *volume, const vxm_scene *scene,
+                                      vxm_image **image, vxm_report *report);
+
+/* An OpenGL buffer object that a GPU renderer writes into directly. Each function that takes one
+ * needs a current OpenGL context that can see the buffer. The library itself links no OpenGL. */
+typedef struct vxm_gl_buffer vxm_gl_buffer;
+
+/* Fails with VXM_ERROR_UNAVAILABLE, and the reason, where CUDA and this OpenGL cannot share memory.
+ * Destroy it before the buffer object is resized or deleted. */
+VXM_API vxm_status vxm_gl_buffer_create(unsigned buffer_object, vxm_gl_buffer **buffer,
+                                        vxm_report *report);
+VXM_API void vxm_gl_buffer_destroy(vxm_gl_buffer *buffer);
+
+/* vxm_refine for a GPU renderer, into the start of `buffer`, laid out as in vxm_image_pixels. The
+ * pixels are complete when it returns. */
+VXM_API vxm_status vxm_refine_gl(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
+                                 vxm_gl_buffer *buffer, vxm_report *report);
+
 /* Renders `count` scenes, one after the other, without fetching their pixels from the device, and
  * gives the wall-clock time until the last is complete. */
 VXM_API vxm_status vxm_time_frames(vxm_renderer *renderer, const vxm_scene *const *scenes,
@@ -330,9 +467,10 @@ typedef enum vxm_kind {
     VXM_KIND_CHOICE,   /* an enum, whose values index `choices` */
     VXM_KIND_INTEGER,  /* int[count]; automatic is 0 */
     VXM_KIND_NUMBER,   /* double[count]; automatic is VXM_AUTO */
-    VXM_KIND_BYTES,    /* int64_t; automatic is -1 */
+    VXM_KIND_BYTES,    /* int64_t, a count of bytes or of anything else; automatic is -1 */
     VXM_KIND_COLOR,    /* double[4] */
     VXM_KIND_TRANSFER, /* vxm_transfer */
+    VXM_KIND_PLANES,   /* vxm_clip_planes */
 } vxm_kind;
 
 /* A field of a parameter struct, described for flags, help texts, files and controls. The library

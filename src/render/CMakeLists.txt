@@ -3,11 +3,12 @@ target_sources(voxmarch_objects PRIVATE
     cpu_backend.c
     frame_setup.c
     image.c
+    pick.c
     png.c
     renderer.c
     table.c)
 if(VOXMARCH_HAS_CUDA)
-    target_sources(voxmarch_objects PRIVATE gpu_backend.c gpu_device.c gpu_texture.c)
+    target_sources(voxmarch_objects PRIVATE gpu_backend.c gpu_device.c gpu_interop.c gpu_texture.c)
 else()
     target_sources(voxmarch_objects PRIVATE gpu_absent.c)
 endif()

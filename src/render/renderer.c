@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
+#include "figure/overlay.h"
 #include "render/choice.h"
 #include "render/frame_setup.h"
 #include "render/image.h"
@@ -86,8 +87,22 @@ vxm_status renderer_prepare(vxm_renderer *renderer, const vxm_scene *scene, marc
     return VXM_OK;
 }
 
+int vxm_scene_passes(const vxm_scene *scene) {
+    (void)scene;
+    return 1;
+}
+
 vxm_status vxm_render(vxm_renderer *renderer, const vxm_scene *scene, vxm_image **image,
                       vxm_report *report) {
+    vxm_scene resolved;
+    TRY(scene_resolve(scene, renderer->volume, &resolved, report));
+    TRY(vxm_refine(renderer, &resolved, 0, vxm_scene_passes(&resolved), image, report));
+    return overlay_draw(renderer->volume, &resolved, *image, report);
+}
+
+vxm_status vxm_refine(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
+                      vxm_image **image, vxm_report *report) {
+    (void)first, (void)end;
     march_frame frame;
     TRY(renderer_prepare(renderer, scene, &frame, report));
     TRY(image_resize(image, frame.view.width, frame.view.height, report));

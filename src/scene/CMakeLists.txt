@@ -1,6 +1,7 @@
 target_sources(voxmarch_objects PRIVATE
     auto_transfer.c
     camera.c
+    clip.c
     color.c
     color_space.c
     framing.c

@@ -23,6 +23,7 @@
 #define NUMBER(form, low, high) NUMBERS(form, 1, low, high)
 #define BYTES LIST(VXM_KIND_BYTES, "BYTES", 1, 0, 0x1p53)
 #define COLOR LIST(VXM_KIND_COLOR, "COLOR", 4, 0, 1)
+#define PLANES .kind = VXM_KIND_PLANES, .hint = "A,B,C,D", .count = 1
 #define TRANSFER .kind = VXM_KIND_TRANSFER, .hint = "TF", .count = 1
 
 #define SETTING(name_, section_, default_, field, form, help_)                                     \
@@ -43,6 +44,12 @@ static const vxm_setting SETTINGS[] = {
             "the length of a raw file's header"),
     SETTING("spacing", "Reading", "auto", READ(spacing), NUMBERS("X,Y,Z", 3, 1e-30, 1e30),
             "the distance between voxels along each axis"),
+    SETTING("channel", "Reading", "0", READ(channel), INTEGERS("N", 1, 0, INT32_MAX),
+            "which channel of a file that has several"),
+    SETTING("frame", "Reading", "0", READ(frame), INTEGERS("N", 1, 0, INT32_MAX),
+            "which time point of a file that has several"),
+    SETTING("series", "Reading", "auto", READ(series), LIST(VXM_KIND_BYTES, "N", 1, 0, INT32_MAX),
+            "which series of a DICOM folder that has several"),
 
     SETTING("size", "Image", "1920x1080", SCENE(size), INTEGERS("WxH", 2, 1, 16384),
             "the image's width and height in pixels"),
@@ -50,23 +57,31 @@ static const vxm_setting SETTINGS[] = {
             "#rrggbb, black, white or transparent"),
 
     SETTING("mode", "Sampling", "composite", SCENE(mode),
-            CHOICE("composite", "mip", "minip", "average"),
-            "blend the samples, or show each ray's highest, lowest or mean value"),
-    SETTING("sampling", "Sampling", "point", SCENE(sampling), CHOICE("point"),
-            "classify one sample at the middle of each step"),
-    SETTING("filter", "Sampling", "linear", SCENE(filter), CHOICE("nearest", "linear"),
+            CHOICE("composite", "mip", "minip", "average", "iso", "path"),
+            "blend the samples; show each ray's highest, lowest or mean value; show one level "
+            "surface; or trace paths of light"),
+    SETTING("iso", "Sampling", "auto", SCENE(iso), NUMBER("VALUE", -1e300, 1e300),
+            "the value that --mode iso shows"),
+    SETTING("sampling", "Sampling", "preintegrated", SCENE(sampling),
+            CHOICE("point", "preintegrated"),
+            "classify the middle of each step, or all the values between its ends"),
+    SETTING("filter", "Sampling", "linear", SCENE(filter), CHOICE("nearest", "linear", "cubic"),
             "how values between voxels are found"),
     SETTING("step", "Sampling", "0.5", SCENE(step), NUMBER("UNITS", 0.01, 1000),
             "the distance between samples, in smallest voxel spacings"),
+    SETTING("supersample", "Sampling", "1", SCENE(supersample), INTEGERS("N", 1, 1, 8),
+            "smooth edges with N by N rays a pixel"),
 
     SETTING("tf", "Transfer function", "auto", SCENE(transfer), TRANSFER,
             "colour and opacity by value: a ParaView FILE.json or FILE.json:NAME, or points such "
             "as 40:#aa3300:0,120:#ffeecc:0.8"),
     SETTING("range", "Transfer function", "auto", SCENE(range), NUMBERS("LO,HI", 2, -1e300, 1e300),
             "the values that the transfer function is stretched over"),
+    SETTING("log-scale", "Transfer function", "off", SCENE(log_scale), SWITCH,
+            "stretch it over the logarithm of the range"),
 
-    SETTING("shade", "Light", "phong", SCENE(shade), CHOICE("none", "phong"),
-            "phong lights the volume from the camera"),
+    SETTING("shade", "Light", "phong", SCENE(shade), CHOICE("none", "phong", "soft"),
+            "phong lights from the camera; soft has a key light, shadows and ambient occlusion"),
     SETTING("ambient", "Light", "0.2", SCENE(ambient), NUMBER("K", 0, 10),
             "the light that reaches every surface"),
     SETTING("diffuse", "Light", "0.7", SCENE(diffuse), NUMBER("K", 0, 10),
@@ -75,7 +90,39 @@ static const vxm_setting SETTINGS[] = {
             "the strength of highlights"),
     SETTING("specular-power", "Light", "20", SCENE(specular_power), NUMBER("P", 0, 1000),
             "the tightness of highlights"),
+    SETTING("key-azimuth", "Light", "-40", SCENE(key_azimuth), NUMBER("DEGREES", -180, 180),
+            "soft, path: how far to the camera's right the key light stands"),
+    SETTING("key-elevation", "Light", "35", SCENE(key_elevation), NUMBER("DEGREES", -90, 90),
+            "soft, path: how far above the camera it stands"),
+    SETTING("key-light", "Light", "1", SCENE(key_light), NUMBER("K", 0, 100),
+            "soft, path: its brightness"),
+    SETTING("sky-light", "Light", "0.5", SCENE(sky_light), NUMBER("K", 0, 100),
+            "soft, path: the brightness of the light from all around"),
 
+    SETTING("samples", "Path tracing", "64", SCENE(samples), INTEGERS("N", 1, 1, 65536),
+            "paths for each pixel"),
+    SETTING("bounces", "Path tracing", "6", SCENE(bounces), INTEGERS("N", 1, 1, 1000),
+            "how often a path may scatter"),
+    SETTING("seed", "Path tracing", "0", SCENE(seed), INTEGERS("N", 1, 0, INT32_MAX),
+            "the same seed gives the same picture"),
+    SETTING("exposure", "Path tracing", "0", SCENE(exposure), NUMBER("STOPS", -20, 20),
+            "brightens the picture before tone mapping"),
+
+    SETTING("crop", "Cutting", "0,1,0,1,0,1", SCENE(crop), NUMBERS("X0,X1,Y0,Y1,Z0,Z1", 6, 0, 1),
+            "the part to keep along each index axis, from 0 to 1"),
+    SETTING("clip", "Cutting", "none", SCENE(clip), PLANES,
+            "cut away where Ax + By + Cz > D in the world; up to six planes, joined by /"),
+
+    SETTING("scale-bar", "Figure", "off", SCENE(scale_bar), SWITCH,
+            "draw a length in the file's units"),
+    SETTING("color-bar", "Figure", "off", SCENE(color_bar), SWITCH,
+            "draw the colours with their values"),
+    SETTING("axes", "Figure", "off", SCENE(axes), SWITCH,
+            "draw an orientation marker"),
+
+    SETTING("view", "Camera", "auto", SCENE(view),
+            CHOICE("auto", "anterior", "posterior", "left", "right", "superior", "inferior"),
+            "the side of the body to look at"),
     SETTING("azimuth", "Camera", "auto", SCENE(azimuth), NUMBER("DEGREES", -1e6, 1e6),
             "where the camera stands, from +x toward +y"),
     SETTING("elevation", "Camera", "auto", SCENE(elevation), NUMBER("DEGREES", -90, 90),

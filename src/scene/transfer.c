@@ -44,7 +44,8 @@ static vxm_status check_point(const char *list, int index, double x, double prev
 
 vxm_status transfer_check(const vxm_transfer *transfer, vxm_report *report) {
     if ((unsigned)transfer->color_count > VXM_MAX_COLOR_POINTS ||
-        (unsigned)transfer->opacity_count > VXM_MAX_OPACITY_POINTS)
+        (unsigned)transfer->opacity_count > VXM_MAX_OPACITY_POINTS ||
+        (unsigned)transfer->gradient_count > VXM_MAX_GRADIENT_POINTS)
         return fail_too_many(report);
     if ((unsigned)transfer->color_space > VXM_COLOR_STEP)
         return FAIL(report, VXM_ERROR_ARGUMENT, "color_space is not a vxm_color_space");
@@ -62,6 +63,9 @@ vxm_status transfer_check(const vxm_transfer *transfer, vxm_report *report) {
 
 bool transfer_equal(const vxm_transfer *a, const vxm_transfer *b) {
     return a->color_count == b->color_count && a->opacity_count == b->opacity_count &&
+           a->gradient_count == b->gradient_count && a->opacity_unit == b->opacity_unit &&
+           memcmp(a->gradients, b->gradients, (size_t)a->gradient_count * sizeof *a->gradients) ==
+               0 &&
            a->color_space == b->color_space && a->in_data_units == b->in_data_units &&
            memcmp(a->colors, b->colors, (size_t)a->color_count * sizeof *a->colors) == 0 &&
            memcmp(a->opacities, b->opacities, (size_t)a->opacity_count * sizeof *a->opacities) == 0;
@@ -119,13 +123,21 @@ static double eased(double fraction, double midpoint, double sharpness) {
     return clamp(mix(s, s * s * (3 - 2 * s), sharpness), 0, 1);
 }
 
-double transfer_opacity(const vxm_transfer *transfer, double x) {
-    if (transfer->opacity_count == 0)
-        return 0;
-    const segment around = find_segment(transfer->opacities, transfer->opacity_count, x);
-    const vxm_opacity_point *from = &transfer->opacities[around.from];
-    return mix(from->opacity, transfer->opacities[around.to].opacity,
+static double opacity_along(const vxm_opacity_point *points, int count, double x) {
+    const segment around = find_segment(points, count, x);
+    const vxm_opacity_point *from = &points[around.from];
+    return mix(from->opacity, points[around.to].opacity,
                eased(around.fraction, from->midpoint, from->sharpness));
+}
+
+double transfer_opacity(const vxm_transfer *transfer, double x) {
+    const int count = transfer->opacity_count;
+    return count > 0 ? opacity_along(transfer->opacities, count, x) : 0;
+}
+
+double transfer_gradient_factor(const vxm_transfer *transfer, double length) {
+    const int count = transfer->gradient_count;
+    return count > 0 ? opacity_along(transfer->gradients, count, length) : 1;
 }
 
 void vxm_transfer_evaluate(const vxm_transfer *transfer, double x, double rgba[4]) {

@@ -6,13 +6,15 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "scene/clip.h"
 #include "scene/color.h"
 #include "scene/transfer.h"
 #include "scene/transfer_text.h"
 
-enum { MAX_NUMBERS = 4 };
+enum { MAX_NUMBERS = 6 };
 
-/* Every kind but the transfer function passes through here as doubles. NaN is automatic. */
+/* Every kind but the transfer function and the planes passes through here as doubles. NaN is
+ * automatic. */
 typedef struct {
     double at[MAX_NUMBERS];
 } number_list;
@@ -59,8 +61,9 @@ static bool is_automatic(const vxm_setting *setting, number_list numbers) {
     return all_nan;
 }
 
+/* An even count of numbers is a list of intervals. */
 static bool is_interval(const vxm_setting *setting) {
-    return setting->kind == VXM_KIND_NUMBER && setting->count == 2;
+    return setting->kind == VXM_KIND_NUMBER && setting->count % 2 == 0;
 }
 
 static bool is_valid(const vxm_setting *setting, number_list numbers) {
@@ -78,8 +81,10 @@ static bool is_valid(const vxm_setting *setting, number_list numbers) {
         if (!(number >= setting->min && number <= setting->max) ||
             (whole && number != floor(number)))
             return false;
+        if (is_interval(setting) && i % 2 == 1 && !(numbers.at[i - 1] < number))
+            return false;
     }
-    return !is_interval(setting) || numbers.at[0] < numbers.at[1];
+    return true;
 }
 
 static void describe_valid(const vxm_setting *setting, text_builder *text) {
@@ -91,16 +96,17 @@ static void describe_valid(const vxm_setting *setting, text_builder *text) {
     } else if (setting->kind == VXM_KIND_CHOICE) {
         for (const char *const *choice = setting->choices; *choice; choice++)
             text_append(text, "%s%s", choice == setting->choices ? "one of " : ", ", *choice);
-    } else if (setting->kind == VXM_KIND_BYTES) {
+    } else if (setting->kind == VXM_KIND_BYTES && setting->max > INT32_MAX) {
         text_append(text, "a count of bytes, such as 1024, 512M or 8G");
     } else if (setting->kind == VXM_KIND_COLOR) {
         text_append(text, "#rrggbb, #rrggbbaa, black, white or transparent");
-    } else if (is_interval(setting)) {
+    } else if (is_interval(setting) && setting->count == 2) {
         text_append(text, "two finite numbers, the lower first");
     } else {
         text_append(text, "%s%snumber%s from %.10g to %.10g", *plural ? "" : "a ",
-                    setting->kind == VXM_KIND_INTEGER ? "whole " : "", plural, setting->min,
+                    setting->kind == VXM_KIND_NUMBER ? "" : "whole ", plural, setting->min,
                     setting->max);
+        text_append(text, "%s", is_interval(setting) ? ", the lower of each pair first" : "");
     }
 }
 
@@ -152,7 +158,7 @@ static bool read_value(const vxm_setting *setting, const char *text, number_list
     if (setting->kind == VXM_KIND_COLOR)
         return color_read(&text, numbers->at) && *text == '\0';
     if (can_be_automatic(setting) && strcasecmp(text, "auto") == 0) {
-        *numbers = (number_list){{NAN, NAN, NAN, NAN}};
+        *numbers = (number_list){{NAN, NAN, NAN, NAN, NAN, NAN}};
         return true;
     }
     return setting->kind == VXM_KIND_BYTES ? read_bytes(text, numbers->at)
@@ -166,6 +172,19 @@ static void write_list(const vxm_setting *setting, number_list numbers, text_bui
     }
 }
 
+static void write_value(const vxm_setting *setting, number_list numbers, text_builder *text) {
+    if (is_automatic(setting, numbers))
+        text_append(text, "auto");
+    else if (setting->kind == VXM_KIND_SWITCH)
+        text_append(text, "%s", numbers.at[0] != 0 ? "on" : "off");
+    else if (setting->kind == VXM_KIND_CHOICE && is_valid(setting, numbers))
+        text_append(text, "%s", setting->choices[(int)numbers.at[0]]);
+    else if (setting->kind == VXM_KIND_COLOR)
+        color_write(numbers.at, text);
+    else
+        write_list(setting, numbers, text);
+}
+
 vxm_status vxm_setting_parse(const vxm_setting *setting, void *parameters, const char *text,
                              vxm_report *report) {
     void *field = (char *)parameters + setting->offset;
@@ -175,6 +194,8 @@ vxm_status vxm_setting_parse(const vxm_setting *setting, void *parameters, const
                     setting->name);
     if (setting->kind == VXM_KIND_TRANSFER)
         return transfer_parse(text, field, report);
+    if (setting->kind == VXM_KIND_PLANES)
+        return clip_parse(text, field, report);
     number_list numbers = {0};
     if (!read_value(setting, text, &numbers) || !is_valid(setting, numbers))
         return reject(setting, text, report);
@@ -190,27 +211,20 @@ size_t vxm_setting_format(const vxm_setting *setting, const void *parameters, ch
         text_append(&builder, "%s", setting->default_text);
         return builder.length;
     }
-    if (setting->kind == VXM_KIND_TRANSFER) {
+    if (setting->kind == VXM_KIND_TRANSFER)
         transfer_write(field, &builder);
-        return builder.length;
-    }
-    const number_list numbers = load(setting, field);
-    if (is_automatic(setting, numbers))
-        text_append(&builder, "auto");
-    else if (setting->kind == VXM_KIND_SWITCH)
-        text_append(&builder, "%s", numbers.at[0] != 0 ? "on" : "off");
-    else if (setting->kind == VXM_KIND_CHOICE && is_valid(setting, numbers))
-        text_append(&builder, "%s", setting->choices[(int)numbers.at[0]]);
-    else if (setting->kind == VXM_KIND_COLOR)
-        color_write(numbers.at, &builder);
+    else if (setting->kind == VXM_KIND_PLANES)
+        clip_write(field, &builder);
     else
-        write_list(setting, numbers, &builder);
+        write_value(setting, load(setting, field), &builder);
     return builder.length;
 }
 
 vxm_status value_check(const vxm_setting *setting, const void *field, vxm_report *report) {
     if (setting->kind == VXM_KIND_TRANSFER)
         return transfer_check(field, report);
+    if (setting->kind == VXM_KIND_PLANES)
+        return clip_check(field, report);
     const number_list numbers = load(setting, field);
     if (is_valid(setting, numbers))
         return VXM_OK;

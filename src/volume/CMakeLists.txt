@@ -1,5 +1,6 @@
 target_sources(voxmarch_objects PRIVATE
     chunks.c
+    counting.c
     levels.c
     statistics.c
     stored.c

@@ -1,0 +1,2 @@
+#include "formats/format.h"
+const volume_format DICOM_FORMAT = {.name = "dicom"};

@@ -1,0 +1,81 @@
+/* Frames from the kernel straight into an OpenGL buffer object. */
+#include <stdlib.h>
+
+#include "render/gpu_backend.h"
+#include "render/renderer.h"
+
+/* As in cuda_gl_interop.h, which would bring in OpenGL's headers for the sake of GLuint. */
+enum { DEVICES_OF_ALL_FRAMES = 1 };
+cudaError_t cudaGLGetDevices(unsigned *count, int *devices, unsigned capacity, int which);
+cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, unsigned buffer,
+                                         unsigned flags);
+
+struct vxm_gl_buffer {
+    cudaGraphicsResource_t resource;
+};
+
+static vxm_status register_buffer(unsigned buffer_object, vxm_gl_buffer *buffer,
+                                  vxm_report *report) {
+    unsigned count = 0;
+    int drawing = -1, rendering = 0;
+    cudaError_t error = cudaGLGetDevices(&count, &drawing, 1, DEVICES_OF_ALL_FRAMES);
+    if (error == cudaSuccess)
+        error = cudaGetDevice(&rendering);
+    gpu_forgive(error);
+    if (error != cudaSuccess || count == 0 || drawing != rendering)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE, "OpenGL is not on the GPU that renders");
+    error = cudaGraphicsGLRegisterBuffer(&buffer->resource, buffer_object,
+                                         cudaGraphicsRegisterFlagsWriteDiscard);
+    gpu_forgive(error);
+    if (error != cudaSuccess)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE, "CUDA cannot share OpenGL's buffers (%s)",
+                    cudaGetErrorString(error));
+    return VXM_OK;
+}
+
+vxm_status vxm_gl_buffer_create(unsigned buffer_object, vxm_gl_buffer **buffer,
+                                vxm_report *report) {
+    *buffer = calloc(1, sizeof **buffer);
+    if (!*buffer)
+        return FAIL_OUT_OF_MEMORY(report);
+    const vxm_status status = register_buffer(buffer_object, *buffer, report);
+    if (status != VXM_OK) {
+        free(*buffer);
+        *buffer = NULL;
+    }
+    return status;
+}
+
+void vxm_gl_buffer_destroy(vxm_gl_buffer *buffer) {
+    if (buffer)
+        gpu_forgive(cudaGraphicsUnregisterResource(buffer->resource));
+    free(buffer);
+}
+
+static vxm_status march_into_mapped(gpu_backend *gpu, march_frame *frame, vxm_gl_buffer *buffer,
+                                    vxm_report *report) {
+    void *pixels;
+    size_t size;
+    TRY_CUDA(cudaGraphicsResourceGetMappedPointer(&pixels, &size, buffer->resource));
+    if (size / 4 / (size_t)frame->view.width < (size_t)frame->view.height)
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "an OpenGL buffer of %zu bytes cannot hold %dx%d pixels", size,
+                    frame->view.width, frame->view.height);
+    return gpu_march_into(gpu, frame, pixels, report);
+}
+
+vxm_status vxm_refine_gl(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
+                         vxm_gl_buffer *buffer, vxm_report *report) {
+    if (vxm_renderer_backend(renderer) != VXM_BACKEND_GPU)
+        return FAIL(report, VXM_ERROR_ARGUMENT, "only a GPU renderer writes to an OpenGL buffer");
+    gpu_backend *gpu = (gpu_backend *)renderer->backend;
+    march_frame frame;
+    (void)first, (void)end;
+    TRY(renderer_prepare(renderer, scene, &frame, report));
+    TRY_CUDA(cudaSetDevice(gpu->device));
+    TRY_CUDA(cudaGraphicsMapResources(1, &buffer->resource, gpu->stream));
+    const vxm_status status = march_into_mapped(gpu, &frame, buffer, report);
+    TRY_CUDA(cudaGraphicsUnmapResources(1, &buffer->resource, gpu->stream));
+    TRY_CUDA(cudaStreamSynchronize(gpu->stream));
+    return status;
+}
