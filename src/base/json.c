@@ -1,10 +1,6 @@
 #include "base/json.h"
 
-#include <stdlib.h>
 #include <string.h>
-
-#include "base/input.h"
-#include "base/report.h"
 
 static int line_at(const char *text, size_t offset) {
     int line = 1;
@@ -13,7 +9,7 @@ static int line_at(const char *text, size_t offset) {
     return line;
 }
 
-static vxm_status parse(const char *text, json_object **root, vxm_report *report) {
+vxm_status json_parse(const char *text, json_object **root, vxm_report *report) {
     json_tokener *tokener = json_tokener_new();
     if (!tokener)
         return FAIL_OUT_OF_MEMORY(report);
@@ -30,14 +26,6 @@ static vxm_status parse(const char *text, json_object **root, vxm_report *report
                 error ? json_tokener_error_desc(error) : "text after the end");
 }
 
-vxm_status json_read_file(const char *path, json_object **root, vxm_report *report) {
-    char *text;
-    TRY(input_read_text(path, 16 << 20, &text, report));
-    const vxm_status status = parse(text, root, report);
-    free(text);
-    return status;
-}
-
 json_object *json_member(const json_object *object, const char *key, json_type type) {
     json_object *member = NULL;
     json_object_object_get_ex(object, key, &member);
@@ -48,4 +36,42 @@ double json_number(const json_object *value) {
     const bool is_number =
         json_object_is_type(value, json_type_double) || json_object_is_type(value, json_type_int);
     return is_number ? json_object_get_double(value) : NAN;
+}
+
+double json_number_at(const json_object *object, const char *key, double otherwise) {
+    json_object *member = NULL;
+    return json_object_object_get_ex(object, key, &member) ? json_number(member) : otherwise;
+}
+
+const char *json_text(const json_object *object, const char *key, const char *otherwise) {
+    json_object *member = json_member(object, key, json_type_string);
+    return member ? json_object_get_string(member) : otherwise;
+}
+
+bool json_is_on(const json_object *object, const char *key) {
+    return json_object_get_boolean(json_member(object, key, json_type_boolean)) ||
+           json_number_at(object, key, 0) > 0;
+}
+
+size_t json_length(const json_object *list) {
+    return json_object_is_type(list, json_type_array) ? json_object_array_length(list) : 0;
+}
+
+json_object *json_item(const json_object *list, size_t index) {
+    return index < json_length(list) ? json_object_array_get_idx(list, index) : NULL;
+}
+
+void json_append_string(text_builder *text, const char *string) {
+    text_append(text, "\"");
+    for (const unsigned char *c = (const unsigned char *)string; *c; c++)
+        text_append(text, *c == '"' || *c == '\\' ? "\\%c" : *c < ' ' ? "\\u%04x" : "%c", *c);
+    text_append(text, "\"");
+}
+
+void json_append_numbers(text_builder *text, const double *numbers, int count) {
+    for (int i = 0; i < count; i++) {
+        text_append(text, "%s", i == 0 ? "[" : ", ");
+        text_append_number(text, numbers[i]);
+    }
+    text_append(text, "]");
 }

@@ -1,15 +1,33 @@
-/* JSON files, read with json-c. */
+/* JSON: read with json-c, and written as text. */
 #pragma once
 
 #include <json-c/json.h>
 
-#include "voxmarch.h"
+#include "base/text.h"
 
-/* The caller releases `*root` with json_object_put. Messages leave out the path. */
-vxm_status json_read_file(const char *path, json_object **root, vxm_report *report);
+enum { MAX_JSON_BYTES = 16 << 20 };
+
+/* The caller releases `*root` with json_object_put. */
+vxm_status json_parse(const char *text, json_object **root, vxm_report *report);
 
 /* NULL unless `object` is an object whose member `key` has that type. */
 json_object *json_member(const json_object *object, const char *key, json_type type);
 
 /* NaN unless `value` is a number. */
 double json_number(const json_object *value);
+
+/* A member as a number, which is NaN if it is none, or `otherwise` if there is no such member. */
+double json_number_at(const json_object *object, const char *key, double otherwise);
+
+/* `otherwise` unless the member is a string. */
+const char *json_text(const json_object *object, const char *key, const char *otherwise);
+
+/* Whether the member is true, or 1. */
+bool json_is_on(const json_object *object, const char *key);
+
+/* 0 and NULL unless `list` is an array. */
+size_t json_length(const json_object *list);
+json_object *json_item(const json_object *list, size_t index);
+
+void json_append_string(text_builder *text, const char *string);
+void json_append_numbers(text_builder *text, const double *numbers, int count);

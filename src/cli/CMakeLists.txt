@@ -1,5 +1,5 @@
 # What every voxmarch program shares: the command line, the terminal and the input.
-add_library(voxmarch_program STATIC arguments.c demo.c input.c spelling.c terminal.c)
+add_library(voxmarch_program STATIC arguments.c demo.c input.c layers.c spelling.c terminal.c)
 target_include_directories(voxmarch_program PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(voxmarch_program PUBLIC voxmarch_static)
 
@@ -11,8 +11,13 @@ add_executable(voxmarch_cli
     json_output.c
     main.c
     orbit.c
+    outputs.c
+    presets.c
     render.c
-    start_viewer.c)
+    start_viewer.c
+    turntable.c
+    video.c
+    yuv.c)
 target_link_libraries(voxmarch_cli PRIVATE voxmarch_program)
 set_target_properties(voxmarch_cli PROPERTIES OUTPUT_NAME voxmarch)
 add_dependencies(programs voxmarch_cli)

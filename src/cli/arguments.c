@@ -1,16 +1,39 @@
 #include "cli/arguments.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/layers.h"
 #include "cli/spelling.h"
 #include "cli/terminal.h"
 
-enum { FLAG_OUTPUT, FLAG_JSON, FLAG_QUICK, FLAG_QUIET, FLAG_HELP, FLAG_VERSION, FLAG_NONE };
+enum { MOST_FRAMES = 100000 };
+
+enum {
+    FLAG_OUTPUT,
+    FLAG_SCENE,
+    FLAG_SAVE_SCENE,
+    FLAG_TURNTABLE,
+    FLAG_JSON,
+    FLAG_QUICK,
+    FLAG_QUIET,
+    FLAG_HELP,
+    FLAG_VERSION,
+    FLAG_NONE
+};
 
 const program_flag PROGRAM_FLAGS[] = {
     [FLAG_OUTPUT] = {"output", "OUT.png", "render to this file, with no display; also -o"},
+    [FLAG_SCENE] = {"scene", "SCENE",
+                    "take the volume and the settings from a scene file, or from a PNG that "
+                    "voxmarch wrote; FILE and other flags override it"},
+    [FLAG_SAVE_SCENE] = {"save-scene", "OUT.json",
+                         "write a scene file, which reproduces the picture exactly"},
+    [FLAG_TURNTABLE] = {"turntable", "N",
+                        "render N frames of a full turn: numbered PNGs, or with ffmpeg a video if "
+                        "-o ends with .mp4, .mov, .mkv, .webm or .gif"},
     [FLAG_JSON] = {"json", NULL, "info, bench: print JSON"},
     [FLAG_QUICK] = {"quick", NULL, "bench: leave out the comparison with --plain"},
     [FLAG_QUIET] = {"quiet", NULL, "print no notes and no progress"},
@@ -22,9 +45,10 @@ const program_flag PROGRAM_FLAGS[] = {
 static const struct {
     const char *word;
     command_name command;
-} COMMANDS[] = {{"info", COMMAND_INFO},   {"convert", COMMAND_CONVERT},
-                {"bench", COMMAND_BENCH}, {"devices", COMMAND_DEVICES},
-                {"help", COMMAND_HELP},   {NULL, COMMAND_RENDER}};
+} COMMANDS[] = {{"info", COMMAND_INFO},       {"convert", COMMAND_CONVERT},
+                {"bench", COMMAND_BENCH},     {"devices", COMMAND_DEVICES},
+                {"presets", COMMAND_PRESETS}, {"help", COMMAND_HELP},
+                {NULL, COMMAND_RENDER}};
 
 void *parameters_of(arguments *parsed, const vxm_setting *setting) {
     return setting->group == VXM_GROUP_READ    ? (void *)&parsed->read
@@ -43,18 +67,36 @@ static vxm_status reject_flag(const char *word, const char *name, vxm_report *re
                 search.nearest);
 }
 
-static void set_program_flag(int flag, const char *value, arguments *parsed) {
+static vxm_status parse_frame_count(const char *value, int *frames, vxm_report *report) {
+    char *end;
+    const long count = strtol(value, &end, 10);
+    if (*end || count < 1 || count > MOST_FRAMES)
+        return fail(report, VXM_ERROR_ARGUMENT,
+                    "--turntable cannot be '%.200s'; give a count of frames from 1 to %d", value,
+                    MOST_FRAMES);
+    *frames = (int)count;
+    return VXM_OK;
+}
+
+static vxm_status set_program_flag(int flag, const char *value, arguments *parsed,
+                                   vxm_report *report) {
     parsed->json |= flag == FLAG_JSON;
     parsed->quick |= flag == FLAG_QUICK;
     parsed->quiet |= flag == FLAG_QUIET;
     if (flag == FLAG_OUTPUT)
         parsed->output = value;
+    if (flag == FLAG_SCENE)
+        parsed->scene_file = value;
+    if (flag == FLAG_SAVE_SCENE)
+        parsed->saved_scene = value;
     if (flag == FLAG_HELP || flag == FLAG_VERSION)
         parsed->command = flag == FLAG_HELP ? COMMAND_HELP : COMMAND_VERSION;
+    return flag == FLAG_TURNTABLE ? parse_frame_count(value, &parsed->turntable, report) : VXM_OK;
 }
 
 /* --NAME, --no-NAME, --NAME=VALUE or --NAME VALUE. Moves `*cursor` to the flag's last word. */
-static vxm_status parse_flag(char ***cursor, char **end, arguments *parsed, vxm_report *report) {
+static vxm_status parse_flag(char ***cursor, char **end, arguments *parsed, setting_flags *flags,
+                             vxm_report *report) {
     const char *given = **cursor;
     const char *word = strcmp(given, "-o") == 0   ? "--output"
                        : strcmp(given, "-h") == 0 ? "--help"
@@ -67,7 +109,7 @@ static vxm_status parse_flag(char ***cursor, char **end, arguments *parsed, vxm_
     const vxm_setting *setting = vxm_setting_find(name);
     const vxm_setting *negated = strncmp(name, "no-", 3) == 0 ? vxm_setting_find(name + 3) : NULL;
     if (negated && negated->kind == VXM_KIND_SWITCH && !value)
-        return vxm_setting_parse(negated, parameters_of(parsed, negated), "off", report);
+        return layers_add_flag(flags, negated, "off", parsed, report);
     int flag = 0;
     while (flag < FLAG_NONE && strcmp(PROGRAM_FLAGS[flag].name, name) != 0)
         flag++;
@@ -82,13 +124,13 @@ static vxm_status parse_flag(char ***cursor, char **end, arguments *parsed, vxm_
         value = *++*cursor;
     if (!setting && !needs_value && value)
         return fail(report, VXM_ERROR_ARGUMENT, "--%s takes no value", name);
-    if (!setting) {
-        set_program_flag(flag, value, parsed);
-        return VXM_OK;
-    }
-    if (setting->kind == VXM_KIND_TRANSFER)
-        parsed->transfer_text = value;
-    return vxm_setting_parse(setting, parameters_of(parsed, setting), value ? value : "on", report);
+    if (!setting)
+        return set_program_flag(flag, value ? value : "", parsed, report);
+    return layers_add_flag(flags, setting, value ? value : "on", parsed, report);
+}
+
+static bool takes_a_file(command_name command) {
+    return command != COMMAND_DEVICES && command != COMMAND_PRESETS;
 }
 
 static vxm_status reject_extra_word(const char *word, const arguments *parsed, vxm_report *report) {
@@ -116,7 +158,7 @@ static vxm_status parse_word(const char *word, bool may_be_command, arguments *p
         parsed->output = word;
         return VXM_OK;
     }
-    if (parsed->input || parsed->command == COMMAND_DEVICES)
+    if (parsed->input || !takes_a_file(parsed->command))
         return reject_extra_word(word, parsed, report);
     parsed->input = word;
     return VXM_OK;
@@ -124,9 +166,7 @@ static vxm_status parse_word(const char *word, bool may_be_command, arguments *p
 
 static vxm_status check_combination(const arguments *parsed, vxm_report *report) {
     const command_name command = parsed->command;
-    if (command == COMMAND_HELP || command == COMMAND_VERSION)
-        return VXM_OK;
-    if (!parsed->input && command != COMMAND_DEVICES)
+    if (!parsed->input && !parsed->scene_file && takes_a_file(command))
         return fail(report, VXM_ERROR_ARGUMENT,
                     "name a file, or try 'voxmarch demo'; voxmarch --help has examples");
     if (!parsed->output && command == COMMAND_CONVERT)
@@ -135,6 +175,11 @@ static vxm_status check_combination(const arguments *parsed, vxm_report *report)
         return fail(report, VXM_ERROR_ARGUMENT, "this command takes no -o; see voxmarch --help");
     if (parsed->json && command != COMMAND_INFO && command != COMMAND_BENCH)
         return fail(report, VXM_ERROR_ARGUMENT, "--json goes with info or bench");
+    if (parsed->saved_scene && command != COMMAND_RENDER)
+        return fail(report, VXM_ERROR_ARGUMENT, "this command takes no --save-scene");
+    if (parsed->turntable && (command != COMMAND_RENDER || !parsed->output))
+        return fail(report, VXM_ERROR_ARGUMENT,
+                    "--turntable renders to files; name them with -o OUT.png or -o OUT.mp4");
     return VXM_OK;
 }
 
@@ -143,6 +188,7 @@ vxm_status parse_arguments(int count, char **words, arguments *parsed, vxm_repor
                           .scene = vxm_default_scene(),
                           .renderer = vxm_default_renderer_options()};
     parsed->read.map = true;
+    setting_flags flags = {0};
     bool flags_ended = false;
     for (char **cursor = words + 1, **end = words + count; cursor < end; cursor++) {
         vxm_status status = VXM_OK;
@@ -151,9 +197,12 @@ vxm_status parse_arguments(int count, char **words, arguments *parsed, vxm_repor
         else if (strcmp(*cursor, "--") == 0)
             flags_ended = true;
         else
-            status = parse_flag(&cursor, end, parsed, report);
+            status = parse_flag(&cursor, end, parsed, &flags, report);
         if (status != VXM_OK)
             return status;
     }
-    return check_combination(parsed, report);
+    if (parsed->command == COMMAND_HELP || parsed->command == COMMAND_VERSION)
+        return VXM_OK;
+    TRY(check_combination(parsed, report));
+    return layers_apply(&flags, parsed, report);
 }

@@ -1,6 +1,8 @@
 /* The command line, as every voxmarch program reads it. */
 #pragma once
 
+#include <limits.h>
+
 #include "voxmarch.h"
 
 typedef enum {
@@ -9,21 +11,26 @@ typedef enum {
     COMMAND_CONVERT,
     COMMAND_BENCH,
     COMMAND_DEVICES,
+    COMMAND_PRESETS,
     COMMAND_HELP,
     COMMAND_VERSION,
 } command_name;
 
 typedef struct {
     command_name command;
-    const char *input, *output; /* NULL if not given */
-    const char *transfer_text;  /* as given to --tf, which may name a file; or NULL */
+    const char *input, *output;           /* NULL if not given */
+    const char *transfer_text;            /* as given to --tf, which may name a file; or NULL */
+    const char *scene_file, *saved_scene; /* of --scene and --save-scene, or NULL */
+    char scene_volume[PATH_MAX];          /* what `input` is, if only the scene file names it */
+    int turntable;                        /* the count of frames, or 0 for one picture */
     bool json, quick, quiet;
     vxm_read_options read;
     vxm_scene scene;
     vxm_renderer_options renderer;
 } arguments;
 
-/* VXM_ERROR_ARGUMENT means wrong usage. `parsed` points into `words`. */
+/* VXM_ERROR_ARGUMENT means wrong usage. `parsed` points into `words` and into itself. Its
+ * settings are those of --scene, then of --tf, then of the other flags. */
 vxm_status parse_arguments(int count, char **words, arguments *parsed, vxm_report *report);
 
 /* The struct that holds a setting. */

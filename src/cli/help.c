@@ -10,19 +10,27 @@ static const char USAGE[] =
     "voxmarch renders a 3D scan or simulation, on an NVIDIA GPU or on the CPU.\n"
     "\n"
     "Usage\n"
+    "  voxmarch FILE [options]              open the viewer\n"
     "  voxmarch FILE -o OUT.png [options]   render with no display\n"
     "  voxmarch info FILE [--json]          what the file holds\n"
+    "  voxmarch convert FILE OUT            write it as OUT.nrrd or OUT.raw\n"
+    "  voxmarch presets                     the built-in transfer functions\n"
     "  voxmarch bench FILE [--json]         time the benchmark's scenes\n"
     "  voxmarch devices                     what can render here, and why anything cannot\n"
     "\n"
-    "FILE is a .raw or .raw.gz volume, or the word demo.\n"
+    "FILE is NRRD, NIfTI, DICOM, MetaImage, TIFF, MRC, VTK, NumPy or raw, a folder of DICOM files\n"
+    "or of slices, or the word demo.\n"
     "\n"
     "Examples\n"
-    "  voxmarch demo -o demo.png\n"
-    "  voxmarch bonsai_256x256x256_uint8.raw -o bonsai.png --up y\n"
+    "  voxmarch demo\n"
+    "  voxmarch head.nii.gz -o head.png\n"
+    "  voxmarch dicom/ --tf ct-bone --shade soft --scale-bar --axes -o skull.png\n"
     "  voxmarch scan.raw --dims 512x512x300 --type int16 --spacing 0.5,0.5,1.25 -o scan.png\n"
     "  voxmarch demo --mode mip --azimuth 90 --elevation 0 --ortho -o side.png\n"
-    "  voxmarch demo --tf '20000:#aa3300:0,50000:#ffeecc:0.8' --background white -o rope.png\n";
+    "  voxmarch demo --tf '20000:#aa3300:0,50000:#ffeecc:0.8' --background white -o rope.png\n"
+    "  voxmarch --scene rope.png --size 3840x2160 -o poster.png\n"
+    "  voxmarch demo --turntable 360 -o spin.mp4\n"
+    "  voxmarch convert dicom/ scan.nrrd\n";
 
 /* Goes on from `column`, and breaks lines between words. */
 static int print_wrapped(int column, const char *text) {

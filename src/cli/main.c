@@ -14,13 +14,16 @@ static vxm_status run(const arguments *given, char **words, vxm_report *report) 
         return run_bench(given, report);
     case COMMAND_DEVICES:
         return run_devices(given, report);
+    case COMMAND_PRESETS:
+        return run_presets(given, report);
     case COMMAND_HELP:
         return run_help(given, report);
     case COMMAND_VERSION:
         printf("voxmarch %s\n", vxm_version());
         return VXM_OK;
     default:
-        return given->output ? run_render(given, report) : start_viewer(words, report);
+        return given->output || given->saved_scene ? run_render(given, report)
+                                                   : start_viewer(words, report);
     }
 }
 

@@ -1,52 +1,50 @@
 /* voxmarch FILE -o OUT.png */
-#include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
-
 #include "cli/commands.h"
 #include "cli/input.h"
+#include "cli/outputs.h"
 #include "cli/terminal.h"
+#include "cli/turntable.h"
 
-static bool is_same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return other && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+static vxm_status render_picture(const arguments *given, vxm_renderer *renderer,
+                                 const vxm_scene *scene, vxm_report *report) {
+    vxm_image *image = NULL;
+    vxm_status status = vxm_render(renderer, scene, &image, report);
+    if (status == VXM_OK)
+        status = write_picture(given, scene, image, given->output, report);
+    vxm_image_destroy(image);
+    return status;
 }
 
-/* Before the load, so that a mistake shows at once. */
-static vxm_status check_output(const arguments *given, vxm_report *report) {
-    const char *path = given->output, *dot = strrchr(path, '.');
-    if (is_same_file(path, given->input) || is_same_file(path, given->transfer_text))
-        return fail(report, VXM_ERROR_FILE,
-                    "%s: it is an input, which is never overwritten; choose another name", path);
-    TRY(vxm_check_output(path, NULL, report));
-    if (dot && !strchr(dot, '/') && strcasecmp(dot, ".png") != 0)
-        return fail(report, VXM_ERROR_ARGUMENT, "%s: pictures are PNG; end the name with .png",
-                    path);
-    return VXM_OK;
-}
-
-static vxm_status render_to_file(const arguments *given, const vxm_volume *volume,
-                                 vxm_report *report) {
-    TRY(vxm_check_output(given->output, volume, report));
+static vxm_status render(const arguments *given, const vxm_volume *volume, const vxm_scene *scene,
+                         vxm_report *report) {
     vxm_renderer_options options = given->renderer;
-    options.only_scene = &given->scene;
+    options.only_scene = given->turntable ? NULL : scene;
     vxm_renderer *renderer;
     TRY(vxm_renderer_create(volume, &options, &renderer, report));
-    vxm_image *image = NULL;
-    vxm_status status = vxm_render(renderer, &given->scene, &image, report);
-    if (status == VXM_OK)
-        status = vxm_image_write_png(image, given->output, report);
-    vxm_image_destroy(image);
+    const vxm_status status = given->turntable ? render_turntable(given, renderer, scene, report)
+                                               : render_picture(given, renderer, scene, report);
     vxm_renderer_destroy(renderer);
     return status;
 }
 
+static vxm_status write_outputs(const arguments *given, const vxm_volume *volume,
+                                vxm_report *report) {
+    TRY(check_outputs(given, volume, report));
+    vxm_scene scene = given->scene;
+    TRY(given->turntable ? vxm_scene_resolve_orbit(&scene, volume, report)
+                         : vxm_scene_resolve(&scene, volume, report));
+    if (given->output)
+        TRY(render(given, volume, &scene, report));
+    if (given->saved_scene)
+        TRY(vxm_scene_save(given->saved_scene, given->input, &given->read, &scene, report));
+    return VXM_OK;
+}
+
 vxm_status run_render(const arguments *given, vxm_report *report) {
-    TRY(check_output(given, report));
+    TRY(check_outputs(given, NULL, report)); /* so that a mistake shows before the load */
     vxm_volume *volume;
     TRY(open_input_for_rendering(given, &volume, report));
-    const vxm_status status = render_to_file(given, volume, report);
+    const vxm_status status = write_outputs(given, volume, report);
     vxm_volume_destroy(volume);
     return status;
 }

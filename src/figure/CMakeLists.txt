@@ -1,1 +1,15 @@
-target_sources(voxmarch_objects PRIVATE pending.c)
+target_sources(voxmarch_objects PRIVATE
+    axes.c
+    canvas.c
+    color_bar.c
+    overlay.c
+    png_scene.c
+    scale_bar.c
+    scene_file.c
+    scene_json.c)
+
+find_file(VOXMARCH_FONT DejaVuSans.ttf REQUIRED DOC "The TrueType font that labels figures"
+    PATHS /usr/share/fonts /usr/local/share/fonts
+    PATH_SUFFIXES truetype/dejavu dejavu-sans-fonts dejavu TTF truetype)
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+embed_file(voxmarch_objects figure_font ${VOXMARCH_FONT})

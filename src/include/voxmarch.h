@@ -178,6 +178,7 @@ typedef enum vxm_color_space {
     VXM_COLOR_HSV,
     VXM_COLOR_DIVERGING,
     VXM_COLOR_STEP,
+    VXM_COLOR_HSV_WRAP, /* the shorter way round the hues, even through red */
 } vxm_color_space;
 
 typedef struct vxm_color_point {
@@ -198,6 +199,9 @@ typedef struct vxm_transfer {
     int color_count, opacity_count;
     vxm_color_space color_space;
     bool in_data_units; /* an automatic range leaves x as it is, instead of fitting the data */
+    /* An automatic range that fits the data leaves out outliers and padding, as it always does for
+     * automatic opacities. If the span of x is centred on 0, so is that range. */
+    bool robust;
     vxm_color_point colors[VXM_MAX_COLOR_POINTS];
     vxm_opacity_point opacities[VXM_MAX_OPACITY_POINTS];
 
@@ -311,6 +315,11 @@ static inline vxm_scene vxm_default_scene(void) {
 VXM_API vxm_status vxm_scene_resolve(vxm_scene *scene, const vxm_volume *volume,
                                      vxm_report *report);
 
+/* vxm_scene_resolve for a turntable: if the camera frames what is visible, it does so from every
+ * azimuth. */
+VXM_API vxm_status vxm_scene_resolve_orbit(vxm_scene *scene, const vxm_volume *volume,
+                                           vxm_report *report);
+
 /* A scene's camera, in the world. The point of the image at (u, v), each from -1 to 1 with v
  * upward, shows target + u * half_width * right + v * half_height * up. */
 typedef struct vxm_camera {
@@ -336,13 +345,16 @@ typedef struct vxm_hit {
 VXM_API vxm_status vxm_scene_pick(const vxm_scene *scene, const vxm_volume *volume, int x, int y,
                                   vxm_hit *hit, vxm_report *report);
 
-/* Writes a scene file: where the volume is, how to read it, and every setting of the picture. */
+/* Writes a scene file: where the volume is, how to read it, and every setting of the picture.
+ * Resolve the scene first, and the file keeps its picture even if a later release chooses
+ * differently. `options` may be NULL. */
 VXM_API vxm_status vxm_scene_save(const char *path, const char *volume_path,
                                   const vxm_read_options *options, const vxm_scene *scene,
                                   vxm_report *report);
 
 /* Reads a scene file, or the scene that a PNG carries. `volume_path` gets a path that works from
- * the current folder. `options` and `scene` come from their vxm_default_ functions. */
+ * the current folder. `options` and `scene` come from their vxm_default_ functions, and a
+ * setting that the file leaves out gets its default. A failure changes neither. */
 VXM_API vxm_status vxm_scene_load(const char *path, char *volume_path, size_t volume_path_size,
                                   vxm_read_options *options, vxm_scene *scene, vxm_report *report);
 
@@ -356,7 +368,8 @@ VXM_API int vxm_image_height(const vxm_image *image);
 /* Rows from the top, with no gaps; four bytes a pixel: red, green, blue and straight alpha. */
 VXM_API const uint8_t *vxm_image_pixels(const vxm_image *image);
 
-/* Makes the image's PNG carry its scene, with the volume's name but not its folder. */
+/* Makes the image's PNG carry its scene, with the volume's name but not its folder. Rendering
+ * into the image again drops it. `options` may be NULL. */
 VXM_API vxm_status vxm_image_attach_scene(vxm_image *image, const char *volume_path,
                                           const vxm_read_options *options, const vxm_scene *scene,
                                           vxm_report *report);
@@ -496,7 +509,8 @@ VXM_API const vxm_setting *vxm_setting_at(size_t index);
 VXM_API const vxm_setting *vxm_setting_find(const char *name);
 
 /* Sets the field in `parameters`, a struct of the setting's group, from text as a person types it.
- * The locale plays no part. A failure changes nothing. */
+ * The locale plays no part. A failure changes nothing. A Slicer file given to "tf" also sets the
+ * scene's filter, shading and lighting. */
 VXM_API vxm_status vxm_setting_parse(const vxm_setting *setting, void *parameters, const char *text,
                                      vxm_report *report);
 

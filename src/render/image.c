@@ -10,6 +10,8 @@ vxm_status image_resize(vxm_image **image, int width, int height, vxm_report *re
     if (!*image)
         return FAIL_OUT_OF_MEMORY(report);
     (*image)->width = (*image)->height = 0;
+    free((*image)->scene);
+    (*image)->scene = NULL;
     TRY(buffer_reserve(&(*image)->pixels, (size_t)width * (size_t)height * 4, "the image", report));
     (*image)->width = width;
     (*image)->height = height;
@@ -29,7 +31,9 @@ const uint8_t *vxm_image_pixels(const vxm_image *image) {
 }
 
 void vxm_image_destroy(vxm_image *image) {
-    if (image)
-        buffer_free(&image->pixels);
+    if (!image)
+        return;
+    buffer_free(&image->pixels);
+    free(image->scene);
     free(image);
 }

@@ -6,7 +6,8 @@
 struct vxm_image {
     int width, height;
     buffer pixels;
+    char *scene; /* the text of a scene file, for the PNG to carry; or NULL */
 };
 
-/* Creates `*image` if it is NULL. Its pixels are then undefined. */
+/* Creates `*image` if it is NULL. Its pixels are then undefined, and it has no scene. */
 vxm_status image_resize(vxm_image **image, int width, int height, vxm_report *report);

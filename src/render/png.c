@@ -4,6 +4,7 @@
 
 #include "base/output.h"
 #include "base/report.h"
+#include "figure/png_scene.h"
 #include "render/image.h"
 
 static unsigned char *compress_quickly(unsigned char *bytes, int size, int *packed_size,
@@ -32,6 +33,15 @@ __attribute__((constructor)) static void choose_one_filter(void) {
     stbi_write_force_png_filter = 2;
 }
 
+static vxm_status write_chunks(output_file *file, const uint8_t *png, size_t size,
+                               const char *scene, vxm_report *report) {
+    const size_t through_header = 33; /* the signature and IHDR, which must come first */
+    TRY(output_write(file, png, through_header, report));
+    if (scene)
+        TRY(png_scene_write(file, scene, report));
+    return output_write(file, png + through_header, size - through_header, report);
+}
+
 static vxm_status write_png(const vxm_image *image, const char *path, vxm_report *report) {
     if (image->width == 0)
         return FAIL(report, VXM_ERROR_ARGUMENT, "the image is empty; render it first");
@@ -45,7 +55,8 @@ static vxm_status write_png(const vxm_image *image, const char *path, vxm_report
     if (status == VXM_OK)
         status = output_open(&file, path, report);
     if (status == VXM_OK)
-        status = output_close(&file, output_write(&file, png, (size_t)size, report), report);
+        status = output_close(&file, write_chunks(&file, png, (size_t)size, image->scene, report),
+                              report);
     free(png);
     return status;
 }

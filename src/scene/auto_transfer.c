@@ -1,6 +1,7 @@
 #include "scene/auto_transfer.h"
 
 #include "base/numbers.h"
+#include "base/report.h"
 #include "scene/histogram.h"
 #include "scene/transfer.h"
 #include "volume/volume.h"
@@ -59,7 +60,7 @@ static void choose_colors(vxm_scene *scene, landmarks at, const double span[2]) 
     };
     static const color_stop projected[] = {
         {0, 0x000000}, {0.25, 0x1d3f7a}, {0.5, 0xc8553d}, {0.75, 0xffb45e}, {1, 0xffffff}};
-    if (scene->mode == VXM_COMPOSITE)
+    if (!is_projection(scene->mode))
         add_colors(&scene->transfer, solid, COUNT_OF(solid), span);
     else
         add_colors(&scene->transfer, projected, COUNT_OF(projected), span);
@@ -95,35 +96,58 @@ static void choose_opacities(vxm_transfer *transfer, const vxm_volume *volume,
                 NULL);
 }
 
-static void choose_range(vxm_scene *scene, const vxm_volume *volume, const volume_survey *survey) {
+static vxm_status choose_range(vxm_scene *scene, const vxm_volume *volume,
+                               const volume_survey *survey, vxm_report *report) {
     const vxm_transfer *transfer = &scene->transfer;
-    double *range = scene->range;
-    if (transfer->in_data_units && transfer->color_count + transfer->opacity_count > 0) {
+    double *range = scene->range, span[2];
+    vxm_transfer_span(transfer, span);
+    if (transfer->in_data_units && !(scene->log_scale && span[0] <= 0)) {
         vxm_transfer_span(transfer, range);
-        return;
+        return VXM_OK;
     }
     range[0] = volume->info.min;
     range[1] = volume->info.max;
-    if (transfer->opacity_count == 0)
+    if (scene->log_scale && range[1] <= 0)
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "--log-scale needs values above 0, and the volume has none; leave it out");
+    if (scene->log_scale && range[0] <= 0)
+        range[0] = range[1] / 1000;
+    if (!scene->log_scale && (transfer->opacity_count == 0 || transfer->robust))
         histogram_trim_outliers(survey, range);
     if (range[0] == range[1]) /* a constant volume is put at the top, where it shows */
-        range[0] -= fmax(1, fabs(range[0]));
+        range[0] -= scene->log_scale ? range[0] / 2 : fmax(1, fabs(range[0]));
+    return VXM_OK;
 }
 
-void auto_transfer_complete(vxm_scene *scene, const vxm_volume *volume,
-                            const volume_survey *survey) {
-    if (isnan(scene->range[0]))
-        choose_range(scene, volume, survey);
+bool auto_transfer_needs_survey(const vxm_scene *scene) {
+    const vxm_transfer *transfer = &scene->transfer;
+    return transfer->color_count == 0 || transfer->opacity_count == 0 ||
+           (isnan(scene->range[0]) && (transfer->robust || scene->log_scale));
+}
+
+vxm_status auto_transfer_complete(vxm_scene *scene, const vxm_volume *volume,
+                                  const volume_survey *survey, vxm_report *report) {
     vxm_transfer *transfer = &scene->transfer;
+    if (transfer->color_count + transfer->opacity_count == 0)
+        transfer->in_data_units = false;
+    if (isnan(scene->range[0]))
+        TRY(choose_range(scene, volume, survey, report));
     if (transfer->color_count > 0 && transfer->opacity_count > 0)
-        return;
+        return VXM_OK;
     double span[2];
     vxm_transfer_span(transfer, span);
     histogram values;
-    histogram_count(survey, scene->range, &values);
+    histogram_count(survey, scale_of(scene), &values);
     const landmarks at = find_landmarks(&values);
     if (transfer->color_count == 0)
         choose_colors(scene, at, span);
     if (transfer->opacity_count == 0)
         choose_opacities(transfer, volume, &values, at, span);
+    return VXM_OK;
+}
+
+double auto_iso(const vxm_scene *scene, const volume_survey *survey) {
+    histogram values;
+    histogram_count(survey, scale_of(scene), &values);
+    return scale_value(scale_of(scene), find_landmarks(&values).dense);
 }

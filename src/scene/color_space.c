@@ -1,11 +1,26 @@
 #include "scene/color_space.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/affine.h"
 #include "base/numbers.h"
+#include "base/report.h"
 
-const char *const COLOR_SPACE_NAMES[] = {"rgb", "lab", "hsv", "diverging", "step", NULL};
+const char *const COLOR_SPACE_NAMES[] = {"rgb",  "lab",      "hsv", "diverging",
+                                         "step", "hsv-wrap", NULL};
+
+vxm_status color_space_find(const char *name, vxm_color_space *space, vxm_report *report) {
+    const bool is_lab = strcasecmp(name, "CIELAB") == 0 || strcasecmp(name, "Lab/CIEDE2000") == 0;
+    for (int i = 0; COLOR_SPACE_NAMES[i]; i++) {
+        if (strcasecmp(is_lab ? "lab" : name, COLOR_SPACE_NAMES[i]) == 0) {
+            *space = (vxm_color_space)i;
+            return VXM_OK;
+        }
+    }
+    return FAIL(report, VXM_ERROR_FORMAT,
+                "the colour space '%.60s' is unknown; use RGB, Lab, HSV, Diverging or Step", name);
+}
 
 /* ---- CIELAB, under the D65 white ---- */
 
@@ -112,10 +127,13 @@ static void hsv_from_rgb(const double rgb[3], double hsv[3]) {
     hsv[2] = rgb[top];
 }
 
-static void blend_hsv(const double from[3], const double to[3], double fraction, double rgb[3]) {
+static void blend_hsv(const double from[3], const double to[3], double fraction, bool wraps,
+                      double rgb[3]) {
     double hsv[3], other[3];
     hsv_from_rgb(from, hsv);
     hsv_from_rgb(to, other);
+    if (wraps && fabs(other[0] - hsv[0]) > 3)
+        other[0] += other[0] > hsv[0] ? -6 : 6;
     for (int i = 0; i < 3; i++)
         hsv[i] = mix(hsv[i], other[i], fraction);
     for (int i = 0; i < 3; i++) {
@@ -131,7 +149,8 @@ void color_blend(vxm_color_space space, const double from[3], const double to[3]
         blend_lab(from, to, fraction, rgb);
         break;
     case VXM_COLOR_HSV:
-        blend_hsv(from, to, fraction, rgb);
+    case VXM_COLOR_HSV_WRAP:
+        blend_hsv(from, to, fraction, space == VXM_COLOR_HSV_WRAP, rgb);
         break;
     case VXM_COLOR_DIVERGING:
         blend_diverging(from, to, fraction, rgb);

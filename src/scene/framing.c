@@ -2,21 +2,33 @@
 
 #include "base/affine.h"
 #include "base/numbers.h"
+#include "base/pool.h"
+#include "base/report.h"
 #include "scene/camera.h"
 #include "scene/transfer.h"
+#include "scene/value_scale.h"
 #include "volume/volume.h"
 
 /* The view is a pyramid with four sides (a prism, if orthographic). Each is pushed in until it
  * touches what is visible. Two more planes, facing the camera and away, find its depth. */
 enum { LEFT, RIGHT, BOTTOM, TOP, NEAR, FAR, SIDES };
-enum { BINS = 1024, WEIGHT_STEPS = 256 };
+enum { BINS = 1024, WEIGHT_STEPS = 256, ORBIT_VIEWS = 16 };
 
 static const double FILL = 0.92;          /* of the image's width or height */
 static const double STRAY_SHARE = 0.0003; /* of what is visible, which may stick out on a side */
 
+/* What is visible, as one camera sees it. */
 typedef struct {
+    vxm_camera camera;
+    double half_sizes[2];     /* of the part of the image to fill, at the target */
     double normals[SIDES][3]; /* outward, in the world */
-    double reach;             /* no voxel is further from the box's centre along a normal */
+    double extents[SIDES];    /* along them, from the box's centre */
+    bool found;
+} outline;
+
+typedef struct {
+    const outline *seen;
+    double reach; /* no voxel is further from the box's centre along a normal */
     float weights[SIDES][BINS];
     double total;
 } extent_tally;
@@ -27,12 +39,27 @@ static void weigh_values(const vxm_scene *scene, double weights[WEIGHT_STEPS + 1
     vxm_transfer_span(&scene->transfer, span);
     for (int i = 0; i <= WEIGHT_STEPS; i++) {
         const double place = (double)i / WEIGHT_STEPS;
-        if (scene->mode == VXM_COMPOSITE)
+        if (is_projection(scene->mode))
+            weights[i] = scene->mode == VXM_MIP ? fmax(0, place - 0.1) : 1;
+        else
             weights[i] =
                 fmin(transfer_opacity(&scene->transfer, mix(span[0], span[1], place)), 0.1);
-        else
-            weights[i] = scene->mode == VXM_MIP ? fmax(0, place - 0.1) : 1;
     }
+}
+
+static bool is_cut_away(const vxm_scene *scene, const vxm_volume *volume, const double index[3]) {
+    for (int axis = 0; axis < 3; axis++) {
+        const double share = (index[axis] + 0.5) / volume->info.dims[axis];
+        if (share < scene->crop[2 * axis] || share > scene->crop[2 * axis + 1])
+            return true;
+    }
+    double position[3];
+    for (int i = 0; i < scene->clip.count; i++) {
+        affine_point(volume->info.affine, index, position);
+        if (dot3(scene->clip.planes[i], position) > scene->clip.planes[i][3])
+            return true;
+    }
+    return false;
 }
 
 static void add_voxel(extent_tally *tally, const vxm_volume *volume, const double index[3],
@@ -42,7 +69,7 @@ static void add_voxel(extent_tally *tally, const vxm_volume *volume, const doubl
         from_centre[axis] = index[axis] - (volume->info.dims[axis] - 1) / 2.0;
     affine_vector(volume->info.affine, from_centre, position);
     for (int side = 0; side < SIDES; side++) {
-        const double place = (dot3(position, tally->normals[side]) / tally->reach + 1) / 2;
+        const double place = (dot3(position, tally->seen->normals[side]) / tally->reach + 1) / 2;
         tally->weights[side][(int)clamp(place * BINS, 0, BINS - 1)] += (float)weight;
     }
     tally->total += weight;
@@ -52,18 +79,19 @@ static void add_visible(extent_tally *tally, const vxm_scene *scene, const vxm_v
                         const volume_survey *survey) {
     double weights[WEIGHT_STEPS + 1];
     weigh_values(scene, weights);
-    const double scale = WEIGHT_STEPS / (scene->range[1] - scene->range[0]);
+    const value_scale scale = scale_of(scene);
     const int *counts = survey->counts, *dims = volume->info.dims;
     for (int i = 0; i < (int)survey->count; i++) {
         const double value = survey->values[i];
-        const double weight =
-            weights[(int)clamp((value - scene->range[0]) * scale, 0, WEIGHT_STEPS)];
+        const int step = (int)(clamp(scale_place(scale, value), 0, 1) * WEIGHT_STEPS);
+        const double weight = scene->mode == VXM_ISO ? value >= scene->iso : weights[step];
         if (weight == 0 || isnan(value))
             continue;
         const double index[3] = {survey_voxel(i % counts[0], counts[0], dims[0]),
                                  survey_voxel(i / counts[0] % counts[1], counts[1], dims[1]),
                                  survey_voxel(i / counts[0] / counts[1], counts[2], dims[2])};
-        add_voxel(tally, volume, index, weight);
+        if (!is_cut_away(scene, volume, index))
+            add_voxel(tally, volume, index, weight);
     }
 }
 
@@ -82,40 +110,93 @@ static double extent_along(const extent_tally *tally, int side, const vxm_volume
         double half_block[3] = {0}, in_world[3];
         half_block[axis] = volume->info.dims[axis] / 2.0 / survey->counts[axis];
         affine_vector(volume->info.affine, half_block, in_world);
-        extent += fabs(dot3(in_world, tally->normals[side]));
+        extent += fabs(dot3(in_world, tally->seen->normals[side]));
     }
     return extent;
 }
 
-void framing_fit(vxm_scene *scene, const vxm_volume *volume, const volume_survey *survey) {
+static outline find_outline(const vxm_scene *scene, const vxm_volume *volume,
+                            const volume_survey *survey) {
     const vxm_camera camera = camera_of(scene, volume);
-    const double half_sizes[2] = {camera.half_width * FILL, camera.half_height * FILL};
+    outline seen = {camera, .half_sizes = {camera.half_width * FILL, camera.half_height * FILL}};
     const double *const across[2] = {camera.right, camera.up};
-    const double spreads[2] = {half_sizes[0] / camera.distance, half_sizes[1] / camera.distance};
-
-    extent_tally tally = {.reach = volume->radius * hypot(1, fmax(spreads[0], spreads[1]))};
+    const double spreads[2] = {seen.half_sizes[0] / camera.distance,
+                               seen.half_sizes[1] / camera.distance};
     for (int i = 0; i < 3; i++) {
         for (int side = LEFT; side <= TOP; side++)
-            tally.normals[side][i] =
+            seen.normals[side][i] =
                 (side % 2 ? 1 : -1) * across[side / 2][i] - spreads[side / 2] * camera.forward[i];
-        tally.normals[NEAR][i] = -camera.forward[i];
-        tally.normals[FAR][i] = camera.forward[i];
+        seen.normals[NEAR][i] = -camera.forward[i];
+        seen.normals[FAR][i] = camera.forward[i];
     }
+    extent_tally tally = {&seen, .reach = volume->radius * hypot(1, fmax(spreads[0], spreads[1]))};
     add_visible(&tally, scene, volume, survey);
-    if (tally.total == 0)
-        return;
-
-    double extents[SIDES];
+    seen.found = tally.total > 0;
     for (int side = 0; side < SIDES; side++)
-        extents[side] = extent_along(&tally, side, volume, survey);
-    const double depth = (extents[FAR] - extents[NEAR]) / 2;
-    volume_centre(volume, scene->target);
+        seen.extents[side] = extent_along(&tally, side, volume, survey);
+    return seen;
+}
+
+/* How far the view can shrink if the target is `offset` from the box's centre. */
+static double shrink_for(const outline *views, int count, const double offset[3]) {
     double shrink = 0;
-    for (int axis = 0; axis < 2; axis++) {
-        const double low = extents[2 * axis], high = extents[2 * axis + 1];
-        shrink = fmax(shrink, ((low + high) / 2 + spreads[axis] * depth) / half_sizes[axis]);
+    for (const outline *seen = views; seen < views + count; seen++)
+        for (int side = LEFT; side <= TOP; side++)
+            shrink = fmax(shrink, (seen->extents[side] - dot3(seen->normals[side], offset)) /
+                                      seen->half_sizes[side / 2]);
+    return shrink;
+}
+
+/* From the box's centre to the middle of what one camera sees. */
+static void middle_of(const outline *seen, double offset[3]) {
+    const double *extents = seen->extents;
+    for (int i = 0; i < 3; i++)
+        offset[i] = (seen->camera.right[i] * (extents[RIGHT] - extents[LEFT]) +
+                     seen->camera.up[i] * (extents[TOP] - extents[BOTTOM]) +
+                     seen->camera.forward[i] * (extents[FAR] - extents[NEAR])) /
+                    2;
+}
+
+static void aim(vxm_scene *scene, const vxm_volume *volume, const outline *views, int count) {
+    if (!views->found)
+        return;
+    double offset[3] = {0};
+    for (int view = 0; view < count; view++) {
+        double middle[3];
+        middle_of(&views[view], middle);
         for (int i = 0; i < 3; i++)
-            scene->target[i] += across[axis][i] * (high - low) / 2 + camera.forward[i] * depth / 2;
+            offset[i] += middle[i] / count;
     }
-    scene->zoom = clamp(scene->zoom / shrink, 0.1, 1000);
+    volume_centre(volume, scene->target);
+    for (int i = 0; i < 3; i++)
+        scene->target[i] += offset[i];
+    scene->zoom = clamp(scene->zoom / shrink_for(views, count, offset), 0.1, 1000);
+}
+
+void framing_fit(vxm_scene *scene, const vxm_volume *volume, const volume_survey *survey) {
+    const outline seen = find_outline(scene, volume, survey);
+    aim(scene, volume, &seen, 1);
+}
+
+typedef struct {
+    const vxm_scene *scene;
+    const vxm_volume *volume;
+    const volume_survey *survey;
+    outline views[ORBIT_VIEWS];
+} orbit_work;
+
+static void outline_view(void *context, size_t index) {
+    orbit_work *work = context;
+    vxm_scene turned = *work->scene;
+    turned.azimuth += 360.0 * (double)index / ORBIT_VIEWS;
+    work->views[index] = find_outline(&turned, work->volume, work->survey);
+}
+
+/* Between two of these views nothing reaches 2% further, which the margin takes up. */
+vxm_status framing_fit_orbit(vxm_scene *scene, const vxm_volume *volume,
+                             const volume_survey *survey, vxm_report *report) {
+    orbit_work work = {.scene = scene, .volume = volume, .survey = survey};
+    TRY(pool_run_once(ORBIT_VIEWS, outline_view, &work, "framing", report));
+    aim(scene, volume, work.views, ORBIT_VIEWS);
+    return VXM_OK;
 }

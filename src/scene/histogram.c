@@ -10,11 +10,10 @@ static double place_of(int bin) {
     return (double)bin / HISTOGRAM_BINS;
 }
 
-void histogram_count(const volume_survey *survey, const double range[2], histogram *counted) {
+void histogram_count(const volume_survey *survey, value_scale scale, histogram *counted) {
     size_t counts[HISTOGRAM_BINS] = {0};
-    const double scale = 1 / (range[1] - range[0]);
     for (size_t i = 0; i < survey->count; i++)
-        counts[bin_at((survey->values[i] - range[0]) * scale)] += !isnan(survey->values[i]);
+        counts[bin_at(scale_place(scale, survey->values[i]))] += !isnan(survey->values[i]);
     for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
         counted->shares[bin] = (double)counts[bin] / (double)survey->count;
 }
@@ -94,7 +93,7 @@ void histogram_trim_outliers(const volume_survey *survey, double range[2]) {
     const double outlier_share = 1e-4;
     for (int round = 0; round < 8 && range[0] < range[1]; round++) {
         histogram values;
-        histogram_count(survey, range, &values);
+        histogram_count(survey, scale_over(range, false), &values);
         const double low = histogram_quantile(&values, 0, outlier_share);
         const double high = histogram_quantile(&values, 0, 1 - outlier_share) + place_of(1);
         if (high - low > 0.5)

@@ -1,6 +1,7 @@
 /* The histogram of a survey, and what can be read from it. A "place" runs from 0 to 1 over it. */
 #pragma once
 
+#include "scene/value_scale.h"
 #include "volume/survey.h"
 
 enum { HISTOGRAM_BINS = 256 };
@@ -9,7 +10,7 @@ typedef struct {
     double shares[HISTOGRAM_BINS]; /* of all samples; values past an end count at that end */
 } histogram;
 
-void histogram_count(const volume_survey *survey, const double range[2], histogram *counted);
+void histogram_count(const volume_survey *survey, value_scale scale, histogram *counted);
 
 /* Narrows `range` where a few far values, such as a hot voxel, would squeeze all the others. */
 void histogram_trim_outliers(const volume_survey *survey, double range[2]);

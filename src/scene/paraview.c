@@ -2,28 +2,16 @@
 
 #include <strings.h>
 
-#include "base/json.h"
 #include "base/text.h"
 #include "scene/color_space.h"
 #include "scene/transfer.h"
 
-static const char *text_member(const json_object *preset, const char *key, const char *otherwise) {
-    json_object *member = json_member(preset, key, json_type_string);
-    return member ? json_object_get_string(member) : otherwise;
-}
-
 static vxm_status read_color_space(const json_object *preset, vxm_transfer *transfer,
                                    vxm_report *report) {
-    const char *name = text_member(preset, "ColorSpace", "RGB");
-    if (strcasecmp(name, "CIELAB") == 0 || strcasecmp(name, "Lab/CIEDE2000") == 0)
-        name = "Lab";
-    for (int space = 0; COLOR_SPACE_NAMES[space]; space++) {
-        transfer->color_space = (vxm_color_space)space;
-        if (strcasecmp(name, COLOR_SPACE_NAMES[space]) == 0)
-            return VXM_OK;
-    }
-    return FAIL(report, VXM_ERROR_FORMAT,
-                "the ColorSpace '%.60s' is unknown; use RGB, Lab, HSV, Diverging or Step", name);
+    TRY(color_space_find(json_text(preset, "ColorSpace", "RGB"), &transfer->color_space, report));
+    if (transfer->color_space == VXM_COLOR_HSV && json_is_on(preset, "HSVWrap"))
+        transfer->color_space = VXM_COLOR_HSV_WRAP;
+    return VXM_OK;
 }
 
 /* Both lists are flat, with four numbers a point. */
@@ -65,15 +53,15 @@ static vxm_status read_preset(const json_object *preset, vxm_transfer *transfer,
     return transfer_check(transfer, report);
 }
 
-static vxm_status read_chosen(const json_object *root, const char *path, const char *name,
-                              vxm_transfer *transfer, vxm_report *report) {
+vxm_status paraview_read(const json_object *root, const char *path, const char *name,
+                         vxm_transfer *transfer, vxm_report *report) {
     const bool is_list = json_object_is_type(root, json_type_array);
     const size_t count = is_list ? json_object_array_length(root) : 1;
     char names[600];
     text_builder others = text_begin(names, sizeof names);
     for (size_t i = 0; i < count; i++) {
         const json_object *preset = is_list ? json_object_array_get_idx(root, i) : root;
-        const char *own_name = text_member(preset, "Name", "");
+        const char *own_name = json_text(preset, "Name", "");
         if (!name && count > 1)
             report_note(report,
                         "%s: took '%.80s', the first of %zu presets; choose with --tf FILE:NAME",
@@ -86,13 +74,4 @@ static vxm_status read_chosen(const json_object *root, const char *path, const c
     if (count == 0)
         return FAIL(report, VXM_ERROR_FORMAT, "it holds no preset; export one from ParaView");
     return FAIL(report, VXM_ERROR_FORMAT, "no preset is called '%.80s'; it has %s", name, names);
-}
-
-vxm_status paraview_read(const char *path, const char *name, vxm_transfer *transfer,
-                         vxm_report *report) {
-    json_object *root = NULL;
-    TRY(json_read_file(path, &root, report));
-    const vxm_status status = read_chosen(root, path, name, transfer, report);
-    json_object_put(root);
-    return status == VXM_ERROR_ARGUMENT ? VXM_ERROR_FORMAT : status;
 }

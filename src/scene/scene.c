@@ -39,31 +39,58 @@ static void complete_camera(vxm_scene *scene, const vxm_volume *volume) {
         volume_centre(volume, scene->target);
 }
 
-vxm_status scene_resolve(const vxm_scene *given, const vxm_volume *volume, vxm_scene *resolved,
-                         vxm_report *report) {
+/* Surveying the volume takes milliseconds, so a scene that needs none gets none. */
+typedef enum { FOR_ONE_RENDER, FOR_KEEPING, FOR_AN_ORBIT } purpose;
+
+static vxm_status resolve(const vxm_scene *given, const vxm_volume *volume, purpose use,
+                          vxm_scene *resolved, vxm_report *report) {
     TRY(settings_import(VXM_GROUP_SCENE, given, resolved, report));
-    const vxm_transfer *transfer = &resolved->transfer;
-    const bool framed = wants_framing(resolved);
+    if (resolved->log_scale && resolved->range[0] <= 0)
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "--log-scale needs a --range above 0, and this one starts at %g; raise it, or "
+                    "give --range auto",
+                    resolved->range[0]);
     if (resolved->view != VXM_VIEW_AUTO && !volume->info.anatomical)
         report_note(report, "the file has no anatomical orientation, so --view takes +x for right, "
                             "+y for anterior and +z for superior");
+    const bool framed = wants_framing(resolved);
+    const bool wants_iso =
+        isnan(resolved->iso) && (resolved->mode == VXM_ISO || use != FOR_ONE_RENDER);
     volume_survey survey = {0};
-    if (framed || transfer->color_count == 0 || transfer->opacity_count == 0)
+    if (framed || wants_iso || auto_transfer_needs_survey(resolved))
         TRY(survey_take(volume, &survey, report));
-    auto_transfer_complete(resolved, volume, &survey);
+    vxm_status status = auto_transfer_complete(resolved, volume, &survey, report);
+    if (status == VXM_OK && wants_iso)
+        resolved->iso = auto_iso(resolved, &survey);
     complete_camera(resolved, volume);
-    if (framed)
+    if (status == VXM_OK && framed && use == FOR_AN_ORBIT)
+        status = framing_fit_orbit(resolved, volume, &survey, report);
+    else if (status == VXM_OK && framed)
         framing_fit(resolved, volume, &survey);
     resolved->fit = false;
     survey_free(&survey);
+    return status;
+}
+
+vxm_status scene_resolve(const vxm_scene *given, const vxm_volume *volume, vxm_scene *resolved,
+                         vxm_report *report) {
+    return resolve(given, volume, FOR_ONE_RENDER, resolved, report);
+}
+
+static vxm_status resolve_in_place(vxm_scene *scene, const vxm_volume *volume, purpose use,
+                                   vxm_report *report) {
+    vxm_scene resolved;
+    TRY(resolve(scene, volume, use, &resolved, report));
+    settings_export(&resolved, scene);
     return VXM_OK;
 }
 
 vxm_status vxm_scene_resolve(vxm_scene *scene, const vxm_volume *volume, vxm_report *report) {
-    vxm_scene resolved;
-    TRY(scene_resolve(scene, volume, &resolved, report));
-    settings_export(&resolved, scene);
-    return VXM_OK;
+    return resolve_in_place(scene, volume, FOR_KEEPING, report);
+}
+
+vxm_status vxm_scene_resolve_orbit(vxm_scene *scene, const vxm_volume *volume, vxm_report *report) {
+    return resolve_in_place(scene, volume, FOR_AN_ORBIT, report);
 }
 
 vxm_status vxm_scene_camera(const vxm_scene *scene, const vxm_volume *volume, vxm_camera *camera,

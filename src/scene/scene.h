@@ -3,6 +3,7 @@
 
 #include "voxmarch.h"
 
-/* Checks `given`, and copies it to `resolved` with every automatic field filled in. */
+/* Checks `given`, and copies it to `resolved` with every automatic field filled in. Outside
+ * VXM_ISO, `iso` may stay automatic. */
 vxm_status scene_resolve(const vxm_scene *given, const vxm_volume *volume, vxm_scene *resolved,
                          vxm_report *report);

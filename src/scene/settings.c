@@ -73,8 +73,8 @@ static const vxm_setting SETTINGS[] = {
             "smooth edges with N by N rays a pixel"),
 
     SETTING("tf", "Transfer function", "auto", SCENE(transfer), TRANSFER,
-            "colour and opacity by value: a ParaView FILE.json or FILE.json:NAME, or points such "
-            "as 40:#aa3300:0,120:#ffeecc:0.8"),
+            "colour and opacity by value: a name from voxmarch presets, a ParaView FILE.json or "
+            "FILE.json:NAME, a Slicer .vp or .vp.json, or points such as 40:#aa3300:0,120:#ffeecc:0.8"),
     SETTING("range", "Transfer function", "auto", SCENE(range), NUMBERS("LO,HI", 2, -1e300, 1e300),
             "the values that the transfer function is stretched over"),
     SETTING("log-scale", "Transfer function", "off", SCENE(log_scale), SWITCH,

@@ -8,9 +8,9 @@
 
 static vxm_status fail_too_many(vxm_report *report) {
     return FAIL(report, VXM_ERROR_ARGUMENT,
-                "a transfer function holds up to %d colour points and %d opacity points; thin "
-                "them out",
-                VXM_MAX_COLOR_POINTS, VXM_MAX_OPACITY_POINTS);
+                "a transfer function holds up to %d colour points, %d opacity points and %d "
+                "gradient points; thin them out",
+                VXM_MAX_COLOR_POINTS, VXM_MAX_OPACITY_POINTS, VXM_MAX_GRADIENT_POINTS);
 }
 
 vxm_status transfer_add_color(vxm_transfer *transfer, vxm_color_point point, vxm_report *report) {
@@ -28,6 +28,14 @@ vxm_status transfer_add_opacity(vxm_transfer *transfer, vxm_opacity_point point,
     return VXM_OK;
 }
 
+vxm_status transfer_add_gradient(vxm_transfer *transfer, vxm_opacity_point point,
+                                 vxm_report *report) {
+    if (transfer->gradient_count == VXM_MAX_GRADIENT_POINTS)
+        return fail_too_many(report);
+    transfer->gradients[transfer->gradient_count++] = point;
+    return VXM_OK;
+}
+
 static vxm_status check_point(const char *list, int index, double x, double previous_x,
                               const double fractions[3], vxm_report *report) {
     if (!(fabs(x) <= 1e300) || x < previous_x)
@@ -42,23 +50,38 @@ static vxm_status check_point(const char *list, int index, double x, double prev
     return VXM_OK;
 }
 
+static vxm_status check_opacities(const char *list, const vxm_opacity_point *points, int count,
+                                  vxm_report *report) {
+    for (int i = 0; i < count; i++) {
+        const vxm_opacity_point *point = &points[i];
+        const double fractions[3] = {point->opacity, point->midpoint, point->sharpness};
+        TRY(check_point(list, i, point->x, point[i ? -1 : 0].x, fractions, report));
+    }
+    return VXM_OK;
+}
+
 vxm_status transfer_check(const vxm_transfer *transfer, vxm_report *report) {
     if ((unsigned)transfer->color_count > VXM_MAX_COLOR_POINTS ||
         (unsigned)transfer->opacity_count > VXM_MAX_OPACITY_POINTS ||
         (unsigned)transfer->gradient_count > VXM_MAX_GRADIENT_POINTS)
         return fail_too_many(report);
-    if ((unsigned)transfer->color_space > VXM_COLOR_STEP)
+    if ((unsigned)transfer->color_space > VXM_COLOR_HSV_WRAP)
         return FAIL(report, VXM_ERROR_ARGUMENT, "color_space is not a vxm_color_space");
     for (int i = 0; i < transfer->color_count; i++) {
         const vxm_color_point *point = &transfer->colors[i];
         TRY(check_point("colour", i, point->x, point[i ? -1 : 0].x, point->rgb, report));
     }
-    for (int i = 0; i < transfer->opacity_count; i++) {
-        const vxm_opacity_point *point = &transfer->opacities[i];
-        const double fractions[3] = {point->opacity, point->midpoint, point->sharpness};
-        TRY(check_point("opacity", i, point->x, point[i ? -1 : 0].x, fractions, report));
-    }
-    return VXM_OK;
+    if (!(transfer->opacity_unit >= 0 && transfer->opacity_unit <= 1e300))
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "the opacity's unit is %g; give a length, or 0 for the smallest voxel spacing",
+                    transfer->opacity_unit);
+    TRY(check_opacities("opacity", transfer->opacities, transfer->opacity_count, report));
+    return check_opacities("gradient", transfer->gradients, transfer->gradient_count, report);
+}
+
+bool transfer_is_automatic(const vxm_transfer *transfer) {
+    static const vxm_transfer automatic = {0};
+    return transfer_equal(transfer, &automatic);
 }
 
 bool transfer_equal(const vxm_transfer *a, const vxm_transfer *b) {
@@ -67,6 +90,7 @@ bool transfer_equal(const vxm_transfer *a, const vxm_transfer *b) {
            memcmp(a->gradients, b->gradients, (size_t)a->gradient_count * sizeof *a->gradients) ==
                0 &&
            a->color_space == b->color_space && a->in_data_units == b->in_data_units &&
+           a->robust == b->robust &&
            memcmp(a->colors, b->colors, (size_t)a->color_count * sizeof *a->colors) == 0 &&
            memcmp(a->opacities, b->opacities, (size_t)a->opacity_count * sizeof *a->opacities) == 0;
 }
@@ -109,8 +133,7 @@ static segment find_segment(const void *points, int count, double x) {
     return (segment){from, to, (x - rows[from][0]) / (rows[to][0] - rows[from][0])};
 }
 
-/* ParaView's curve: the midpoint warps x, and sharpness bends the line into an S, then a step. */
-static double eased(double fraction, double midpoint, double sharpness) {
+double transfer_ease(double fraction, double midpoint, double sharpness) {
     midpoint = clamp(midpoint, 1e-5, 1 - 1e-5);
     double s = fraction < midpoint ? fraction / midpoint / 2
                                    : 0.5 + (fraction - midpoint) / (1 - midpoint) / 2;
@@ -127,7 +150,7 @@ static double opacity_along(const vxm_opacity_point *points, int count, double x
     const segment around = find_segment(points, count, x);
     const vxm_opacity_point *from = &points[around.from];
     return mix(from->opacity, points[around.to].opacity,
-               eased(around.fraction, from->midpoint, from->sharpness));
+               transfer_ease(around.fraction, from->midpoint, from->sharpness));
 }
 
 double transfer_opacity(const vxm_transfer *transfer, double x) {

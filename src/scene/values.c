@@ -9,6 +9,7 @@
 #include "scene/clip.h"
 #include "scene/color.h"
 #include "scene/transfer.h"
+#include "scene/transfer_source.h"
 #include "scene/transfer_text.h"
 
 enum { MAX_NUMBERS = 6 };
@@ -193,7 +194,7 @@ vxm_status vxm_setting_parse(const vxm_setting *setting, void *parameters, const
                     "--%s is newer than this program; compile it with the current voxmarch.h",
                     setting->name);
     if (setting->kind == VXM_KIND_TRANSFER)
-        return transfer_parse(text, field, report);
+        return transfer_parse(text, "", parameters, report);
     if (setting->kind == VXM_KIND_PLANES)
         return clip_parse(text, field, report);
     number_list numbers = {0};

@@ -1,0 +1,14 @@
+/* The files that a render writes. */
+#pragma once
+
+#include "cli/arguments.h"
+
+/* Fails if an output cannot be written, or is an input. Before the load, `volume` is NULL. */
+vxm_status check_outputs(const arguments *given, const vxm_volume *volume, vxm_report *report);
+
+/* The PNG of a turntable's frame: out.png becomes out_000.png, and f%04d.png becomes f0000.png. */
+void name_frame(const arguments *given, int frame, char path[PATH_MAX]);
+
+/* Writes a PNG that carries its scene. */
+vxm_status write_picture(const arguments *given, const vxm_scene *scene, vxm_image *image,
+                         const char *path, vxm_report *report);

@@ -1,0 +1,8 @@
+/* voxmarch FILE --turntable N -o OUT */
+#pragma once
+
+#include "cli/arguments.h"
+
+/* Renders a full turn from the azimuth of `scene`, which is resolved. */
+vxm_status render_turntable(const arguments *given, vxm_renderer *renderer, const vxm_scene *scene,
+                            vxm_report *report);

@@ -1,0 +1,125 @@
+#include "figure/canvas.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "render/image.h"
+
+#define STB_TRUETYPE_IMPLEMENTATION
+#define STBTT_STATIC
+#include <stb_truetype.h>
+
+extern const unsigned char figure_font[];
+
+static double halo_width(const canvas *on) {
+    return on->drawing_halo ? fmax(1, on->em / 14) : 0;
+}
+
+/* "Over", with straight alpha. */
+static void paint(canvas *on, int x, int y, const double rgb[3], double coverage) {
+    const vxm_image *image = on->image;
+    if (coverage <= 0 || x < 0 || y < 0 || x >= image->width || y >= image->height)
+        return;
+    uint8_t *pixel = image->pixels.bytes + 4 * ((size_t)y * (size_t)image->width + (size_t)x);
+    const double *color = on->drawing_halo ? on->halo : rgb;
+    const double over = fmin(coverage, 1), alpha = mix(pixel[3] / 255.0, 1, over);
+    for (int i = 0; i < 3; i++)
+        pixel[i] = (uint8_t)lrint(mix(pixel[i], 255 * color[i], over / alpha));
+    pixel[3] = (uint8_t)lrint(255 * alpha);
+}
+
+void canvas_line(canvas *on, spot from, spot to, const double widths[2], const double rgb[3]) {
+    const double halo = halo_width(on), reach = fmax(widths[0], widths[1]) / 2 + halo + 1;
+    const spot run = {to.x - from.x, to.y - from.y};
+    const double square = fmax(run.x * run.x + run.y * run.y, 1e-9);
+    const int left = (int)(fmin(from.x, to.x) - reach), right = (int)(fmax(from.x, to.x) + reach);
+    const int top = (int)(fmin(from.y, to.y) - reach), bottom = (int)(fmax(from.y, to.y) + reach);
+    for (int y = top; y <= bottom; y++) {
+        for (int x = left; x <= right; x++) {
+            const spot at = {x + 0.5 - from.x, y + 0.5 - from.y};
+            const double along = clamp((at.x * run.x + at.y * run.y) / square, 0, 1);
+            const spot off = {at.x - along * run.x, at.y - along * run.y};
+            const double radius = mix(widths[0], widths[1], along) / 2 + halo;
+            paint(on, x, y, rgb, radius + 0.5 - sqrt(off.x * off.x + off.y * off.y));
+        }
+    }
+}
+
+void canvas_box(canvas *on, spot low, spot high, const double rgb[3]) {
+    const int halo = (int)lround(halo_width(on));
+    for (int y = (int)lround(low.y) - halo; y < lround(high.y) + halo; y++)
+        for (int x = (int)lround(low.x) - halo; x < lround(high.x) + halo; x++)
+            paint(on, x, y, rgb, 1);
+}
+
+static int next_character(const char **text) {
+    const unsigned char first = (unsigned char)*(*text)++;
+    int more = first >= 0xf0 ? 3 : first >= 0xe0 ? 2 : first >= 0xc0;
+    int code = more ? first & 0x3f >> more : first;
+    for (; more > 0 && (**text & 0xc0) == 0x80; more--)
+        code = code << 6 | (*(*text)++ & 0x3f);
+    return code;
+}
+
+typedef struct {
+    unsigned char *coverage;
+    int width, height, left, top;
+} glyph;
+
+static int coverage_at(const glyph *shape, int x, int y) {
+    const bool inside = x >= 0 && y >= 0 && x < shape->width && y < shape->height;
+    return inside ? shape->coverage[y * shape->width + x] : 0;
+}
+
+/* A halo is the glyph, shifted all the way round a circle. */
+static void paint_glyph(canvas *on, const glyph *shape, int left, int top, const double rgb[3]) {
+    enum { DIRECTIONS = 12 };
+    const double halo = halo_width(on);
+    int shifts[DIRECTIONS][2];
+    for (int i = 0; i < DIRECTIONS; i++) {
+        shifts[i][0] = (int)lround(halo * cos(2 * M_PI * i / DIRECTIONS));
+        shifts[i][1] = (int)lround(halo * sin(2 * M_PI * i / DIRECTIONS));
+    }
+    const int reach = shifts[0][0], directions = reach ? DIRECTIONS : 0;
+    for (int y = -reach; y < shape->height + reach; y++) {
+        for (int x = -reach; x < shape->width + reach; x++) {
+            int most = coverage_at(shape, x, y);
+            for (int i = 0; i < directions; i++)
+                most = max_int(most, coverage_at(shape, x + shifts[i][0], y + shifts[i][1]));
+            paint(on, left + shape->left + x, top + shape->top + y, rgb, most / 255.0);
+        }
+    }
+}
+
+static int advance_of(const stbtt_fontinfo *font, int character) {
+    int advance;
+    stbtt_GetCodepointHMetrics(font, character, &advance, NULL);
+    return advance;
+}
+
+void canvas_text(canvas *on, spot at, alignment align, const char *text, const double rgb[3]) {
+    stbtt_fontinfo font;
+    stbtt_InitFont(&font, figure_font, 0);
+    const float scale = stbtt_ScaleForMappingEmToPixels(&font, (float)on->em);
+    int capital_height = 0, width = 0;
+    stbtt_GetCodepointBox(&font, 'H', NULL, NULL, NULL, &capital_height);
+    for (const char *rest = text; *rest;)
+        width += advance_of(&font, next_character(&rest));
+
+    double pen = at.x - (double)scale * width * (int)align / 2;
+    const int baseline = (int)lround(at.y + (double)scale * capital_height / 2);
+    while (*text) {
+        const int character = next_character(&text);
+        glyph shape = {0};
+        shape.coverage = stbtt_GetCodepointBitmapSubpixel(
+            &font, scale, scale, (float)(pen - floor(pen)), 0, character, &shape.width,
+            &shape.height, &shape.left, &shape.top);
+        if (shape.coverage)
+            paint_glyph(on, &shape, (int)floor(pen), baseline, rgb);
+        else if (shape.width > 0 && shape.height > 0)
+            on->out_of_memory = true;
+        stbtt_FreeBitmap(shape.coverage, NULL);
+        pen += (double)scale * advance_of(&font, character);
+    }
+}

@@ -1,0 +1,28 @@
+/* Anti-aliased lines and text over an image. Places are in pixels, from its top left corner. */
+#pragma once
+
+#include "voxmarch.h"
+
+typedef struct {
+    double x, y;
+} spot;
+
+/* Everything is drawn twice: first a little larger, as a halo that parts it from the picture. */
+typedef struct {
+    vxm_image *image;
+    double em; /* the size of text, which every other size follows */
+    double ink[3], halo[3];
+    bool drawing_halo;
+    bool out_of_memory;
+} canvas;
+
+/* With round ends, and a width that changes evenly from the one to the other. */
+void canvas_line(canvas *on, spot from, spot to, const double widths[2], const double rgb[3]);
+
+/* Rounded to whole pixels, so that it is crisp and can be measured. */
+void canvas_box(canvas *on, spot low, spot high, const double rgb[3]);
+
+typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } alignment;
+
+/* UTF-8, with its capitals centred on the height of `at`. */
+void canvas_text(canvas *on, spot at, alignment align, const char *text, const double rgb[3]);

@@ -1,0 +1,232 @@
+#include "scene/slicer.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/numbers.h"
+#include "scene/color_space.h"
+#include "scene/transfer.h"
+#include "scene/values.h"
+
+typedef vxm_status point_adder(vxm_transfer *, vxm_opacity_point, vxm_report *);
+
+static vxm_status finish(vxm_scene *scene, vxm_report *report) {
+    static const char *const lighting[] = {"ambient", "diffuse", "specular", "specular-power"};
+    for (size_t i = 0; i < COUNT_OF(lighting); i++) {
+        const vxm_setting *setting = vxm_setting_find(lighting[i]);
+        TRY(value_check(setting, (const char *)scene + setting->offset, report));
+    }
+    vxm_transfer *transfer = &scene->transfer;
+    if (transfer->color_count == 0 || transfer->opacity_count == 0)
+        return FAIL(report, VXM_ERROR_FORMAT, "it has no %s points; save it again from Slicer",
+                    transfer->color_count ? "opacity" : "colour");
+    transfer->in_data_units = true;
+    TRY(transfer_check(transfer, report));
+    /* Most files hold a gradient opacity of 1 throughout, which would only cost time. */
+    for (int i = 0; i < transfer->gradient_count; i++)
+        if (transfer->gradients[i].opacity != 1)
+            return VXM_OK;
+    transfer->gradient_count = 0;
+    memset(transfer->gradients, 0, sizeof transfer->gradients);
+    return VXM_OK;
+}
+
+/* ---- .vp: six lines of one number, then three lists ---- */
+
+enum { MOST_NUMBERS = 1 + 4 * VXM_MAX_COLOR_POINTS };
+
+typedef struct {
+    const char *rest;
+    int line;
+    int count; /* of the numbers on it */
+    double numbers[MOST_NUMBERS];
+} line_reader;
+
+static bool read_number(const char **cursor, double *number) {
+    const size_t length = strcspn(*cursor, " \t\r\n");
+    char word[64];
+    text_builder copy = text_begin(word, sizeof word);
+    text_append(&copy, "%.*s", (int)min_size(length, sizeof word), *cursor);
+    char *comma = strchr(word, ',');
+    if (comma) /* blanks part the numbers, so this can only be a decimal comma */
+        *comma = '.';
+    const char *end = word;
+    if (!text_read_number(&end, number) || (size_t)(end - word) != length || !isfinite(*number))
+        return false;
+    *cursor += length;
+    return true;
+}
+
+/* Skips blank lines and comments. */
+static vxm_status read_line(line_reader *in, const char *what, vxm_report *report) {
+    for (in->count = 0; in->count == 0;) {
+        if (*in->rest == '\0')
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "it ends before the %s; a Slicer .vp file has nine lines", what);
+        in->line++;
+        for (; !strchr("#\r\n", *(in->rest += strspn(in->rest, " \t"))); in->count++)
+            if (in->count == MOST_NUMBERS || !read_number(&in->rest, &in->numbers[in->count]))
+                return FAIL(report, VXM_ERROR_FORMAT, "line %d, the %s, %s; correct it", in->line,
+                            what,
+                            in->count == MOST_NUMBERS ? "has too many points"
+                                                      : "holds something that is not a number");
+        in->rest += strcspn(in->rest, "\r\n");
+        in->rest += *in->rest == '\r';
+        in->rest += *in->rest == '\n';
+    }
+    return VXM_OK;
+}
+
+static vxm_status read_single(line_reader *in, const char *what, double *number,
+                              vxm_report *report) {
+    TRY(read_line(in, what, report));
+    if (in->count != 1)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "line %d should be one number, the %s; is it a Slicer .vp file?", in->line,
+                    what);
+    *number = in->numbers[0];
+    return VXM_OK;
+}
+
+static vxm_status read_list(line_reader *in, const char *what, int per_point, vxm_report *report) {
+    TRY(read_line(in, what, report));
+    if (in->numbers[0] != in->count - 1 || (in->count - 1) % per_point != 0)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "line %d, the %s, announces %g numbers and has %d; give their count, then %d "
+                    "for each point",
+                    in->line, what, in->numbers[0], in->count - 1, per_point);
+    return VXM_OK;
+}
+
+static vxm_status read_pairs(line_reader *in, const char *what, point_adder *add,
+                             vxm_transfer *transfer, vxm_report *report) {
+    TRY(read_list(in, what, 2, report));
+    for (const double *n = in->numbers + 1; n < in->numbers + in->count; n += 2)
+        TRY(add(transfer, straight_opacity(n[0], n[1]), report));
+    return VXM_OK;
+}
+
+vxm_status slicer_read_vp(const char *text, vxm_scene *scene, vxm_report *report) {
+    line_reader in = {.rest = text};
+    double interpolation, shade;
+    TRY(read_single(&in, "interpolation", &interpolation, report));
+    TRY(read_single(&in, "shading", &shade, report));
+    TRY(read_single(&in, "diffuse light", &scene->diffuse, report));
+    TRY(read_single(&in, "ambient light", &scene->ambient, report));
+    TRY(read_single(&in, "specular light", &scene->specular, report));
+    TRY(read_single(&in, "specular power", &scene->specular_power, report));
+    scene->filter = (vxm_filter)clamp(interpolation, VXM_FILTER_NEAREST, VXM_FILTER_CUBIC);
+    scene->shade = shade != 0 ? VXM_SHADE_PHONG : VXM_SHADE_NONE;
+
+    vxm_transfer *transfer = &scene->transfer;
+    transfer->opacity_unit = 1;
+    TRY(read_pairs(&in, "scalar opacity", transfer_add_opacity, transfer, report));
+    TRY(read_pairs(&in, "gradient opacity", transfer_add_gradient, transfer, report));
+    TRY(read_list(&in, "colours", 4, report));
+    for (const double *n = in.numbers + 1; n < in.numbers + in.count; n += 4)
+        TRY(transfer_add_color(transfer, (vxm_color_point){n[0], {n[1], n[2], n[3]}}, report));
+    return finish(scene, report);
+}
+
+/* ---- .vp.json ---- */
+
+static json_object *points_of(const json_object *component, const char *key) {
+    return json_member(json_member(component, key, json_type_object), "points", json_type_array);
+}
+
+static vxm_opacity_point curve_point(const json_object *point) {
+    return (vxm_opacity_point){json_number_at(point, "x", NAN), json_number_at(point, "y", NAN),
+                               json_number_at(point, "midpoint", 0.5),
+                               json_number_at(point, "sharpness", 0)};
+}
+
+static vxm_status read_curve(const json_object *component, const char *key, point_adder *add,
+                             vxm_transfer *transfer, vxm_report *report) {
+    const json_object *points = points_of(component, key);
+    for (size_t i = 0; i < json_length(points); i++) {
+        const vxm_opacity_point point = curve_point(json_item(points, i));
+        if (isnan(point.x + point.opacity))
+            return FAIL(report, VXM_ERROR_FORMAT, "point %zu of %s needs the numbers x and y",
+                        i + 1, key);
+        TRY(add(transfer, point, report));
+    }
+    return VXM_OK;
+}
+
+/* Colour points have no midpoint or sharpness here, so such a curve becomes short straight pieces.
+ */
+static vxm_status add_curve_to(vxm_color_point to, vxm_opacity_point curve, vxm_transfer *transfer,
+                               vxm_report *report) {
+    enum { PIECES = 16 };
+    const vxm_color_point from = transfer->colors[transfer->color_count - 1];
+    for (int i = 1; i < PIECES; i++) {
+        const double half = 2.0 * i / PIECES;
+        const double fraction = half < 1 ? half * curve.midpoint : mix(curve.midpoint, 1, half - 1);
+        vxm_color_point point = {.x = clamp(mix(from.x, to.x, fraction), from.x, to.x)};
+        color_blend(transfer->color_space, from.rgb, to.rgb,
+                    transfer_ease(fraction, curve.midpoint, curve.sharpness), point.rgb);
+        TRY(transfer_add_color(transfer, point, report));
+    }
+    return VXM_OK;
+}
+
+static vxm_status read_colors(const json_object *component, vxm_transfer *transfer,
+                              vxm_report *report) {
+    const char *const key = "rgbTransferFunction";
+    TRY(color_space_find(
+        json_text(json_member(component, key, json_type_object), "colorSpace", "RGB"),
+        &transfer->color_space, report));
+    const json_object *points = points_of(component, key);
+    vxm_opacity_point curve = straight_opacity(0, 0);
+    for (size_t i = 0; i < json_length(points); i++) {
+        const json_object *item = json_item(points, i);
+        vxm_color_point point = {.x = json_number_at(item, "x", NAN)};
+        for (size_t c = 0; c < 3; c++)
+            point.rgb[c] = json_number(json_item(json_member(item, "color", json_type_array), c));
+        if (isnan(point.x + point.rgb[0] + point.rgb[1] + point.rgb[2]))
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "point %zu of %s needs the number x and a color of three numbers", i + 1,
+                        key);
+        if (!is_straight(curve))
+            TRY(add_curve_to(point, curve, transfer, report));
+        TRY(transfer_add_color(transfer, point, report));
+        curve = curve_point(item);
+    }
+    return VXM_OK;
+}
+
+static void read_lighting(const json_object *property, const json_object *component,
+                          vxm_scene *scene) {
+    const char *const *filters = vxm_setting_find("filter")->choices;
+    for (int i = 0; filters[i]; i++)
+        if (strcasecmp(filters[i], json_text(property, "interpolationType", "")) == 0)
+            scene->filter = (vxm_filter)i;
+    if (json_object_object_get_ex(component, "shade", NULL))
+        scene->shade = json_is_on(component, "shade") ? VXM_SHADE_PHONG : VXM_SHADE_NONE;
+    const json_object *lighting = json_member(component, "lighting", json_type_object);
+    scene->ambient = json_number_at(lighting, "ambient", scene->ambient);
+    scene->diffuse = json_number_at(lighting, "diffuse", scene->diffuse);
+    scene->specular = json_number_at(lighting, "specular", scene->specular);
+    scene->specular_power = json_number_at(lighting, "specularPower", scene->specular_power);
+}
+
+vxm_status slicer_read_json(const json_object *root, vxm_scene *scene, vxm_report *report) {
+    const json_object *properties = json_member(root, "volumeProperties", json_type_array);
+    const json_object *property = json_item(properties, 0);
+    const json_object *components = json_member(property, "components", json_type_array);
+    const json_object *component = json_item(components, 0);
+    if (!component)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "volumeProperties holds no components; save it again from Slicer");
+    if (json_length(properties) > 1 || json_length(components) > 1)
+        report_note(report, "took the first component of Slicer's first volume property");
+    read_lighting(property, component, scene);
+
+    vxm_transfer *transfer = &scene->transfer;
+    transfer->opacity_unit = json_number_at(component, "scalarOpacityUnitDistance", 1);
+    TRY(read_colors(component, transfer, report));
+    TRY(read_curve(component, "scalarOpacity", transfer_add_opacity, transfer, report));
+    if (!json_is_on(component, "disableGradientOpacity"))
+        TRY(read_curve(component, "gradientOpacity", transfer_add_gradient, transfer, report));
+    return finish(scene, report);
+}
