@@ -1,0 +1,79 @@
+# The viewer is a program of its own, so that voxmarch itself links no OpenGL or X library.
+option(VOXMARCH_VIEWER "Build the viewer if its libraries are found" ON)
+if(NOT VOXMARCH_VIEWER)
+    return()
+endif()
+
+set(missing "")
+foreach(pair glfw3:libglfw3-dev glew:libglew-dev imgui:libimgui-dev)
+    string(REPLACE ":" ";" pair ${pair})
+    list(POP_FRONT pair module package)
+    pkg_check_modules(${module} QUIET IMPORTED_TARGET ${module})
+    if(NOT ${module}_FOUND)
+        list(APPEND missing ${package})
+    endif()
+endforeach()
+find_path(VIEWER_FONT_FOLDER DejaVuSans-Bold.ttf PATHS /usr/share/fonts /usr/local/share/fonts
+    PATH_SUFFIXES truetype/dejavu dejavu dejavu-sans-fonts TTF truetype)
+if(NOT VIEWER_FONT_FOLDER)
+    list(APPEND missing fonts-dejavu-core)
+endif()
+if(missing)
+    list(JOIN missing ", " missing)
+    message(STATUS "voxmarch: no viewer (it needs ${missing})")
+    return()
+endif()
+
+enable_language(CXX)
+add_executable(voxmarch_viewer
+    command_line.c
+    geometry.c
+    history.c
+    main.c
+    opening.c
+    saving.c
+    shortcuts.c
+    trace.c
+    viewer.c
+    dialogs/dialogs.c
+    dialogs/help_dialog.c
+    dialogs/open_dialog.c
+    dialogs/save_dialog.c
+    dialogs/shape_dialog.c
+    panel/bars.c
+    panel/controls.c
+    panel/curve.c
+    panel/editor.c
+    panel/palette.c
+    panel/presets.c
+    panel/slices.c
+    ui/events.c
+    ui/imgui_drawing.cpp
+    ui/imgui_frame.cpp
+    ui/imgui_widgets.cpp
+    ui/texture.c
+    ui/widgets.c
+    ui/window.c
+    view/handles.c
+    view/marker.c
+    view/navigation.c
+    view/screen.c
+    view/view.c
+    work/canvas.c
+    work/document.c
+    work/histogram.c
+    work/painter.c
+    work/raw_slice.c
+    work/task.c)
+target_link_libraries(voxmarch_viewer
+    PRIVATE voxmarch_program PkgConfig::imgui PkgConfig::glfw3 PkgConfig::glew ${CMAKE_DL_LIBS})
+target_compile_definitions(voxmarch_viewer PRIVATE GLEW_NO_GLU GLFW_INCLUDE_NONE)
+set_target_properties(voxmarch_viewer PROPERTIES OUTPUT_NAME voxmarch-viewer CXX_STANDARD 17)
+add_dependencies(programs voxmarch_viewer)
+
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+embed_file(voxmarch_viewer viewer_font ${VIEWER_FONT_FOLDER}/DejaVuSans.ttf)
+embed_file(voxmarch_viewer viewer_bold_font ${VIEWER_FONT_FOLDER}/DejaVuSans-Bold.ttf)
+embed_file(voxmarch_viewer viewer_icon ${PROJECT_SOURCE_DIR}/assets/icon.png)
+embed_file(voxmarch_viewer picture_vertex_shader ${PROJECT_SOURCE_DIR}/shaders/picture.vert)
+embed_file(voxmarch_viewer picture_fragment_shader ${PROJECT_SOURCE_DIR}/shaders/picture.frag)

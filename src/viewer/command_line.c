@@ -1,0 +1,110 @@
+#include "viewer/command_line.h"
+
+#include <GLFW/glfw3.h>
+#include <unistd.h>
+
+#include "viewer/saving.h"
+
+char *setting_text(const vxm_setting *setting, const void *parameters) {
+    const size_t size = vxm_setting_format(setting, parameters, NULL, 0) + 1;
+    char *text = allocate(size);
+    vxm_setting_format(setting, parameters, text, size);
+    return text;
+}
+
+static bool agree_on(const vxm_setting *setting, const void *a, const void *b) {
+    char *first = setting_text(setting, a), *second = setting_text(setting, b);
+    const bool agree = same_text(first, second);
+    free(first);
+    free(second);
+    return agree;
+}
+
+/* Whether the transfer function's short name still stands for it. */
+static bool name_is_enough(const viewer *app) {
+    vxm_scene named = app->scene;
+    bool enough =
+        *app->transfer_name &&
+        vxm_setting_parse(vxm_setting_find("tf"), &named, app->transfer_name, NULL) == VXM_OK &&
+        vxm_scene_resolve(&named, document_of(app)->volume, NULL) == VXM_OK;
+    for (size_t i = 0; enough && vxm_setting_at(i); i++)
+        enough = vxm_setting_at(i)->group != VXM_GROUP_SCENE ||
+                 agree_on(vxm_setting_at(i), &named, &app->scene);
+    return enough;
+}
+
+/* As one word of a POSIX shell. */
+static void write_word(FILE *line, const char *word) {
+    static const char harmless[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/";
+    if (*word && word[strspn(word, harmless)] == '\0') {
+        fprintf(line, " %s", word);
+        return;
+    }
+    fputs(" '", line);
+    for (; *word; word++)
+        if (*word == '\'')
+            fputs("'\\''", line);
+        else
+            fputc(*word, line);
+    fputc('\'', line);
+}
+
+/* In full, so that the command works from any folder. The demo is no file. */
+static void write_path(FILE *line, const char *path) {
+    char folder[PATH_MAX], full[2 * PATH_MAX];
+    const bool relative = *path != '/' && file_exists(path) && getcwd(folder, sizeof folder);
+    snprintf(full, sizeof full, "%s%s%s", relative ? folder : "", relative ? "/" : "", path);
+    write_word(line, full);
+}
+
+static void write_flag(FILE *line, const vxm_setting *setting, const void *parameters) {
+    char *text = setting_text(setting, parameters);
+    const bool is_switch = setting->kind == VXM_KIND_SWITCH;
+    fprintf(line, " --%s%s", is_switch && same_text(text, "off") ? "no-" : "", setting->name);
+    if (!is_switch)
+        write_word(line, text);
+    free(text);
+}
+
+static void write_flags(FILE *line, const viewer *app) {
+    const vxm_scene picture = viewer_picture(app), usual_scene = vxm_default_scene();
+    const vxm_read_options usual_read = vxm_default_read_options();
+    const vxm_renderer_options usual_machine = vxm_default_renderer_options();
+    const void *const groups[][2] = {
+        [VXM_GROUP_READ] = {&document_of(app)->read, &usual_read},
+        [VXM_GROUP_SCENE] = {&picture, &usual_scene},
+        [VXM_GROUP_RENDERER] = {&app->engine->options, &usual_machine},
+    };
+    for (size_t i = 0; vxm_setting_at(i); i++) {
+        const vxm_setting *setting = vxm_setting_at(i);
+        const void *const *pair = groups[setting->group];
+        if (setting->kind == VXM_KIND_TRANSFER && name_is_enough(app)) {
+            if (!same_text(app->transfer_name, setting->default_text)) {
+                fprintf(line, " --%s", setting->name);
+                write_path(line, app->transfer_name);
+            }
+        } else if (!agree_on(setting, pair[0], pair[1])) {
+            write_flag(line, setting, pair[0]);
+        }
+    }
+}
+
+void copy_command_line(viewer *app) {
+    char *text = NULL, output[PATH_MAX];
+    size_t size;
+    FILE *line = open_memstream(&text, &size);
+    if (!line)
+        return;
+    fputs("voxmarch", line);
+    write_path(line, document_of(app)->path);
+    write_flags(line, app);
+    unused_name(app, ".png", output);
+    fputs(" -o", line);
+    write_word(line, output);
+    if (fclose(line) == 0) {
+        glfwSetClipboardString(app->window.handle, text);
+        viewer_set_status(app, "Copied the command that renders this view to %s", output);
+    }
+    free(text);
+}

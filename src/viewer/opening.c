@@ -1,0 +1,232 @@
+#include "viewer/opening.h"
+
+#include "cli/terminal.h"
+#include "viewer/dialogs/dialogs.h"
+#include "viewer/panel/panel.h"
+
+typedef struct {
+    char path[PATH_MAX];
+    vxm_read_options read;
+    vxm_renderer_options machine;
+    vxm_scene scene;
+    char transfer_name[TRANSFER_NAME_SIZE];
+    bool may_be_scene, framed, has_size;
+    document *source; /* given, if only the renderer changes */
+    engine *made;
+} opening;
+
+static opening last_attempt;
+
+typedef struct {
+    document *source;
+    histogram *counted;
+} counting;
+
+static vxm_status count(void *job, vxm_report *report) {
+    counting *self = job;
+    return histogram_take(self->source->volume, self->counted, report);
+}
+
+static void finish_counting(viewer *app, void *job, task_outcome outcome) {
+    counting *self = job;
+    if (outcome.status != VXM_OK) {
+        viewer_set_status(app, "No histogram: %s", outcome.message);
+        return;
+    }
+    app->histogram = self->counted;
+    self->counted = NULL;
+}
+
+static void release_counting(void *job) {
+    counting *self = job;
+    document_release(self->source);
+    free(self->counted);
+}
+
+static const task_kind COUNTING = {NULL, count, finish_counting, release_counting};
+
+static void count_histogram(viewer *app) {
+    free(app->histogram);
+    app->histogram = NULL;
+    counting *job = allocate(sizeof *job);
+    *job = (counting){document_hold(app->engine->source), allocate(sizeof *job->counted)};
+    task_start(&COUNTING, job);
+}
+
+static bool chooses_its_camera(const vxm_scene *scene) {
+    return scene->fit || (isnan(scene->azimuth) && isnan(scene->elevation) && isnan(scene->fov) &&
+                          isnan(scene->zoom) && isnan(scene->target[0]) && !scene->ortho);
+}
+
+/* A PNG without a scene is opened as a volume of one slice. */
+static vxm_status read_scene(opening *self, vxm_report *report) {
+    char volume_path[PATH_MAX];
+    vxm_read_options read = self->read;
+    vxm_scene scene = self->scene;
+    const vxm_status status =
+        vxm_scene_load(self->path, volume_path, sizeof volume_path, &read, &scene, report);
+    if (status != VXM_OK)
+        return has_ending(self->path, ".png") ? VXM_OK : status;
+    COPY_TEXT(self->path, volume_path);
+    self->read = read;
+    self->scene = scene;
+    self->has_size = true;
+    return VXM_OK;
+}
+
+static vxm_status open_volume(void *job, vxm_report *report) {
+    opening *self = job;
+    if (self->may_be_scene)
+        TRY(read_scene(self, report));
+    self->may_be_scene = false;
+    if (!self->source) {
+        TRY(document_open(self->path, &self->read, &self->machine, &self->source, report));
+        if (self->scene.transfer.color_count + self->scene.transfer.opacity_count == 0)
+            name_transfer(self->transfer_name, "auto");
+        self->framed |= chooses_its_camera(&self->scene);
+        TRY(vxm_scene_resolve(&self->scene, self->source->volume, report));
+    }
+    return engine_create(self->source, &self->machine, &self->made, report);
+}
+
+static void adopt_volume(viewer *app, const opening *self, const char *notes) {
+    app->scene = self->scene;
+    app->framed = self->framed;
+    name_transfer(app->transfer_name, self->transfer_name);
+    for (int side = 0; side < 2; side++)
+        app->picture_size[side] = self->has_size ? self->scene.size[side] : 0;
+    app->crosshair = box_centre(self->source->info);
+    history_clear(&app->history);
+    count_histogram(app);
+    slices_forget();
+    window_name_file(&app->window, name_in(self->path));
+    viewer_show_note(app, notes);
+    *app->status = '\0';
+}
+
+static void finish_opening(viewer *app, void *job, task_outcome outcome) {
+    opening *self = job;
+    app->failed = outcome.status != VXM_OK && !app->engine;
+    if (outcome.status == VXM_ERROR_SHAPE) {
+        last_attempt = *self;
+        shape_dialog_show(app, self->path, &self->read, outcome.message);
+    } else if (outcome.status != VXM_OK) {
+        viewer_show_error(app, outcome.message);
+    } else {
+        const bool is_new = !app->engine || app->engine->source != self->source;
+        engine_release(app->engine);
+        app->engine = engine_hold(self->made);
+        app->machine = self->machine;
+        if (is_new)
+            adopt_volume(app, self, outcome.notes);
+    }
+}
+
+static void release_opening(void *job) {
+    opening *self = job;
+    engine_release(self->made);
+    document_release(self->source);
+}
+
+const task_kind OPENING = {"Opening", open_volume, finish_opening, release_opening};
+
+static void start(const opening *wanted, document *kept) {
+    opening *job = allocate(sizeof *job);
+    *job = last_attempt = *wanted;
+    job->source = document_hold(kept);
+    job->made = NULL;
+    task_start(&OPENING, job);
+}
+
+/* Less any slash at its end, so that a folder has a name. */
+static void set_path(opening *self, const char *path) {
+    COPY_TEXT(self->path, path);
+    for (size_t end = strlen(self->path); end > 1 && self->path[end - 1] == '/'; end--)
+        self->path[end - 1] = '\0';
+}
+
+void open_arguments(const arguments *given) {
+    const vxm_scene usual = vxm_default_scene();
+    opening wanted = {.read = given->read,
+                      .machine = given->renderer,
+                      .scene = given->scene,
+                      .has_size = given->scene_file ||
+                                  !same_bytes(given->scene.size, usual.size, sizeof usual.size)};
+    set_path(&wanted, given->input);
+    name_transfer(wanted.transfer_name, given->transfer_text ? given->transfer_text : "");
+    start(&wanted, NULL);
+}
+
+/* ParaView's presets are a JSON array, and a scene is an object. */
+static bool is_transfer_function(const char *path) {
+    if (has_ending(path, ".vp") || has_ending(path, ".vp.json"))
+        return true;
+    FILE *file = has_ending(path, ".json") ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    char start[64] = "";
+    (void)!fread(start, 1, sizeof start - 1, file);
+    fclose(file);
+    return start[strcspn(start, "[{")] == '[';
+}
+
+void open_path(viewer *app, const char *path) {
+    if (is_transfer_function(path)) {
+        if (!app->engine)
+            viewer_show_note(app, "That is a transfer function. Open a volume first.");
+        else if (!viewer_set(app, "tf", path))
+            viewer_show_error(app, app->status);
+        return;
+    }
+    opening wanted = {.read = vxm_default_read_options(),
+                      .machine = app->machine,
+                      .scene = vxm_default_scene(),
+                      .may_be_scene = has_ending(path, ".json") || has_ending(path, ".png")};
+    set_path(&wanted, path);
+    start(&wanted, NULL);
+}
+
+void open_again(viewer *app, const vxm_read_options *read) {
+    const vxm_read_options *before = &document_of(app)->read;
+    opening wanted = {.read = *read,
+                      .machine = app->machine,
+                      .scene = viewer_picture(app),
+                      .framed = app->framed,
+                      .has_size = app->picture_size[0] > 0};
+    set_path(&wanted, document_of(app)->path);
+    name_transfer(wanted.transfer_name, app->transfer_name);
+    /* The frames of a series are compared under one transfer function and one camera. */
+    if (read->frame == before->frame) {
+        wanted.scene.fit = app->framed;
+        if (same_text(app->transfer_name, "auto")) {
+            vxm_setting_parse(vxm_setting_find("tf"), &wanted.scene, "auto", NULL);
+            wanted.scene.range[0] = wanted.scene.range[1] = wanted.scene.iso = VXM_AUTO;
+        }
+    }
+    start(&wanted, NULL);
+}
+
+void open_with_shape(const vxm_raw_shape *shape) {
+    opening wanted = last_attempt;
+    memcpy(wanted.read.dims, shape->dims, sizeof shape->dims);
+    wanted.read.type = shape->type;
+    wanted.read.endian = shape->endian;
+    wanted.read.offset = shape->offset;
+    start(&wanted, NULL);
+}
+
+/* With nothing open, the last file is tried again: it may have been the backend that failed. */
+void change_machine(viewer *app, const vxm_renderer_options *machine) {
+    if (task_is_running(&OPENING))
+        return;
+    opening wanted = last_attempt;
+    wanted.machine = *machine;
+    wanted.may_be_scene &= !app->engine;
+    start(&wanted, app->engine ? app->engine->source : NULL);
+}
+
+void change_backend(viewer *app, vxm_backend backend) {
+    vxm_renderer_options machine = app->machine;
+    machine.backend = backend;
+    change_machine(app, &machine);
+}

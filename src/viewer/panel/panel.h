@@ -1,0 +1,15 @@
+/* What surrounds the view. Each function fills `box`. */
+#pragma once
+
+#include "viewer/viewer.h"
+
+void toolbar_draw(viewer *app, rect box);
+void status_line_draw(viewer *app, rect box);
+
+/* A control for every setting in the library's table. */
+void controls_draw(viewer *app, rect box);
+
+void slices_draw(viewer *app, rect box);
+
+/* Frees their textures. Call it when the volume changes. */
+void slices_forget(void);

@@ -1,0 +1,71 @@
+/* The state that the parts of the viewer share. Only the window's thread touches it. */
+#pragma once
+
+#include "viewer/geometry.h"
+#include "viewer/history.h"
+#include "viewer/support.h"
+#include "viewer/ui/window.h"
+#include "viewer/work/histogram.h"
+#include "viewer/work/painter.h"
+#include "viewer/work/task.h"
+
+typedef enum {
+    DIALOG_NONE,
+    DIALOG_HELP,
+    DIALOG_OPEN,
+    DIALOG_SAVE,
+    DIALOG_SHAPE,
+} dialog_name;
+
+struct viewer {
+    window window;
+    ui_input input;
+    painter *painter;
+    const frame *frame; /* on the screen */
+
+    engine *engine;               /* NULL until a volume is open */
+    vxm_renderer_options machine; /* as asked for */
+    histogram *histogram;         /* NULL until it is counted */
+
+    vxm_scene scene;                        /* resolved, and of the view's size */
+    char transfer_name[TRANSFER_NAME_SIZE]; /* as --tf would take it; empty once edited */
+    bool framed;                            /* the camera refits when the view's shape changes */
+    int picture_size[2];                    /* for saving; 0 is the view's */
+    history history;
+
+    vector crosshair; /* where the slices meet */
+    bool shows_crosshair, shows_handles, hides_panels;
+    vxm_hit probe; /* under the pointer */
+
+    dialog_name dialog;
+    char banner[VXM_MESSAGE_SIZE]; /* over the view, until it is dismissed */
+    bool banner_is_error;
+    char status[512]; /* what was last done */
+    bool failed;      /* to open anything at all */
+};
+
+static inline const document *document_of(const viewer *app) {
+    return app->engine->source;
+}
+
+/* Lays out and draws one frame of the window. */
+void viewer_draw(viewer *app);
+
+void viewer_show_error(viewer *app, const char *message);
+void viewer_show_note(viewer *app, const char *text);
+void viewer_set_status(viewer *app, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Resolves `wanted` and makes it the scene; or shows why not, and changes nothing. */
+bool viewer_set_scene(viewer *app, vxm_scene *wanted);
+
+/* Sets one of the scene's settings as its flag would, with all that follows from it. */
+bool viewer_set(viewer *app, const char *name, const char *text);
+
+/* Ignores a range that the library would refuse. */
+void viewer_set_range(viewer *app, double low, double high);
+
+/* Fits the camera to what is visible, keeping its direction. */
+void viewer_frame(viewer *app);
+
+/* The scene at the size that it is saved at. */
+vxm_scene viewer_picture(const viewer *app);

@@ -1,0 +1,315 @@
+#include "viewer/work/painter.h"
+
+#include <GL/glew.h>
+#include <GLFW/glfw3.h>
+
+#include "cli/terminal.h"
+#include "viewer/geometry.h"
+#include "viewer/support.h"
+
+static const double DRAFT_SECONDS = 0.02;   /* what marching a draft should take */
+static const double HOPELESS_SECONDS = 0.1; /* a draft not half done by then is begun again */
+static const double BATCH_SECONDS = 0.03;   /* of passes, between two frames on the screen */
+static const double COARSEST = 1.0 / 16;
+static const long REST_NANOSECONDS = 120000000;
+
+typedef struct {
+    frame shown;
+    GLsync last_read;       /* by the window's context */
+    uint64_t overlay_order; /* that its overlay texture is for */
+} slot;
+
+typedef struct {
+    uint64_t number;
+    engine *source;
+    vxm_scene scene;
+} order;
+
+struct painter {
+    pthread_t thread;
+    GLFWwindow *context;
+    slot slots[3];
+    slot *front; /* the window's */
+
+    pthread_mutex_t lock; /* guards this group */
+    pthread_cond_t ordered;
+    order wanted;
+    uint64_t finished_order;
+    slot *middle;
+    bool middle_is_new, closing;
+    char failure[VXM_MESSAGE_SIZE];
+
+    /* The rest is the thread's own. */
+    slot *back;
+    order current;
+    canvas easel;
+    vxm_image *overlay;
+    vxm_report report;
+    uint64_t frame_count;
+    double fineness; /* of drafts: their share of the full width and height */
+    bool drafting;
+    double march_began, seconds;
+};
+
+static void wait_for_order(painter *self) {
+    pthread_mutex_lock(&self->lock);
+    self->finished_order = self->current.number;
+    glfwPostEmptyEvent();
+    while (self->wanted.number == self->current.number)
+        pthread_cond_wait(&self->ordered, &self->lock);
+    pthread_mutex_unlock(&self->lock);
+}
+
+/* False when it is time to stop. */
+static bool take_order(painter *self) {
+    engine *last = self->current.source;
+    pthread_mutex_lock(&self->lock);
+    self->current = self->wanted;
+    engine *next = engine_hold(self->current.source);
+    const bool closing = self->closing;
+    pthread_mutex_unlock(&self->lock);
+    if (next && next != last)
+        self->fineness = next->options.backend == VXM_BACKEND_GPU ? 1 : 0.25;
+    engine_release(last);
+    return !closing;
+}
+
+/* Whether no other scene is asked for in the next moment. */
+static bool scene_rests(painter *self) {
+    struct timespec until;
+    clock_gettime(CLOCK_MONOTONIC, &until);
+    until.tv_nsec += REST_NANOSECONDS;
+    until.tv_sec += until.tv_nsec / 1000000000;
+    until.tv_nsec %= 1000000000;
+    pthread_mutex_lock(&self->lock);
+    while (self->wanted.number == self->current.number &&
+           pthread_cond_timedwait(&self->ordered, &self->lock, &until) == 0) {
+    }
+    const bool rests = self->wanted.number == self->current.number;
+    pthread_mutex_unlock(&self->lock);
+    return rests;
+}
+
+/* Small changes are ignored, since each change of size shows as a shimmer. */
+static void learn_pace(painter *self, double fineness, double seconds) {
+    const double fitting = within(fineness * sqrt(DRAFT_SECONDS / seconds), COARSEST, 1);
+    if (fitting == 1 || fitting < 0.92 * self->fineness || fitting > 1.15 * self->fineness)
+        self->fineness = fitting;
+}
+
+/* A newer scene stops a refinement but not a draft, or a long drag would show nothing. */
+static bool should_go_on(void *user, const char *stage, double fraction) {
+    painter *self = user;
+    const double now = glfwGetTime();
+    if (fraction == 0 || !same_text(stage, "rendering"))
+        self->march_began = now; /* preparing takes as long at any size */
+    const double spent = now - self->march_began;
+    if (self->drafting && spent > HOPELESS_SECONDS && fraction < 0.5 && self->fineness > COARSEST) {
+        self->fineness = fmax(COARSEST, self->fineness * sqrt(DRAFT_SECONDS * fraction / spent));
+        return false;
+    }
+    pthread_mutex_lock(&self->lock);
+    const bool wanted = self->drafting ? self->wanted.source == self->current.source
+                                       : self->wanted.number == self->current.number;
+    pthread_mutex_unlock(&self->lock);
+    return wanted;
+}
+
+static void publish(painter *self) {
+    pthread_mutex_lock(&self->lock);
+    slot *painted = self->back;
+    self->back = self->middle;
+    self->middle = painted;
+    self->middle_is_new = true;
+    pthread_mutex_unlock(&self->lock);
+    glfwPostEmptyEvent();
+}
+
+static bool has_overlay(const vxm_scene *scene) {
+    return scene->scale_bar || scene->color_bar || scene->axes;
+}
+
+static void describe(painter *self, const vxm_scene *painted, int passes_done) {
+    const vxm_scene *scene = &self->current.scene;
+    frame *shown = &self->back->shown;
+    shown->number = ++self->frame_count;
+    shown->order = self->current.number;
+    shown->has_overlay = has_overlay(scene);
+    memcpy(shown->size, scene->size, sizeof shown->size);
+    shown->passes_done = passes_done;
+    shown->passes = vxm_scene_passes(scene);
+    shown->final = painted == scene && passes_done == shown->passes;
+    shown->seconds = self->seconds;
+    shown->route = self->easel.route;
+    COPY_TEXT(shown->no_interop, self->easel.no_interop);
+}
+
+static vxm_status paint_passes(painter *self, const vxm_scene *scene, int first, int end) {
+    slot *target = self->back;
+    if (target->last_read) {
+        glWaitSync(target->last_read, 0, GL_TIMEOUT_IGNORED);
+        glDeleteSync(target->last_read);
+        target->last_read = NULL;
+    }
+    const double began = self->march_began = glfwGetTime();
+    TRY(canvas_refine(&self->easel, self->current.source, scene, first, end, &target->shown.picture,
+                      &self->report));
+    if (first == 0)
+        learn_pace(self, (double)scene->size[0] / self->current.scene.size[0],
+                   glfwGetTime() - self->march_began);
+    if (has_overlay(scene) && target->overlay_order != self->current.number) {
+        upload_image(&target->shown.overlay, self->overlay);
+        target->overlay_order = self->current.number;
+    }
+    glFinish();
+    self->seconds = (first == 0 ? 0 : self->seconds) + glfwGetTime() - began;
+    describe(self, scene, end);
+    publish(self);
+    return VXM_OK;
+}
+
+/* `passes_done` becomes 1 if the draft could be the picture's own first pass. */
+static vxm_status paint_draft(painter *self, int *passes_done) {
+    const vxm_scene *scene = &self->current.scene;
+    vxm_status status;
+    double fineness;
+    do {
+        fineness = self->fineness;
+        vxm_scene coarse = *scene;
+        for (int side = 0; side < 2; side++)
+            coarse.size[side] = (int)ceil(scene->size[side] * fineness);
+        status = paint_passes(self, fineness == 1 ? scene : &coarse, 0, 1);
+    } while (status == VXM_CANCELLED && self->fineness < fineness);
+    *passes_done = fineness == 1;
+    return status;
+}
+
+static vxm_status paint(painter *self) {
+    const vxm_scene *scene = &self->current.scene;
+    const int passes = vxm_scene_passes(scene);
+    int done;
+    self->drafting = true;
+    self->march_began = glfwGetTime();
+    if (has_overlay(scene))
+        TRY(vxm_render_overlay(self->current.source->source->volume, scene, &self->overlay,
+                               &self->report));
+    TRY(paint_draft(self, &done));
+    self->drafting = false;
+    if (done == passes || !scene_rests(self))
+        return VXM_OK;
+    while (done < passes && should_go_on(self, "", 0)) {
+        const int batch = (int)within(BATCH_SECONDS * done / self->seconds, 1, passes - done);
+        TRY(paint_passes(self, scene, done, done + batch));
+        done += batch;
+    }
+    return VXM_OK;
+}
+
+static void serve_order(painter *self) {
+    engine *source = self->current.source;
+    pthread_mutex_lock(&source->in_use);
+    const vxm_status status = paint(self);
+    pthread_mutex_unlock(&source->in_use);
+    if (status == VXM_OK || status == VXM_CANCELLED)
+        return;
+    pthread_mutex_lock(&self->lock);
+    COPY_TEXT(self->failure, self->report.message);
+    pthread_mutex_unlock(&self->lock);
+}
+
+static void *run(void *argument) {
+    painter *self = argument;
+    glfwMakeContextCurrent(self->context);
+    for (wait_for_order(self); take_order(self); wait_for_order(self))
+        if (self->current.source)
+            serve_order(self);
+    canvas_free(&self->easel);
+    vxm_image_destroy(self->overlay);
+    glfwMakeContextCurrent(NULL);
+    return NULL;
+}
+
+vxm_status painter_start(GLFWwindow *context, painter **started, vxm_report *report) {
+    painter *self = allocate(sizeof *self);
+    self->context = context;
+    self->front = &self->slots[0];
+    self->middle = &self->slots[1];
+    self->back = &self->slots[2];
+    self->report = (vxm_report){.progress = should_go_on, .user = self};
+    pthread_condattr_t steady;
+    pthread_condattr_init(&steady);
+    pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
+    pthread_cond_init(&self->ordered, &steady);
+    pthread_mutex_init(&self->lock, NULL);
+    if (pthread_create(&self->thread, NULL, run, self) != 0) {
+        free(self);
+        return fail(report, VXM_ERROR_MEMORY,
+                    "cannot start a thread; close other programs or raise the limit");
+    }
+    *started = self;
+    return VXM_OK;
+}
+
+static void post(painter *self, engine *source, const vxm_scene *scene, bool closing) {
+    engine *last = self->wanted.source;
+    pthread_mutex_lock(&self->lock);
+    self->wanted.number++;
+    self->wanted.source = engine_hold(source);
+    if (source)
+        self->wanted.scene = *scene;
+    self->closing = closing;
+    pthread_cond_signal(&self->ordered);
+    pthread_mutex_unlock(&self->lock);
+    engine_release(last);
+}
+
+void painter_stop(painter *self) {
+    post(self, NULL, NULL, true);
+    pthread_join(self->thread, NULL);
+    for (int i = 0; i < COUNT_OF(self->slots); i++) {
+        texture_free(&self->slots[i].shown.picture);
+        texture_free(&self->slots[i].shown.overlay);
+        glDeleteSync(self->slots[i].last_read);
+    }
+    pthread_cond_destroy(&self->ordered);
+    pthread_mutex_destroy(&self->lock);
+    free(self);
+}
+
+void painter_order(painter *self, engine *source, const vxm_scene *scene) {
+    if (source != self->wanted.source ||
+        (source && !same_bytes(scene, &self->wanted.scene, sizeof *scene)))
+        post(self, source, scene, false);
+}
+
+const frame *painter_latest(painter *self) {
+    pthread_mutex_lock(&self->lock);
+    if (self->middle_is_new) {
+        slot *spent = self->front;
+        spent->last_read = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+        glFlush();
+        self->front = self->middle;
+        self->middle = spent;
+        self->middle_is_new = false;
+    }
+    pthread_mutex_unlock(&self->lock);
+    return &self->front->shown;
+}
+
+bool painter_take_failure(painter *self, char message[VXM_MESSAGE_SIZE]) {
+    pthread_mutex_lock(&self->lock);
+    const bool failed = *self->failure;
+    if (failed)
+        memcpy(message, self->failure, sizeof self->failure);
+    *self->failure = '\0';
+    pthread_mutex_unlock(&self->lock);
+    return failed;
+}
+
+bool painter_is_idle(painter *self) {
+    pthread_mutex_lock(&self->lock);
+    const bool idle =
+        self->finished_order == self->wanted.number && !self->middle_is_new && !*self->failure;
+    pthread_mutex_unlock(&self->lock);
+    return idle;
+}
