@@ -1,40 +1,10 @@
-/* The table of formats, and the ways to a vxm_volume. */
+/* The ways to a vxm_volume. */
 #include <string.h>
-#include <sys/stat.h>
 
-#include "base/numbers.h"
 #include "base/report.h"
 #include "formats/format.h"
 #include "scene/settings.h"
 #include "volume/volume.h"
-
-static const volume_format *const FORMATS[] = {&DICOM_FORMAT, &TIFF_FORMAT, &SLICES_FORMAT,
-                                               &RAW_FORMAT};
-
-static format_probe probe_input(const char *path) {
-    struct stat facts;
-    format_probe probe = {.path = path,
-                          .is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)};
-    input_file file;
-    if (input_open(&file, path, NULL) == VXM_OK) {
-        probe.head_size = min_size(sizeof probe.head, file.size);
-        input_read(&file, 0, probe.head, probe.head_size, NULL);
-        input_close(&file);
-    }
-    return probe;
-}
-
-/* By content first, then by name. What nothing claims is raw. */
-static const volume_format *format_of(const char *path) {
-    const format_probe probe = probe_input(path);
-    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        if (FORMATS[i]->matches_content && FORMATS[i]->matches_content(&probe))
-            return FORMATS[i];
-    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
-        if (FORMATS[i]->matches_name && FORMATS[i]->matches_name(&probe))
-            return FORMATS[i];
-    return &RAW_FORMAT;
-}
 
 vxm_status check_channel_and_frame(const read_request *request, const stored_volume *stored) {
     const char *const names[] = {"channel", "frame"};
@@ -68,9 +38,8 @@ vxm_status vxm_volume_open(const char *path, const vxm_read_options *options, vx
     *volume = NULL;
     vxm_read_options checked;
     TRY(settings_import(VXM_GROUP_READ, options, &checked, report));
-    const volume_format *format = format_of(path);
-    stored_volume stored = stored_begin(format->name);
-    const vxm_status status = format->read(&(read_request){path, &checked, report}, &stored);
+    stored_volume stored = stored_begin("");
+    const vxm_status status = format_read(&(read_request){path, &checked, report}, &stored);
     return report_about(report, finish(status, &stored, &checked, volume, report), path);
 }
 

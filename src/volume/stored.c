@@ -2,11 +2,22 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/affine.h"
 #include "base/numbers.h"
 #include "base/report.h"
 #include "volume/chunks.h"
+
+bool sources_include(const source_list *sources, const char *path) {
+    struct stat facts;
+    if (stat(path, &facts) != 0)
+        return false;
+    for (size_t i = 0; i < sources->count; i++)
+        if (sources->files[i].device == facts.st_dev && sources->files[i].inode == facts.st_ino)
+            return true;
+    return false;
+}
 
 stored_volume stored_begin(const char *format) {
     stored_volume stored = {.info = {.format = format, .channels = 1, .frames = 1}, .slope = 1};
@@ -62,27 +73,52 @@ size_t stored_byte_count(const stored_volume *stored) {
     return voxel_count(stored->info.dims) * vxm_type_size(stored->info.type);
 }
 
-static void unswap_chunk(void *context, voxel_chunk chunk) {
-    const stored_volume *stored = context;
-    const size_t size = vxm_type_size(stored->info.type);
-    void *start = stored->voxels.bytes + chunk.first * size;
-    uint16_t *shorts = start;
-    uint32_t *words = start;
-    uint64_t *longs = start;
-    for (size_t i = 0; size == 2 && i < chunk.count; i++)
-        shorts[i] = __builtin_bswap16(shorts[i]);
-    for (size_t i = 0; size == 4 && i < chunk.count; i++)
-        words[i] = __builtin_bswap32(words[i]);
-    for (size_t i = 0; size == 8 && i < chunk.count; i++)
-        longs[i] = __builtin_bswap64(longs[i]);
+typedef struct {
+    buffer *source, *target;
+    size_t old_size, new_size;
+    voxel_rewriter *rewrite;
+    const void *context;
+} rewriting;
+
+static void rewrite_chunk(void *context, voxel_chunk chunk) {
+    const rewriting *work = context;
+    work->rewrite(work->context, work->source->bytes + chunk.first * work->old_size,
+                  work->target->bytes + chunk.first * work->new_size, chunk.count);
+    if (work->source != work->target)
+        buffer_discard(work->source, chunk.first * work->old_size, chunk.count * work->old_size);
+}
+
+vxm_status stored_rewrite(stored_volume *stored, size_t new_size, voxel_rewriter *rewrite,
+                          const void *context, const char *stage, vxm_report *report) {
+    const size_t count = voxel_count(stored->info.dims), old_size = vxm_type_size(stored->info.type);
+    /* Fresh memory is much quicker to fill than a mapping's pages are to copy on write. */
+    const bool in_place = new_size == old_size && !stored->voxels.backed_by_file;
+    buffer fresh = {0};
+    if (!in_place)
+        TRY(buffer_allocate(&fresh, count * new_size, "the voxels", report));
+    rewriting work = {&stored->voxels, in_place ? &stored->voxels : &fresh, old_size, new_size, rewrite, context};
+    const vxm_status status = for_each_chunk(count, rewrite_chunk, &work, stage, report);
+    if (!in_place) {
+        buffer_free(&stored->voxels);
+        stored->voxels = fresh;
+    }
+    return status;
+}
+
+static void swap_bytes(const void *context, const void *source, void *target, size_t count) {
+    const size_t size = *(const size_t *)context;
+    for (size_t i = 0; size == 2 && i < count; i++)
+        ((uint16_t *)target)[i] = __builtin_bswap16(((const uint16_t *)source)[i]);
+    for (size_t i = 0; size == 4 && i < count; i++)
+        ((uint32_t *)target)[i] = __builtin_bswap32(((const uint32_t *)source)[i]);
+    for (size_t i = 0; size == 8 && i < count; i++)
+        ((uint64_t *)target)[i] = __builtin_bswap64(((const uint64_t *)source)[i]);
 }
 
 vxm_status stored_unswap(stored_volume *stored, vxm_report *report) {
-    if (stored->swapped && vxm_type_size(stored->info.type) > 1) {
-        TRY(buffer_make_writable(&stored->voxels, "the voxels", report));
-        TRY(for_each_chunk(voxel_count(stored->info.dims), unswap_chunk, stored, "swapping bytes",
-                           report));
-    }
+    const size_t size = vxm_type_size(stored->info.type);
+    if (stored->swapped && size > 1)
+        TRY(stored_rewrite(stored, size, swap_bytes, &size, "swapping bytes", report));
     stored->swapped = false;
     return VXM_OK;
 }

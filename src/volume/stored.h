@@ -13,6 +13,8 @@ typedef struct {
     size_t count;
 } source_list;
 
+bool sources_include(const source_list *sources, const char *path);
+
 typedef struct {
     vxm_volume_info info;    /* all but spacing, min, max and mean, which follow from the rest */
     buffer voxels;           /* one channel of one frame, x fastest, aligned for their type */
@@ -35,6 +37,13 @@ void stored_set_spacing(stored_volume *stored, const double spacing[3]);
 vxm_status stored_add_source(stored_volume *stored, file_identity file, vxm_report *report);
 
 size_t stored_byte_count(const stored_volume *stored);
+
+/* Makes `count` voxels of `target` from as many of `source`, which may be the same memory. */
+typedef void voxel_rewriter(const void *context, const void *source, void *target, size_t count);
+
+/* Replaces the voxels with ones of `new_size` bytes each, with hardly any more memory. */
+vxm_status stored_rewrite(stored_volume *stored, size_t new_size, voxel_rewriter *rewrite,
+                          const void *context, const char *stage, vxm_report *report);
 
 /* Brings the voxels into this machine's byte order. */
 vxm_status stored_unswap(stored_volume *stored, vxm_report *report);

@@ -1,0 +1,30 @@
+/* The layers that decode a stream. Each goes on top of `*top`. */
+#pragma once
+
+#include "base/report.h"
+#include "formats/data/element.h"
+#include "formats/data/stream.h"
+
+/* The most that deflate can shrink its input. */
+enum { DEFLATE_BEST_RATIO = 1032 };
+
+/* gzip or zlib, in one member or several. */
+vxm_status layer_inflate(stream **top);
+vxm_status layer_bunzip(stream **top);
+
+/* Adds one of those two if the next bytes are gzip's or bzip2's signature. */
+vxm_status layer_unwrap(stream **top);
+
+/* Ends at a '<'. Padding may come in the middle. */
+vxm_status layer_base64(stream **top);
+vxm_status layer_hex(stream **top);
+
+/* These two give numbers in this machine's byte order. */
+vxm_status layer_text(stream **top, vxm_type type, bool commas_separate);
+vxm_status layer_widen(stream **top, element_type element, vxm_endian endian);
+
+static inline vxm_status fail_without_library(const char *what, const char *package,
+                                              vxm_report *report) {
+    return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                "this build cannot read %s; install %s and build again", what, package);
+}

@@ -1,0 +1,120 @@
+/* The table of formats, and the choice among them. */
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/numbers.h"
+#include "formats/companions.h"
+#include "formats/data/layers.h"
+#include "formats/raw_name.h"
+
+static const volume_format *const FORMATS[] = {
+    &NRRD_FORMAT, &NIFTI_FORMAT, &NPY_FORMAT, &VTK_FORMAT, &VTI_FORMAT, &TIFF_FORMAT, &DICOM_FORMAT,
+    &MRC_FORMAT, &METAIMAGE_FORMAT, &DAT_FORMAT, &SLICES_FORMAT,
+};
+
+/* Files that would otherwise be taken for raw voxels. */
+static const struct {
+    const char *signature, *what, *remedy;
+} FOREIGN_FILES[] = {
+    {"PK\x03\x04", "a zip archive or an .npz file", "unpack it"},
+    {"7z\xbc\xaf\x27\x1c", "a 7z archive", "unpack it"},
+    {"\xfd" "7zXZ", "compressed with xz", "decompress it"},
+    {"\x28\xb5\x2f\xfd", "compressed with zstd", "decompress it"},
+    {"\x89HDF\r\n", "HDF5", "export the array as .npy or NRRD"},
+    {"MATLAB ", "a MATLAB file", "export the array with niftiwrite"},
+    {"version https://git-lfs", "a Git LFS pointer", "fetch the file with git lfs pull"},
+    {"<!DOCTYPE html", "a web page", "download the file again"},
+};
+
+/* What a compressed file holds, or else the file itself. */
+static format_probe probe_input(const char *path, bool *compressed) {
+    struct stat facts;
+    format_probe probe = {.path = path, .is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)};
+    stream *in;
+    *compressed = false;
+    if (stream_open(path, false, &in, NULL) == VXM_OK && layer_unwrap(&in) == VXM_OK) {
+        *compressed = in->source != NULL;
+        stream_limit(in, sizeof probe.head); /* damage further on is for the format to report */
+        probe.head_size = stream_read(in, probe.head, sizeof probe.head);
+    }
+    stream_close(in);
+    return probe;
+}
+
+/* By content first, then by name. NULL if nothing claims it. */
+static const volume_format *format_of(const format_probe *probe, bool by_ending) {
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++)
+        if (FORMATS[i]->matches_content && FORMATS[i]->matches_content(probe))
+            return FORMATS[i];
+    for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
+        const char *endings = by_ending && !probe->is_folder ? FORMATS[i]->endings : NULL;
+        if ((FORMATS[i]->matches_name && FORMATS[i]->matches_name(probe)) ||
+            (endings && path_has_ending(probe->path, endings)))
+            return FORMATS[i];
+    }
+    return NULL;
+}
+
+static vxm_status read_opened(const volume_format *format, const read_request *request, stream **in,
+                              stored_volume *stored) {
+    TRY(stream_open(request->path, false, in, request->report));
+    TRY(stored_add_source(stored, stream_file(*in)->identity, request->report));
+    TRY(layer_unwrap(in));
+    return format->read_stream(request, *in, stored);
+}
+
+static vxm_status read_as(const volume_format *format, const read_request *request,
+                          stored_volume *stored) {
+    stored_free(stored);
+    *stored = stored_begin(format->name);
+    if (!format->read_stream)
+        return format->read(request, stored);
+    stream *in;
+    const vxm_status status = read_opened(format, request, &in, stored);
+    stream_close(in);
+    return status;
+}
+
+static vxm_status read_through(const char *sidecar, const read_request *request,
+                               stored_volume *stored) {
+    bool compressed;
+    const format_probe probe = probe_input(sidecar, &compressed);
+    const volume_format *format = format_of(&probe, true);
+    const read_request redirected = {sidecar, request->options, request->report};
+    report_note(request->report, "%s: reading it as %s describes it", request->path, sidecar);
+    return report_about(request->report, read_as(format ? format : &DAT_FORMAT, &redirected, stored), sidecar);
+}
+
+static vxm_status refuse_foreign(const format_probe *probe, vxm_report *report) {
+    for (size_t i = 0; i < COUNT_OF(FOREIGN_FILES); i++) {
+        const char *signature = FOREIGN_FILES[i].signature;
+        if (memcmp(probe->head, signature, strlen(signature)) == 0)
+            return FAIL(report, VXM_ERROR_FORMAT, "it is %s, which voxmarch does not read; %s",
+                        FOREIGN_FILES[i].what, FOREIGN_FILES[i].remedy);
+    }
+    return VXM_OK;
+}
+
+vxm_status format_read(const read_request *request, stored_volume *stored) {
+    const bool flags_give_shape = request->options->dims[0] > 0 && request->options->type;
+    const bool name_gives_shape = raw_shape_from_name(request->path).dims[0] > 0;
+    bool compressed;
+    const format_probe probe = probe_input(request->path, &compressed);
+    const volume_format *format = format_of(&probe, !flags_give_shape || path_has_ending(request->path, ".hdr"));
+    if (format && compressed && !format->read_stream)
+        return FAIL(request->report, VXM_ERROR_FORMAT,
+                    "it is a compressed %s file, which cannot be read in place; decompress it", format->name);
+    if (!flags_give_shape && (!format || format->endings))
+        TRY(refuse_foreign(&probe, request->report));
+    if (format)
+        return read_as(format, request, stored);
+
+    char sidecar[PATH_MAX];
+    if (probe.head_size > 0 && find_sidecar(request->path, !flags_give_shape && !name_gives_shape, sidecar)) {
+        const vxm_status status = read_through(sidecar, request, stored);
+        if (status != VXM_ERROR_FORMAT || !flags_give_shape)
+            return status;
+        report_note(request->report, "%s: that fails, so reading it by the flags alone", request->path);
+    }
+    return read_as(&RAW_FORMAT, request, stored);
+}

@@ -1,0 +1,32 @@
+/* Working out a raw file's shape from its bytes. */
+#pragma once
+
+#include "base/buffer.h"
+#include "formats/format.h"
+
+/* Bytes from the middle of a file. They end a multiple of 8 bytes before it does. */
+typedef struct {
+    buffer bytes;
+    uint64_t file_length;
+} raw_sample;
+
+/* Fills in what `shape` leaves automatic of its type and byte order. */
+void guess_type(const raw_sample *sample, vxm_raw_shape *shape);
+
+enum { MAX_GUESSES = 16 };
+
+typedef struct {
+    int count;
+    bool clear; /* the first is much likelier than any other */
+    vxm_raw_shape shapes[MAX_GUESSES];
+} raw_guesses;
+
+/* Every guess keeps what `known` gives; its offset is -1 if it gives none. */
+vxm_status guess_shapes(const raw_sample *sample, vxm_raw_shape known, raw_guesses *guesses,
+                        vxm_report *report);
+
+/* Spreads the numbers 0, 1, 2 and so on evenly, but with no period, over those below `count`. */
+static inline size_t scattered(size_t number, size_t count) {
+    const uint64_t golden_ratio = 0x9e3779b97f4a7c15;
+    return (size_t)((double)(number * golden_ratio >> 11) * 0x1p-53 * (double)count);
+}

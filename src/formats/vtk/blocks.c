@@ -1,0 +1,207 @@
+#include "formats/vtk/blocks.h"
+
+#include <inttypes.h>
+#include <libdeflate.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef VOXMARCH_LZ4
+#include <lz4.h>
+#endif
+#ifdef VOXMARCH_LZMA
+#include <lzma.h>
+#endif
+
+#include "base/numbers.h"
+#include "base/pool.h"
+#include "formats/data/layers.h"
+
+enum { BATCH_BYTES = 8 << 20, LARGEST_BLOCK = 1 << 30, MOST_BLOCKS = 1 << 24 };
+
+typedef bool block_decoder(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size);
+
+static bool decode_zlib(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size) {
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    const bool done = decompressor && libdeflate_zlib_decompress(decompressor, packed, packed_size, bytes,
+                                                                 size, NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(decompressor);
+    return done;
+}
+
+#ifdef VOXMARCH_LZ4
+static bool decode_lz4(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size) {
+    return LZ4_decompress_safe((const char *)packed, (char *)bytes, (int)packed_size, (int)size) ==
+           (int)size;
+}
+#else
+#define decode_lz4 NULL
+#endif
+
+#ifdef VOXMARCH_LZMA
+static bool decode_lzma(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size) {
+    uint64_t memory_limit = 128 << 20;
+    size_t used = 0, made = 0;
+    return lzma_stream_buffer_decode(&memory_limit, 0, NULL, packed, &used, packed_size, bytes,
+                                     &made, size) == LZMA_OK &&
+           made == size;
+}
+#else
+#define decode_lzma NULL
+#endif
+
+static const struct {
+    block_decoder *decode;
+    const char *name, *package;
+    double best_ratio;
+} CODECS[] = {
+    [VTK_ZLIB] = {decode_zlib, "zlib data", "", DEFLATE_BEST_RATIO},
+    [VTK_LZ4] = {decode_lz4, "LZ4 data", "liblz4-dev", 256},
+    [VTK_LZMA] = {decode_lzma, "LZMA data", "liblzma-dev", 8192},
+};
+
+/* Blocks are decoded a batch at a time, on every core. */
+typedef struct {
+    stream base;
+    vtk_compressor compressor;
+    uint64_t size, block_size;
+    size_t count;
+    uint64_t *starts; /* of each compressed block, and of the end */
+    pool *workers;
+    size_t first, end_block; /* the batch */
+    buffer packed, batch;
+    atomic_bool corrupt;
+} block_reader;
+
+static uint64_t block_start(const block_reader *layer, size_t block) {
+    return min_size(block * layer->block_size, layer->size);
+}
+
+static void decode_block(void *context, size_t index) {
+    block_reader *layer = context;
+    const size_t block = layer->first + index;
+    const uint64_t *starts = layer->starts;
+    if (!CODECS[layer->compressor].decode(layer->packed.bytes + (starts[block] - starts[layer->first]),
+                                          starts[block + 1] - starts[block],
+                                          layer->batch.bytes + index * layer->block_size,
+                                          block_start(layer, block + 1) - block_start(layer, block)))
+        layer->corrupt = true;
+}
+
+static vxm_status decode_batch(block_reader *layer) {
+    vxm_report *report = layer->base.report;
+    const size_t per_batch = divide_up(BATCH_BYTES, layer->block_size);
+    layer->first = layer->end_block;
+    layer->end_block = min_size(layer->count, layer->first + per_batch);
+    const size_t packed_size = layer->starts[layer->end_block] - layer->starts[layer->first];
+    const size_t blocks = layer->end_block - layer->first;
+    TRY(buffer_reserve(&layer->packed, packed_size, "the compressed voxels", report));
+    TRY(buffer_reserve(&layer->batch, blocks * layer->block_size, "the voxels", report));
+    if (stream_read(layer->base.source, layer->packed.bytes, packed_size) < packed_size)
+        return stream_fail_short(layer->base.source, "its compressed data");
+    pool_run(layer->workers, blocks, decode_block, layer, "", NULL);
+    if (layer->corrupt)
+        return FAIL(report, VXM_ERROR_FORMAT, "its %s is corrupt; copy the file again",
+                    CODECS[layer->compressor].name);
+    return VXM_OK;
+}
+
+static size_t fill_from_blocks(stream *in, uint8_t *bytes, size_t size) {
+    block_reader *layer = (block_reader *)in;
+    if (in->position == block_start(layer, layer->end_block))
+        in->status = decode_batch(layer);
+    if (in->status != VXM_OK)
+        return 0;
+    size = min_size(size, block_start(layer, layer->end_block) - in->position);
+    memcpy(bytes, layer->batch.bytes + (in->position - block_start(layer, layer->first)), size);
+    return size;
+}
+
+static void release_blocks(stream *in) {
+    block_reader *layer = (block_reader *)in;
+    pool_destroy(layer->workers);
+    buffer_free(&layer->packed);
+    buffer_free(&layer->batch);
+    free(layer->starts);
+}
+
+static vxm_status read_word(stream *in, const vtk_packing *packing, uint64_t *word) {
+    uint8_t bytes[8];
+    if (stream_read(in, bytes, packing->word_size) < packing->word_size)
+        return stream_fail_short(in, "its data");
+    *word = element_bits(bytes, packing->word_size, packing->endian);
+    return VXM_OK;
+}
+
+static vxm_status fail_size(double declared, uint64_t size, vxm_report *report) {
+    return FAIL(report, VXM_ERROR_FORMAT,
+                "its array has %.0f bytes, but its extent and type call for %" PRIu64
+                "; save the file again",
+                declared, size);
+}
+
+static vxm_status read_block_sizes(block_reader *layer, const vtk_packing *packing) {
+    stream *in = layer->base.source;
+    if (layer->count > MOST_BLOCKS || layer->count > stream_most_left(in) / packing->word_size)
+        return stream_fail_short(in, "its list of blocks");
+    layer->starts = calloc(layer->count + 1, sizeof *layer->starts);
+    if (!layer->starts)
+        return FAIL_OUT_OF_MEMORY(in->report);
+    for (size_t block = 0; block < layer->count; block++) {
+        uint64_t packed;
+        TRY(read_word(in, packing, &packed));
+        if (packed > layer->block_size + layer->block_size / 8 + 1024)
+            return FAIL(in->report, VXM_ERROR_FORMAT, "its list of blocks is corrupt; copy the file again");
+        layer->starts[block + 1] = layer->starts[block] + packed;
+    }
+    const uint64_t total = layer->starts[layer->count];
+    if (total > stream_most_left(in) ||
+        (double)total * CODECS[layer->compressor].best_ratio < (double)layer->size)
+        return stream_fail_short(in, "its compressed data");
+    return VXM_OK;
+}
+
+static vxm_status layer_blocks(stream **top, const vtk_packing *packing, uint64_t size) {
+    static const stream_kind kind = {.fill = fill_from_blocks, .release = release_blocks};
+    stream *in = *top;
+    uint64_t count, block_size, last_size;
+    TRY(read_word(in, packing, &count));
+    TRY(read_word(in, packing, &block_size));
+    TRY(read_word(in, packing, &last_size));
+    const double declared = ((double)count - 1) * (double)block_size + (double)(last_size ? last_size : block_size);
+    if (declared != (double)size || last_size > block_size)
+        return fail_size(declared, size, in->report);
+    block_size = min_size(block_size, size);
+    if (count == 1 && size > BATCH_BYTES && packing->compressor == VTK_ZLIB) {
+        TRY(read_word(in, packing, &last_size)); /* one huge block is better streamed */
+        stream_limit(in, last_size);
+        return layer_inflate(top);
+    }
+    if (block_size > LARGEST_BLOCK)
+        return FAIL(in->report, VXM_ERROR_FORMAT,
+                    "its blocks are past the limit of 1 GiB; save it with smaller ones");
+    TRY(stream_push(top, &kind, sizeof(block_reader), 0));
+    block_reader *layer = (block_reader *)*top;
+    layer->base.end = layer->size = size;
+    layer->compressor = packing->compressor;
+    layer->block_size = block_size;
+    layer->count = count;
+    TRY(read_block_sizes(layer, packing));
+    return pool_create((int)min_size(count, (size_t)pool_core_count()), &layer->workers, in->report);
+}
+
+vxm_status vtk_add_layers(stream **top, const void *context, uint64_t size) {
+    const vtk_packing *packing = context;
+    if (packing->base64)
+        TRY(layer_base64(top));
+    if (packing->compressor != VTK_UNCOMPRESSED && !CODECS[packing->compressor].decode)
+        return fail_without_library(CODECS[packing->compressor].name,
+                                    CODECS[packing->compressor].package, (*top)->report);
+    if (packing->compressor != VTK_UNCOMPRESSED)
+        return layer_blocks(top, packing, size);
+    uint64_t declared;
+    TRY(read_word(*top, packing, &declared));
+    if (declared != (packing->word_size == 4 ? (uint32_t)size : size))
+        return fail_size((double)declared, size, (*top)->report);
+    stream_limit(*top, size);
+    return VXM_OK;
+}

@@ -1,0 +1,85 @@
+#include "formats/vtk/image.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/affine.h"
+#include "base/text.h"
+#include "formats/geometry.h"
+
+vtk_image *vtk_image_create(void) {
+    vtk_image *image = calloc(1, sizeof *image);
+    for (int axis = 0; image && axis < 3; axis++)
+        image->spacing[axis] = image->direction[4 * axis] = 1;
+    return image;
+}
+
+bool vtk_image_set_extent(vtk_image *image, const double extent[6]) {
+    for (int i = 0; i < 6; i++)
+        if (!(fabs(extent[i]) < 0x1p44) || extent[i] != floor(extent[i]))
+            return false;
+    for (int axis = 0; axis < 3; axis++) {
+        image->first[axis] = (int64_t)extent[2 * axis];
+        image->points[axis] = (int64_t)extent[2 * axis + 1] - image->first[axis] + 1;
+    }
+    return true;
+}
+
+vxm_status vtk_image_add(vtk_image *image, const vtk_array *array, vxm_report *report) {
+    if (image->array_count == MAX_VTK_ARRAYS)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "it has more than the limit of %d arrays; save fewer of them", MAX_VTK_ARRAYS);
+    const int place = array->active && !image->arrays[0].active ? 0 : image->array_count;
+    memmove(image->arrays + place + 1, image->arrays + place,
+            (size_t)(image->array_count++ - place) * sizeof *array);
+    image->arrays[place] = *array;
+    return VXM_OK;
+}
+
+static void note_arrays(const read_request *request, const vtk_image *image) {
+    char list[VXM_MESSAGE_SIZE / 2];
+    text_builder text = text_begin(list, sizeof list);
+    for (int i = 0, channel = 0; i < image->array_count; i++) {
+        text_append(&text, "%s%s is %d", i ? ", " : "", image->arrays[i].name, channel);
+        channel += image->arrays[i].components;
+        if (image->arrays[i].components > 1)
+            text_append(&text, " to %d", channel - 1);
+    }
+    report_note(request->report, "%s: its arrays are channels: %s", request->path, list);
+}
+
+static void place(const vtk_image *image, bool on_cells, stored_volume *stored) {
+    double first[3], origin[3];
+    for (int axis = 0; axis < 3; axis++) {
+        const double *column = image->direction + axis;
+        geometry_set_axis(stored, axis, (const double[3]){column[0], column[3], column[6]},
+                          spacing_or_one(image->spacing[axis]));
+        first[axis] = (double)image->first[axis] + (on_cells && image->points[axis] > 1) / 2.0;
+    }
+    geometry_set_origin(stored, image->origin);
+    affine_point(stored->info.affine, first, origin);
+    geometry_set_origin(stored, origin);
+}
+
+vxm_status vtk_image_read(const read_request *request, const vtk_image *image,
+                          stored_volume *stored) {
+    if (image->array_count == 0)
+        return FAIL(request->report, VXM_ERROR_FORMAT,
+                    "it has no array of numbers on its points or cells; save it with one, or copy "
+                    "it again if it is cut short");
+    array_shape shape = {.endian = image->endian};
+    const vtk_array *chosen = image->arrays, *end = chosen + image->array_count;
+    while (chosen + 1 < end && shape.channels_before + chosen->components <= request->options->channel)
+        shape.channels_before += chosen++->components;
+    for (const vtk_array *later = chosen + 1; later < end; later++)
+        shape.channels_after += later->components;
+    if (image->array_count > 1)
+        note_arrays(request, image);
+
+    shape.element = chosen->element;
+    array_add_axis(&shape, chosen->components, AXIS_CHANNEL);
+    for (int axis = 0; axis < 3; axis++)
+        array_add_axis(&shape, vtk_axis_size(image->points[axis], chosen->on_cells), AXIS_SPACE);
+    place(image, chosen->on_cells, stored);
+    return array_read(request, shape, chosen->source, stored);
+}
