@@ -102,16 +102,6 @@ vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t siz
     return VXM_OK;
 }
 
-vxm_status buffer_make_writable(buffer *block, const char *what, vxm_report *report) {
-    if (!block->backed_by_file)
-        return VXM_OK;
-    TRY(memory_check(block->size, what, report));
-    if (mprotect(block->mapping, block->mapping_size, PROT_READ | PROT_WRITE) != 0)
-        return fail_to_fit(block->size, what, report);
-    block->backed_by_file = false;
-    return VXM_OK;
-}
-
 void buffer_discard(buffer *block, size_t offset, size_t size) {
     const size_t page = page_size();
     const size_t start = (size_t)(block->bytes - (uint8_t *)block->mapping) + offset;

@@ -20,12 +20,9 @@ vxm_status buffer_allocate(buffer *block, size_t size, const char *what, vxm_rep
 /* Like buffer_allocate, but keeps a block that is large enough, with its contents. */
 vxm_status buffer_reserve(buffer *block, size_t size, const char *what, vxm_report *report);
 
-/* Read-only until buffer_make_writable. */
+/* Read-only. */
 vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t size,
                       vxm_report *report);
-
-/* Writes to a mapped file's pages go to private copies, so this fails if those would not fit. */
-vxm_status buffer_make_writable(buffer *block, const char *what, vxm_report *report);
 
 /* Hands back the pages that lie wholly in a part which will not be read again. */
 void buffer_discard(buffer *block, size_t offset, size_t size);

@@ -67,7 +67,8 @@ bool find_with_ending(const char *path, const char *ending, char found[PATH_MAX]
     const size_t length = unwrapped_length(path);
     const char *dot = memrchr(name, '.', (size_t)(path + length - name));
     const size_t stem = dot ? (size_t)(dot - path) : length;
-    return exists_as(path, stem, ending, "", found) || exists_as(path, stem, ending, ".gz", found) ||
+    return exists_as(path, stem, ending, "", found) ||
+           exists_as(path, stem, ending, ".gz", found) ||
            (dot && exists_as(path, length, ending, "", found));
 }
 
@@ -82,7 +83,8 @@ static bool names_file(const char *sidecar, const char *path) {
         const char *before = at;
         while (before > text && strchr(" \t\"", before[-1]))
             before--;
-        named = before > text && strchr(":=/\\", before[-1]) && strchr(" \t\r\n\"", at[strlen(name)]);
+        named =
+            before > text && strchr(":=/\\", before[-1]) && strchr(" \t\r\n\"", at[strlen(name)]);
     }
     free(text);
     return named;

@@ -28,11 +28,13 @@ static vxm_status choose_type(const stored_volume *stored, vxm_type *type, vxm_r
                             stored->slope * range.max + stored->intercept};
     const double magnitude = fmax(fabs(ends[0]), fabs(ends[1]));
     if (!isnormal(stored->slope) || !isfinite(magnitude))
-        return FAIL(report, VXM_ERROR_FORMAT, "its rescaled values are not finite; correct the header");
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its rescaled values are not finite; correct the header");
     const bool whole = *type < VXM_FLOAT32 && stored->slope == floor(stored->slope) &&
                        stored->intercept == floor(stored->intercept);
-    const bool fits_float = (vxm_type_size(*type) <= 2 || *type == VXM_FLOAT32) && magnitude < 1e30 &&
-                            magnitude > 1e-30 && magnitude < 64 * fabs(ends[1] - ends[0]);
+    const bool fits_float = (vxm_type_size(*type) <= 2 || *type == VXM_FLOAT32) &&
+                            magnitude < 1e30 && magnitude > 1e-30 &&
+                            magnitude < 64 * fabs(ends[1] - ends[0]);
     *type = whole && magnitude <= INT16_MAX   ? VXM_INT16
             : whole && magnitude <= INT32_MAX ? VXM_INT32
             : fits_float                      ? VXM_FLOAT32
@@ -54,7 +56,9 @@ static vxm_status write_nrrd_header(output_file *file, const vxm_volume_info *in
     char chars[2048];
     text_builder text = text_begin(chars, sizeof chars);
     text_append(&text, "NRRD0004\ntype: %s\ndimension: 3\n%s\nsizes: %d %d %d\nspace directions:",
-                type == VXM_FLOAT32 ? "float" : type == VXM_FLOAT64 ? "double" : vxm_type_name(type),
+                type == VXM_FLOAT32   ? "float"
+                : type == VXM_FLOAT64 ? "double"
+                                      : vxm_type_name(type),
                 info->anatomical ? "space: left-posterior-superior" : "space dimension: 3",
                 info->dims[0], info->dims[1], info->dims[2]);
     for (int axis = 0; axis < 3; axis++)
@@ -83,7 +87,8 @@ static vxm_status write_converted(output_file *file, const stored_volume *stored
         for (size_t i = 0; i < count; i++) {
             element_store(stored->slope * values[i] + stored->intercept, type, native);
             for (size_t byte = 0; byte < size; byte++)
-                bytes[i * size + byte] = native[endian_is_swapped(VXM_LITTLE_ENDIAN) ? size - 1 - byte : byte];
+                bytes[i * size + byte] =
+                    native[endian_is_swapped(VXM_LITTLE_ENDIAN) ? size - 1 - byte : byte];
         }
         TRY(output_write(file, bytes, count * size, report));
     }
@@ -108,14 +113,18 @@ static void note_raw_flags(const char *path, const vxm_volume_info *info, vxm_ty
                            vxm_report *report) {
     double spacing[3];
     affine_spacing(info->affine, spacing);
-    report_note(report, "%s: a raw file keeps no geometry; open it with --dims %dx%dx%d --type %s --spacing %g,%g,%g",
-                path, info->dims[0], info->dims[1], info->dims[2], vxm_type_name(type), spacing[0], spacing[1], spacing[2]);
+    report_note(report,
+                "%s: a raw file keeps no geometry; open it with --dims %dx%dx%d --type %s "
+                "--spacing %g,%g,%g",
+                path, info->dims[0], info->dims[1], info->dims[2], vxm_type_name(type), spacing[0],
+                spacing[1], spacing[2]);
 }
 
 static vxm_status write_volume(const char *path, const stored_volume *stored, vxm_type type,
                                vxm_report *report) {
     if (sources_include(&stored->sources, path))
-        return FAIL(report, VXM_ERROR_FILE, "it is an input, which is never overwritten; choose another name");
+        return FAIL(report, VXM_ERROR_FILE,
+                    "it is an input, which is never overwritten; choose another name");
     const bool is_nrrd = text_ends_with(path, ".nrrd");
     output_file file;
     TRY(output_open(&file, path, report));
@@ -133,7 +142,8 @@ static vxm_status prepare(const read_request *request, stored_volume *stored, vx
     stored_set_spacing(stored, request->options->spacing);
     double inverse[16];
     if (!affine_invert(stored->info.affine, inverse))
-        return FAIL(request->report, VXM_ERROR_FORMAT, "its axes span no volume; correct the header");
+        return FAIL(request->report, VXM_ERROR_FORMAT,
+                    "its axes span no volume; correct the header");
     TRY(stored_unswap(stored, request->report));
     return choose_type(stored, type, request->report);
 }
@@ -147,7 +157,8 @@ vxm_status vxm_convert(const char *input, const vxm_read_options *options, const
     TRY(report_about(report, output_check(output, report), output));
     stored_volume stored = stored_begin("");
     vxm_type type = VXM_TYPE_AUTO;
-    vxm_status status = report_about(report, prepare(&(read_request){input, &checked, report}, &stored, &type), input);
+    vxm_status status = report_about(
+        report, prepare(&(read_request){input, &checked, report}, &stored, &type), input);
     if (status == VXM_OK)
         status = report_about(report, write_volume(output, &stored, type, report), output);
     stored_free(&stored);

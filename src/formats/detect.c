@@ -8,8 +8,8 @@
 #include "formats/raw_name.h"
 
 static const volume_format *const FORMATS[] = {
-    &NRRD_FORMAT, &NIFTI_FORMAT, &NPY_FORMAT, &VTK_FORMAT, &VTI_FORMAT, &TIFF_FORMAT, &DICOM_FORMAT,
-    &MRC_FORMAT, &METAIMAGE_FORMAT, &DAT_FORMAT, &SLICES_FORMAT,
+    &NRRD_FORMAT,  &NIFTI_FORMAT, &NPY_FORMAT,       &VTK_FORMAT, &VTI_FORMAT,    &TIFF_FORMAT,
+    &DICOM_FORMAT, &MRC_FORMAT,   &METAIMAGE_FORMAT, &DAT_FORMAT, &SLICES_FORMAT,
 };
 
 /* Files that would otherwise be taken for raw voxels. */
@@ -18,7 +18,9 @@ static const struct {
 } FOREIGN_FILES[] = {
     {"PK\x03\x04", "a zip archive or an .npz file", "unpack it"},
     {"7z\xbc\xaf\x27\x1c", "a 7z archive", "unpack it"},
-    {"\xfd" "7zXZ", "compressed with xz", "decompress it"},
+    {"\xfd"
+     "7zXZ",
+     "compressed with xz", "decompress it"},
     {"\x28\xb5\x2f\xfd", "compressed with zstd", "decompress it"},
     {"\x89HDF\r\n", "HDF5", "export the array as .npy or NRRD"},
     {"MATLAB ", "a MATLAB file", "export the array with niftiwrite"},
@@ -29,7 +31,8 @@ static const struct {
 /* What a compressed file holds, or else the file itself. */
 static format_probe probe_input(const char *path, bool *compressed) {
     struct stat facts;
-    format_probe probe = {.path = path, .is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)};
+    format_probe probe = {.path = path,
+                          .is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)};
     stream *in;
     *compressed = false;
     if (stream_open(path, false, &in, NULL) == VXM_OK && layer_unwrap(&in) == VXM_OK) {
@@ -82,7 +85,8 @@ static vxm_status read_through(const char *sidecar, const read_request *request,
     const volume_format *format = format_of(&probe, true);
     const read_request redirected = {sidecar, request->options, request->report};
     report_note(request->report, "%s: reading it as %s describes it", request->path, sidecar);
-    return report_about(request->report, read_as(format ? format : &DAT_FORMAT, &redirected, stored), sidecar);
+    return report_about(request->report,
+                        read_as(format ? format : &DAT_FORMAT, &redirected, stored), sidecar);
 }
 
 static vxm_status refuse_foreign(const format_probe *probe, vxm_report *report) {
@@ -100,21 +104,25 @@ vxm_status format_read(const read_request *request, stored_volume *stored) {
     const bool name_gives_shape = raw_shape_from_name(request->path).dims[0] > 0;
     bool compressed;
     const format_probe probe = probe_input(request->path, &compressed);
-    const volume_format *format = format_of(&probe, !flags_give_shape || path_has_ending(request->path, ".hdr"));
+    const volume_format *format =
+        format_of(&probe, !flags_give_shape || path_has_ending(request->path, ".hdr"));
     if (format && compressed && !format->read_stream)
         return FAIL(request->report, VXM_ERROR_FORMAT,
-                    "it is a compressed %s file, which cannot be read in place; decompress it", format->name);
+                    "it is a compressed %s file, which cannot be read in place; decompress it",
+                    format->name);
     if (!flags_give_shape && (!format || format->endings))
         TRY(refuse_foreign(&probe, request->report));
     if (format)
         return read_as(format, request, stored);
 
     char sidecar[PATH_MAX];
-    if (probe.head_size > 0 && find_sidecar(request->path, !flags_give_shape && !name_gives_shape, sidecar)) {
+    if (probe.head_size > 0 &&
+        find_sidecar(request->path, !flags_give_shape && !name_gives_shape, sidecar)) {
         const vxm_status status = read_through(sidecar, request, stored);
         if (status != VXM_ERROR_FORMAT || !flags_give_shape)
             return status;
-        report_note(request->report, "%s: that fails, so reading it by the flags alone", request->path);
+        report_note(request->report, "%s: that fails, so reading it by the flags alone",
+                    request->path);
     }
     return read_as(&RAW_FORMAT, request, stored);
 }

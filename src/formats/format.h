@@ -28,8 +28,10 @@ typedef struct {
     /* Fills `stored`, which starts as stored_begin(name) and is freed by the caller. Messages
      * leave out the request's path, which the caller adds. */
     vxm_status (*read)(const read_request *request, stored_volume *stored);
-    /* Instead of `read`, for a format that reads its file in order, and so also a compressed one. */
-    vxm_status (*read_stream)(const read_request *request, struct stream *in, stored_volume *stored);
+    /* Instead of `read`, for a format that reads its file in order, and so also a compressed one.
+     */
+    vxm_status (*read_stream)(const read_request *request, struct stream *in,
+                              stored_volume *stored);
 } volume_format;
 
 extern const volume_format RAW_FORMAT, DAT_FORMAT, NRRD_FORMAT, METAIMAGE_FORMAT, NIFTI_FORMAT,

@@ -9,16 +9,46 @@
 #include "formats/header.h"
 
 enum {
-    OBJECT_TYPE, DIMENSIONS, SIZES, TYPE, CHANNELS, BINARY, BIG_ENDIAN_DATA, COMPRESSED, HEADER_SIZE,
-    SPACING, VOXEL_SIZE, ORIGIN, MATRIX, ORIENTATION, UNIT, SLOPE, INTERCEPT, DATA_FILE,
+    OBJECT_TYPE,
+    DIMENSIONS,
+    SIZES,
+    TYPE,
+    CHANNELS,
+    BINARY,
+    BIG_ENDIAN_DATA,
+    COMPRESSED,
+    HEADER_SIZE,
+    SPACING,
+    VOXEL_SIZE,
+    ORIGIN,
+    MATRIX,
+    ORIENTATION,
+    UNIT,
+    SLOPE,
+    INTERCEPT,
+    DATA_FILE,
 };
 
 static const char *const KEYS[] = {
-    "ObjectType", "NDims", "DimSize", "ElementType", "ElementNumberOfChannels", "BinaryData",
-    "BinaryDataByteOrderMSB|ElementByteOrderMSB", "CompressedData", "HeaderSize", "ElementSpacing",
-    "ElementSize", "Offset|Position|Origin", "TransformMatrix|Rotation|Orientation",
-    "AnatomicalOrientation", "DistanceUnits", "ElementToIntensityFunctionSlope",
-    "ElementToIntensityFunctionOffset", "ElementDataFile", NULL,
+    "ObjectType",
+    "NDims",
+    "DimSize",
+    "ElementType",
+    "ElementNumberOfChannels",
+    "BinaryData",
+    "BinaryDataByteOrderMSB|ElementByteOrderMSB",
+    "CompressedData",
+    "HeaderSize",
+    "ElementSpacing",
+    "ElementSize",
+    "Offset|Position|Origin",
+    "TransformMatrix|Rotation|Orientation",
+    "AnatomicalOrientation",
+    "DistanceUnits",
+    "ElementToIntensityFunctionSlope",
+    "ElementToIntensityFunctionOffset",
+    "ElementDataFile",
+    NULL,
 };
 
 static const char *const TRUTHS[] = {"False|F|0|no", "True|T|1|yes", NULL};
@@ -43,8 +73,8 @@ static bool is_list(const char *name) {
 
 /* The data, or a list of its files, follows the ElementDataFile line at once. */
 static vxm_status read_fields(header *fields, stream *in) {
-    char buffer[HEADER_LINE_SIZE];
-    for (char *line; (line = header_line(in, buffer));) {
+    char chars[HEADER_LINE_SIZE];
+    for (char *line; (line = header_line(in, chars));) {
         TRY(check_header_size(in));
         const char *value = *line == '#' ? NULL : header_split(line, strchr(line, '=') ? '=' : ':');
         if (value)
@@ -193,5 +223,8 @@ static bool has_metaimage_keys(const format_probe *probe) {
 }
 
 const volume_format METAIMAGE_FORMAT = {
-    .name = "metaimage", .matches_content = has_metaimage_keys, .endings = ".mha|.mhd", .read_stream = read_metaimage,
+    .name = "metaimage",
+    .matches_content = has_metaimage_keys,
+    .endings = ".mha|.mhd",
+    .read_stream = read_metaimage,
 };

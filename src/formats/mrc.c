@@ -9,9 +9,23 @@
 
 /* The header's fields, by their 32-bit word. */
 enum {
-    SIZES = 0, MODE = 3, STARTS = 4, SAMPLING = 7, CELL_LENGTHS = 10, CELL_ANGLES = 13,
-    AXIS_ORDER = 16, LOWEST = 19, HIGHEST = 20, SPACE_GROUP = 22, EXTENSION_SIZE = 23,
-    IMOD_STAMP = 38, IMOD_FLAGS = 39, ORIGIN = 49, MAGIC = 52, MACHINE_STAMP = 53, WORDS = 256,
+    SIZES = 0,
+    MODE = 3,
+    STARTS = 4,
+    SAMPLING = 7,
+    CELL_LENGTHS = 10,
+    CELL_ANGLES = 13,
+    AXIS_ORDER = 16,
+    LOWEST = 19,
+    HIGHEST = 20,
+    SPACE_GROUP = 22,
+    EXTENSION_SIZE = 23,
+    IMOD_STAMP = 38,
+    IMOD_FLAGS = 39,
+    ORIGIN = 49,
+    MAGIC = 52,
+    MACHINE_STAMP = 53,
+    WORDS = 256,
 };
 
 typedef struct {
@@ -150,5 +164,8 @@ static bool has_mrc_magic(const format_probe *probe) {
 }
 
 const volume_format MRC_FORMAT = {
-    .name = "mrc", .matches_content = has_mrc_magic, .endings = ".mrc|.mrcs|.map|.ccp4|.rec|.st|.ali", .read_stream = read_mrc,
+    .name = "mrc",
+    .matches_content = has_mrc_magic,
+    .endings = ".mrc|.mrcs|.map|.ccp4|.rec|.st|.ali",
+    .read_stream = read_mrc,
 };

@@ -15,17 +15,41 @@ typedef struct {
     element_type dim_type, real_type, offset_type, code_type, units_type;
 } header_layout;
 
-static const header_layout VERSION_1 = {
-    .size = 348, .magic = 344, .datatype = 70, .dim = 40, .pixdim = 76, .vox_offset = 108,
-    .scl_slope = 112, .xyzt_units = 123, .intent_code = 68, .qform_code = 252, .quatern = 256,
-    .srow = 280, .dim_type = VXM_INT16, .real_type = VXM_FLOAT32, .offset_type = VXM_FLOAT32,
-    .code_type = VXM_INT16, .units_type = VXM_UINT8};
+static const header_layout VERSION_1 = {.size = 348,
+                                        .magic = 344,
+                                        .datatype = 70,
+                                        .dim = 40,
+                                        .pixdim = 76,
+                                        .vox_offset = 108,
+                                        .scl_slope = 112,
+                                        .xyzt_units = 123,
+                                        .intent_code = 68,
+                                        .qform_code = 252,
+                                        .quatern = 256,
+                                        .srow = 280,
+                                        .dim_type = VXM_INT16,
+                                        .real_type = VXM_FLOAT32,
+                                        .offset_type = VXM_FLOAT32,
+                                        .code_type = VXM_INT16,
+                                        .units_type = VXM_UINT8};
 
-static const header_layout VERSION_2 = {
-    .size = 540, .magic = 4, .datatype = 12, .dim = 16, .pixdim = 104, .vox_offset = 168,
-    .scl_slope = 176, .xyzt_units = 500, .intent_code = 504, .qform_code = 344, .quatern = 352,
-    .srow = 400, .dim_type = ELEMENT_INT64, .real_type = VXM_FLOAT64, .offset_type = ELEMENT_INT64,
-    .code_type = VXM_INT32, .units_type = VXM_INT32};
+static const header_layout VERSION_2 = {.size = 540,
+                                        .magic = 4,
+                                        .datatype = 12,
+                                        .dim = 16,
+                                        .pixdim = 104,
+                                        .vox_offset = 168,
+                                        .scl_slope = 176,
+                                        .xyzt_units = 500,
+                                        .intent_code = 504,
+                                        .qform_code = 344,
+                                        .quatern = 352,
+                                        .srow = 400,
+                                        .dim_type = ELEMENT_INT64,
+                                        .real_type = VXM_FLOAT64,
+                                        .offset_type = ELEMENT_INT64,
+                                        .code_type = VXM_INT32,
+                                        .units_type = VXM_INT32};
 
 typedef struct {
     uint8_t bytes[540];
@@ -63,10 +87,11 @@ static const struct {
     element_type element;
     int channels; /* of a colour, or the parts of a complex number */
 } DATATYPES[] = {
-    {2, VXM_UINT8, 1},         {4, VXM_INT16, 1},      {8, VXM_INT32, 1},    {16, VXM_FLOAT32, 1},
-    {32, VXM_FLOAT32, 2},      {64, VXM_FLOAT64, 1},   {128, VXM_UINT8, 3},  {256, VXM_INT8, 1},
-    {512, VXM_UINT16, 1},      {768, VXM_UINT32, 1},   {1024, ELEMENT_INT64, 1},
-    {1280, ELEMENT_UINT64, 1}, {1792, VXM_FLOAT64, 2}, {2304, VXM_UINT8, 4},
+    {2, VXM_UINT8, 1},      {4, VXM_INT16, 1},        {8, VXM_INT32, 1},
+    {16, VXM_FLOAT32, 1},   {32, VXM_FLOAT32, 2},     {64, VXM_FLOAT64, 1},
+    {128, VXM_UINT8, 3},    {256, VXM_INT8, 1},       {512, VXM_UINT16, 1},
+    {768, VXM_UINT32, 1},   {1024, ELEMENT_INT64, 1}, {1280, ELEMENT_UINT64, 1},
+    {1792, VXM_FLOAT64, 2}, {2304, VXM_UINT8, 4},
 };
 
 static vxm_status read_shape(const nifti_header *nifti, array_shape *shape, vxm_report *report) {
@@ -94,7 +119,9 @@ static vxm_status read_shape(const nifti_header *nifti, array_shape *shape, vxm_
         const double size = clamp(field(nifti, layout->dim, layout->dim_type, axis), -1, 0x1p53);
         const bool unused = axis > 3 && size == 0;
         array_add_axis(shape, unused ? 1 : (int64_t)size,
-                       axis <= 3 ? AXIS_SPACE : axis == 4 ? AXIS_FRAME : AXIS_CHANNEL);
+                       axis <= 3   ? AXIS_SPACE
+                       : axis == 4 ? AXIS_FRAME
+                                   : AXIS_CHANNEL);
     }
     return VXM_OK;
 }
@@ -131,6 +158,22 @@ static bool is_mirrored(const double affine[16]) {
     return dot3(normal, affine + 8) < 0;
 }
 
+/* With a qform, pixdim is the scanner's voxel size, which an sform may scale. */
+static void keep_scanner_spacing(const read_request *request, const double spacing[3],
+                                 stored_volume *stored) {
+    double scaled[3];
+    affine_spacing(stored->info.affine, scaled);
+    bool same = true;
+    for (int axis = 0; axis < 3; axis++)
+        same = same && fabs(scaled[axis] / spacing[axis] - 1) < 1e-3;
+    if (same)
+        return;
+    memcpy(stored->info.spacing, spacing, sizeof stored->info.spacing);
+    report_note(request->report,
+                "%s: its sform, which the picture follows, scales its voxels to %g x %g x %g",
+                request->path, scaled[0], scaled[1], scaled[2]);
+}
+
 static void place_nifti(const read_request *request, const nifti_header *nifti,
                         stored_volume *stored) {
     static const char *const units[8] = {"", "m", "mm", "um", "", "", "", ""};
@@ -145,18 +188,22 @@ static void place_nifti(const read_request *request, const nifti_header *nifti,
     const bool has_sform = claims_sform && affine_invert(sform, inverse);
     if (claims_sform ? !has_sform : claims_qform && !has_qform)
         report_note(request->report, "%s: its %s is flat or not finite; using %s", request->path,
-                    claims_sform ? "sform" : "qform", has_qform ? "the qform" : "the spacing alone");
+                    claims_sform ? "sform" : "qform",
+                    has_qform ? "the qform" : "the spacing alone");
     if (has_qform && has_sform && is_mirrored(qform) != is_mirrored(sform))
         report_note(request->report,
                     "%s: its qform and sform disagree on left and right; using the sform",
                     request->path);
-    geometry_set_unit(stored, units[(int)field(nifti, layout->xyzt_units, layout->units_type, 0) & 7]);
+    geometry_set_unit(stored,
+                      units[(int)field(nifti, layout->xyzt_units, layout->units_type, 0) & 7]);
     read_spacing(nifti, spacing);
     affine_from_spacing(spacing, stored->info.affine);
     if (has_sform || has_qform) {
         memcpy(stored->info.affine, has_sform ? sform : qform, sizeof sform);
         geometry_to_ras(stored, "RAS");
     }
+    if (has_sform && has_qform)
+        keep_scanner_spacing(request, spacing, stored);
 }
 
 static void place_analyze(const read_request *request, const nifti_header *nifti,
@@ -182,7 +229,8 @@ static vxm_status describe_data(const read_request *request, const nifti_header 
     if (!(offset >= 0 && offset < 0x1p53))
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "its header puts the voxels at byte %g; copy the file again", offset);
-    source->bytes_to_skip = (int64_t)fmax(offset, nifti->is_pair ? 0 : (double)nifti->layout->size + 4);
+    source->bytes_to_skip =
+        (int64_t)fmax(offset, nifti->is_pair ? 0 : (double)nifti->layout->size + 4);
     source->unwrap = true;
     if (!nifti->is_pair)
         return VXM_OK;
@@ -237,5 +285,8 @@ static bool has_nifti_magic(const format_probe *probe) {
 }
 
 const volume_format NIFTI_FORMAT = {
-    .name = "nifti", .matches_content = has_nifti_magic, .endings = ".nii|.hdr", .read_stream = read_nifti,
+    .name = "nifti",
+    .matches_content = has_nifti_magic,
+    .endings = ".nii|.hdr",
+    .read_stream = read_nifti,
 };

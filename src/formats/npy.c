@@ -24,10 +24,10 @@ static vxm_status read_type(const char *descr, array_shape *shape, vxm_report *r
         const char *code;
         element_type element;
     } types[] = {
-        {"b1", VXM_UINT8},      {"u1", VXM_UINT8},     {"i1", VXM_INT8},        {"u2", VXM_UINT16},
-        {"i2", VXM_INT16},      {"u4", VXM_UINT32},    {"i4", VXM_INT32},       {"u8", ELEMENT_UINT64},
-        {"i8", ELEMENT_INT64},  {"f2", ELEMENT_FLOAT16}, {"f4", VXM_FLOAT32},   {"f8", VXM_FLOAT64},
-        {"c8", VXM_FLOAT32},    {"c16", VXM_FLOAT64},
+        {"b1", VXM_UINT8},     {"u1", VXM_UINT8},       {"i1", VXM_INT8},    {"u2", VXM_UINT16},
+        {"i2", VXM_INT16},     {"u4", VXM_UINT32},      {"i4", VXM_INT32},   {"u8", ELEMENT_UINT64},
+        {"i8", ELEMENT_INT64}, {"f2", ELEMENT_FLOAT16}, {"f4", VXM_FLOAT32}, {"f8", VXM_FLOAT64},
+        {"c8", VXM_FLOAT32},   {"c16", VXM_FLOAT64},
     };
     const char *code = descr;
     const bool quoted = text_skip_one_of(&code, "'\"");
@@ -73,7 +73,10 @@ static vxm_status read_axes(const char *dictionary, array_shape *shape, vxm_repo
     for (int axis = 0, spatial = 0; axis < count; axis++) {
         const int64_t size = sizes[order == 'T' ? axis : count - 1 - axis];
         const bool is_channel = axis == 0 && count > 3 && size <= 4;
-        array_add_axis(shape, size, is_channel ? AXIS_CHANNEL : spatial++ < 3 ? AXIS_SPACE : AXIS_FRAME);
+        array_add_axis(shape, size,
+                       is_channel      ? AXIS_CHANNEL
+                       : spatial++ < 3 ? AXIS_SPACE
+                                       : AXIS_FRAME);
     }
     return VXM_OK;
 }
@@ -108,5 +111,8 @@ static bool has_npy_magic(const format_probe *probe) {
 }
 
 const volume_format NPY_FORMAT = {
-    .name = "npy", .matches_content = has_npy_magic, .endings = ".npy", .read_stream = read_npy,
+    .name = "npy",
+    .matches_content = has_npy_magic,
+    .endings = ".npy",
+    .read_stream = read_npy,
 };

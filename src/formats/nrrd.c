@@ -10,14 +10,31 @@
 #include "formats/header.h"
 
 enum {
-    TYPE, DIMENSION, SIZES, ENCODING, ENDIAN, DATA_FILE, LINE_SKIP, BYTE_SKIP, KINDS, CENTERS,
-    SPACINGS, AXIS_MINS, AXIS_MAXS, UNITS, SPACE, SPACE_DIRECTIONS, SPACE_ORIGIN, SPACE_UNITS,
+    TYPE,
+    DIMENSION,
+    SIZES,
+    ENCODING,
+    ENDIAN,
+    DATA_FILE,
+    LINE_SKIP,
+    BYTE_SKIP,
+    KINDS,
+    CENTERS,
+    SPACINGS,
+    AXIS_MINS,
+    AXIS_MAXS,
+    UNITS,
+    SPACE,
+    SPACE_DIRECTIONS,
+    SPACE_ORIGIN,
+    SPACE_UNITS,
 };
 
 static const char *const KEYS[] = {
-    "type", "dimension", "sizes", "encoding", "endian", "data file", "line skip", "byte skip",
-    "kinds", "centers|centerings", "spacings", "axis mins", "axis maxs", "units", "space",
-    "space directions", "space origin", "space units", NULL,
+    "type",      "dimension", "sizes", "encoding",           "endian",       "data file",
+    "line skip", "byte skip", "kinds", "centers|centerings", "spacings",     "axis mins",
+    "axis maxs", "units",     "space", "space directions",   "space origin", "space units",
+    NULL,
 };
 
 static const char UNUSED_KEYS[] = "content|number|block size|min|max|old min|old max|thicknesses|"
@@ -73,16 +90,17 @@ static bool lists_files(const nrrd *file) {
 }
 
 static vxm_status read_fields(nrrd *file, stream *in) {
-    char buffer[HEADER_LINE_SIZE], *line;
-    while ((line = header_line(in, buffer)) && !*line)
+    char chars[HEADER_LINE_SIZE], *line;
+    while ((line = header_line(in, chars)) && !*line)
         TRY(check_header_size(in));
     TRY(in->status);
     if (!line || strncasecmp(line, "NRRD", 4) != 0)
         return FAIL(in->report, VXM_ERROR_FORMAT,
                     "it does not start with \"NRRD\"; check that it is a NRRD file");
-    while (!lists_files(file) && (line = header_line(in, buffer))) {
+    while (!lists_files(file) && (line = header_line(in, chars))) {
         TRY(check_header_size(in));
-        const bool may_be_attached = file->fields.values[ENCODING] && !file->fields.values[DATA_FILE];
+        const bool may_be_attached =
+            file->fields.values[ENCODING] && !file->fields.values[DATA_FILE];
         if (!*line && may_be_attached && !field_follows(&file->fields, in) &&
             !path_has_ending(file->request->path, ".nhdr"))
             return VXM_OK;
@@ -123,10 +141,11 @@ static vxm_status read_vectors(const header *fields, int key, int count, space_v
         if (!parsed || (vectors[i].size && vectors[i].size != size) ||
             (size == 4 && !has_time && (space || count == 3)) ||
             (i == count - 1 && *cursor && *cursor != '#'))
-            return header_fail(fields, key,
-                               key == SPACE_ORIGIN
-                                   ? "like (0.5,0,0), with dots for decimals"
-                                   : "like (0.5,0,0) or none for each axis, with dots for decimals");
+            return header_fail(
+                fields, key,
+                key == SPACE_ORIGIN
+                    ? "like (0.5,0,0), with dots for decimals"
+                    : "like (0.5,0,0) or none for each axis, with dots for decimals");
     }
     return VXM_OK;
 }
@@ -151,7 +170,8 @@ static axis_role declared_role(const nrrd *file, int axis, const double *spacing
         return word_is_among(kind, "domain") ? AXIS_FRAME : AXIS_CHANNEL;
     if (*kind && !word_is_among(kind, "???|none"))
         return word_is_among(kind, "domain|space") ? AXIS_SPACE : AXIS_CHANNEL;
-    const bool like_colors = axis == 0 && file->shape.sizes[0] <= 4 && !file->fields.values[SPACINGS];
+    const bool like_colors =
+        axis == 0 && file->shape.sizes[0] <= 4 && !file->fields.values[SPACINGS];
     const bool has_spare_axes = file->shape.axis_count > 3;
     return has_spare_axes && (like_colors || isnan(spacings[axis])) ? AXIS_CHANNEL : AXIS_SPACE;
 }
@@ -302,7 +322,7 @@ static vxm_status find_data_files(nrrd *file, stream *in) {
 
 static vxm_status describe_data(nrrd *file, stream *in) {
     static const char *const encodings[] = {
-        [ENCODING_RAW] = "raw", [ENCODING_DEFLATE] = "gzip|gz", [ENCODING_BZIP2] = "bzip2|bz2",
+        [ENCODING_RAW] = "raw", [ENCODING_DEFLATE] = "gzip|gz",     [ENCODING_BZIP2] = "bzip2|bz2",
         [ENCODING_HEX] = "hex", [ENCODING_TEXT] = "ascii|text|txt", NULL,
     };
     static const char *const endians[] = {"little", "big", NULL};
@@ -355,5 +375,8 @@ static bool starts_like_nrrd(const format_probe *probe) {
 }
 
 const volume_format NRRD_FORMAT = {
-    .name = "nrrd", .matches_content = starts_like_nrrd, .endings = ".nrrd|.nhdr", .read_stream = read_nrrd,
+    .name = "nrrd",
+    .matches_content = starts_like_nrrd,
+    .endings = ".nrrd|.nhdr",
+    .read_stream = read_nrrd,
 };

@@ -66,7 +66,8 @@ vxm_status levels_from_stored(vxm_volume *volume, stored_volume *stored,
         choose_float_mapping(&work, statistics);
     }
     if (convert)
-        TRY(stored_rewrite(stored, vxm_type_size(volume->level_type), convert, &work, "converting", report));
+        TRY(stored_rewrite(stored, vxm_type_size(volume->level_type), convert, &work, "converting",
+                           report));
 
     volume->levels = stored->voxels;
     stored->voxels = (buffer){0};

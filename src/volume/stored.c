@@ -55,6 +55,7 @@ void stored_set_spacing(stored_volume *stored, const double spacing[3]) {
             double *entry = &stored->info.affine[4 * row + axis];
             const double direction = isnormal(old[axis]) ? *entry / old[axis] : row == axis;
             *entry = direction * spacing[axis];
+            stored->info.spacing[axis] = 0;
         }
     }
 }
@@ -90,13 +91,15 @@ static void rewrite_chunk(void *context, voxel_chunk chunk) {
 
 vxm_status stored_rewrite(stored_volume *stored, size_t new_size, voxel_rewriter *rewrite,
                           const void *context, const char *stage, vxm_report *report) {
-    const size_t count = voxel_count(stored->info.dims), old_size = vxm_type_size(stored->info.type);
+    const size_t count = voxel_count(stored->info.dims),
+                 old_size = vxm_type_size(stored->info.type);
     /* Fresh memory is much quicker to fill than a mapping's pages are to copy on write. */
     const bool in_place = new_size == old_size && !stored->voxels.backed_by_file;
     buffer fresh = {0};
     if (!in_place)
         TRY(buffer_allocate(&fresh, count * new_size, "the voxels", report));
-    rewriting work = {&stored->voxels, in_place ? &stored->voxels : &fresh, old_size, new_size, rewrite, context};
+    rewriting work = {
+        &stored->voxels, in_place ? &stored->voxels : &fresh, old_size, new_size, rewrite, context};
     const vxm_status status = for_each_chunk(count, rewrite_chunk, &work, stage, report);
     if (!in_place) {
         buffer_free(&stored->voxels);

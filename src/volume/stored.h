@@ -16,7 +16,8 @@ typedef struct {
 bool sources_include(const source_list *sources, const char *path);
 
 typedef struct {
-    vxm_volume_info info;    /* all but spacing, min, max and mean, which follow from the rest */
+    /* All but min, max and mean. A spacing left at 0 is the length of the affine's axis. */
+    vxm_volume_info info;
     buffer voxels;           /* one channel of one frame, x fastest, aligned for their type */
     bool swapped;            /* their byte order is not this machine's */
     double slope, intercept; /* a voxel's value is slope * stored + intercept */

@@ -56,7 +56,8 @@ static uint64_t encoded_size(const joined_parts *all) {
     return all->part.count * element_size(all->part.element);
 }
 
-static vxm_status fail_short(uint64_t needed, const char *holds, uint64_t held, vxm_report *report) {
+static vxm_status fail_short(uint64_t needed, const char *holds, uint64_t held,
+                             vxm_report *report) {
     return FAIL(report, VXM_ERROR_FORMAT,
                 "the file is too short: its voxels need %" PRIu64 " bytes, but it %s %" PRIu64
                 "; copy it again, or correct the size and the type",

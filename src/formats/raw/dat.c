@@ -8,18 +8,41 @@
 #include "formats/header.h"
 
 enum {
-    DATA_FILE, SIZES, FORMAT, SPACING, MODEL, FRAMES, ENDIAN, OFFSET, UNIT, GRID, BASIS_X, BASIS_Y, BASIS_Z,
+    DATA_FILE,
+    SIZES,
+    FORMAT,
+    SPACING,
+    MODEL,
+    FRAMES,
+    ENDIAN,
+    OFFSET,
+    UNIT,
+    GRID,
+    BASIS_X,
+    BASIS_Y,
+    BASIS_Z,
 };
 
 static const char *const KEYS[] = {
-    "ObjectFileName|RawFile", "Resolution|Dimensions", "Format", "SliceThickness|Spacing",
-    "ObjectModel", "Sequences|NumFrames", "ByteOrder|Endianness", "ByteOffset|HeaderSkip", "Unit",
-    "GridType", "BasisVector1", "BasisVector2", "BasisVector3", NULL,
+    "ObjectFileName|RawFile",
+    "Resolution|Dimensions",
+    "Format",
+    "SliceThickness|Spacing",
+    "ObjectModel",
+    "Sequences|NumFrames",
+    "ByteOrder|Endianness",
+    "ByteOffset|HeaderSkip",
+    "Unit",
+    "GridType",
+    "BasisVector1",
+    "BasisVector2",
+    "BasisVector3",
+    NULL,
 };
 
 static vxm_status read_fields(header *fields, stream *in) {
-    char buffer[HEADER_LINE_SIZE];
-    for (char *line; (line = header_line(in, buffer));) {
+    char chars[HEADER_LINE_SIZE];
+    for (char *line; (line = header_line(in, chars));) {
         TRY(check_header_size(in));
         const char *value = *line == '#' ? NULL : header_split(line, ':');
         if (value)
@@ -104,5 +127,8 @@ static bool is_text_named_dat(const format_probe *probe) {
 }
 
 const volume_format DAT_FORMAT = {
-    .name = "raw", .matches_content = has_dat_keys, .matches_name = is_text_named_dat, .read_stream = read_dat,
+    .name = "raw",
+    .matches_content = has_dat_keys,
+    .matches_name = is_text_named_dat,
+    .read_stream = read_dat,
 };

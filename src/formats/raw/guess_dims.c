@@ -9,7 +9,8 @@
 #include "formats/raw/guess.h"
 
 enum {
-    MOST_ANCHORS = 3000, MOST_TRIES = 1 << 21,
+    MOST_ANCHORS = 3000,
+    MOST_TRIES = 1 << 21,
     LONGEST_AXIS = 1 << 14,
     LONGEST_UNEVEN_AXIS = 4096, /* of those that leave room for a header */
     LONGEST_HEADER = 1 << 16,
@@ -51,12 +52,14 @@ static void rank(ranking *list, candidate entry) {
 }
 
 static double value_at(const study *work, size_t index) {
-    const double value = element_value(work->voxels + index * work->size, work->known.type, work->known.endian);
+    const double value =
+        element_value(work->voxels + index * work->size, work->known.type, work->known.endian);
     return fabs(value) < 1e100 ? value : 0;
 }
 
 static void choose_anchors(study *work) {
-    for (size_t i = 0; i + 1 < min_size(work->count, MOST_TRIES) && work->anchor_count < MOST_ANCHORS; i++) {
+    for (size_t i = 0;
+         i + 1 < min_size(work->count, MOST_TRIES) && work->anchor_count < MOST_ANCHORS; i++) {
         const size_t index = scattered(i, work->count - 1);
         const double value = value_at(work, index);
         if (value != value_at(work, index + 1)) {
@@ -104,18 +107,21 @@ static uint64_t room(const study *work) {
 static bool fits(const study *work, uint64_t voxels, int last_axis) {
     const uint64_t rest = room(work) % (voxels * work->size);
     const bool may_have_header = work->known.offset < 0 && last_axis <= LONGEST_UNEVEN_AXIS;
-    return voxels * work->size <= room(work) && (rest == 0 || (may_have_header && rest <= LONGEST_HEADER));
+    return voxels * work->size <= room(work) &&
+           (rest == 0 || (may_have_header && rest <= LONGEST_HEADER));
 }
 
 static ranking rank_rows(const study *work) {
     ranking rows = {.capacity = ROWS_TRIED};
     for (int width = 2; width <= LONGEST_AXIS; width++) {
-        if (!fits(work, 2 * (uint64_t)width, width) && room(work) % ((size_t)width * work->size) != 0)
+        if (!fits(work, 2 * (uint64_t)width, width) &&
+            room(work) % ((size_t)width * work->size) != 0)
             continue;
         const bool even = room(work) % ((size_t)width * work->size) == 0;
         const double found = contrast(work, (size_t)width, 1);
         const double from_cube = fabs(log(width / cbrt((double)room(work) / (double)work->size)));
-        rank(&rows, (candidate){.dims = {width}, .row_contrast = found,
+        rank(&rows, (candidate){.dims = {width},
+                                .row_contrast = found,
                                 .score = found - !even * HEADER_PENALTY - 0.002 * from_cube});
     }
     return rows;
@@ -123,7 +129,8 @@ static ranking rank_rows(const study *work) {
 
 /* Where the bytes are silent, squat shapes and square slices are the likelier. */
 static double shape_penalty(const int dims[3]) {
-    return 0.004 * fabs(log((double)dims[0] / dims[1])) + 0.002 * fabs(log((double)dims[1] / dims[2]));
+    return 0.004 * fabs(log((double)dims[0] / dims[1])) +
+           0.002 * fabs(log((double)dims[1] / dims[2]));
 }
 
 static void rank_slices(const study *work, candidate entry, ranking *shapes) {
@@ -139,7 +146,8 @@ static void rank_slices(const study *work, candidate entry, ranking *shapes) {
         if (has_header && (depth < 2 || entry.row_contrast < CLEAR_CONTRAST))
             continue;
         entry.slice_contrast = depth > 1 ? contrast(work, (size_t)height, width) : 0;
-        entry.score = entry.row_contrast + entry.slice_contrast - has_header * HEADER_PENALTY - shape_penalty(entry.dims);
+        entry.score = entry.row_contrast + entry.slice_contrast - has_header * HEADER_PENALTY -
+                      shape_penalty(entry.dims);
         rank(shapes, entry);
     }
 }
@@ -155,7 +163,8 @@ static void rank_shapes(const study *work, ranking *shapes) {
     const double bytes = (double)dims[0] * dims[1] * dims[2] * (double)work->size;
     if (bytes > (double)room(work) || (work->known.offset >= 0 && bytes != (double)room(work)))
         return;
-    candidate only = {.dims = {dims[0], dims[1], dims[2]}, .offset = work->file_length - (uint64_t)bytes};
+    candidate only = {.dims = {dims[0], dims[1], dims[2]},
+                      .offset = work->file_length - (uint64_t)bytes};
     if (only.offset <= LONGEST_HEADER)
         only.row_contrast = only.slice_contrast = contrast(work, (size_t)dims[0], 1);
     rank(shapes, only);
@@ -175,8 +184,11 @@ vxm_status guess_shapes(const raw_sample *sample, vxm_raw_shape known, raw_guess
         return VXM_OK;
     guess_type(sample, &known);
     const size_t size = vxm_type_size(known.type);
-    study work = {.voxels = sample->bytes.bytes + sample->bytes.size % size, .count = sample->bytes.size / size,
-                  .size = size, .known = known, .file_length = sample->file_length};
+    study work = {.voxels = sample->bytes.bytes + sample->bytes.size % size,
+                  .count = sample->bytes.size / size,
+                  .size = size,
+                  .known = known,
+                  .file_length = sample->file_length};
     choose_anchors(&work);
     ranking shapes = {.capacity = MAX_GUESSES};
     rank_shapes(&work, &shapes);

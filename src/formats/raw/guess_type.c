@@ -49,7 +49,8 @@ static int guess_size(const busy_spots *spots) {
     for (int size = WORD; size > 1 && spots->count > 0; size /= 2) {
         for (int lane = 0; lane < size / 2; lane++) {
             const int other = lane + size / 2;
-            if (fmax(unlikeness(spots, lane, other, 0), unlikeness(spots, lane, other, WORD)) > beyond_chance)
+            if (fmax(unlikeness(spots, lane, other, 0), unlikeness(spots, lane, other, WORD)) >
+                beyond_chance)
                 return size;
         }
     }
@@ -76,9 +77,11 @@ static reading try_reading(const busy_spots *spots, vxm_type type, vxm_endian en
             const double step = fabs(element_value(at + size, type, endian) - value);
             const uint64_t bits = element_bits(at, size, endian);
             const bool is_plain_nan = isnan(value) && bits << (80 - 8 * size) == 0;
-            found.ordinary_share += value == 0 || is_plain_nan || (fabs(value) > 1e-37 && fabs(value) < 1e20);
+            found.ordinary_share +=
+                value == 0 || is_plain_nan || (fabs(value) > 1e-37 && fabs(value) < 1e20);
             found.mean_step += step;
-            found.mean_step_bits += log2(1 + fabs((double)element_bits(at + size, size, endian) - (double)bits));
+            found.mean_step_bits +=
+                log2(1 + fabs((double)element_bits(at + size, size, endian) - (double)bits));
             found.below_minus_one |= value < -1;
         }
     }
@@ -105,7 +108,9 @@ static vxm_endian guess_endian(const busy_spots *spots, vxm_type type, vxm_endia
 static vxm_type type_of_size(const busy_spots *spots, size_t size, vxm_endian known) {
     if (size == 8)
         return VXM_FLOAT64;
-    if (size == 4 && !(try_reading(spots, VXM_FLOAT32, guess_endian(spots, VXM_FLOAT32, known)).ordinary_share < 0.9))
+    if (size == 4 &&
+        !(try_reading(spots, VXM_FLOAT32, guess_endian(spots, VXM_FLOAT32, known)).ordinary_share <
+          0.9))
         return VXM_FLOAT32;
     const vxm_type plain = size == 1 ? VXM_UINT8 : size == 2 ? VXM_UINT16 : VXM_UINT32;
     const vxm_type with_sign = plain + 1;

@@ -55,7 +55,8 @@ static vxm_status take_sample(const raw_file *raw, stream *in, raw_sample *sampl
     sample->file_length = raw->length;
     TRY(buffer_allocate(&sample->bytes, size, "a sample of the file", in->report));
     stream_skip(in, raw->length - after - size);
-    return stream_read(in, sample->bytes.bytes, size) == size ? VXM_OK : stream_fail_short(in, "the file");
+    return stream_read(in, sample->bytes.bytes, size) == size ? VXM_OK
+                                                              : stream_fail_short(in, "the file");
 }
 
 /* The file must have been measured. */
@@ -85,7 +86,8 @@ static void append_flags(text_builder *text, const vxm_raw_shape *shape) {
 }
 
 /* Fails with `problem`, and the guesses as flags to paste. */
-static vxm_status fail_with_guesses(const char *problem, const raw_guesses *guesses, vxm_report *report) {
+static vxm_status fail_with_guesses(const char *problem, const raw_guesses *guesses,
+                                    vxm_report *report) {
     char list[VXM_MESSAGE_SIZE / 2];
     text_builder text = text_begin(list, sizeof list);
     for (int i = 0; i < min_int(guesses->count, guesses->clear ? 1 : GUESSES_LISTED); i++) {
@@ -111,7 +113,9 @@ static vxm_status fail_to_fit(const raw_file *raw) {
     const bool is_short = raw->length < needed;
     char problem[512];
     text_builder text = text_begin(problem, sizeof problem);
-    text_append(&text, "the file is too %s: %dx%dx%d %s voxels%s need %" PRIu64 " bytes, but it holds %s%" PRIu64 "; ",
+    text_append(&text,
+                "the file is too %s: %dx%dx%d %s voxels%s need %" PRIu64
+                " bytes, but it holds %s%" PRIu64 "; ",
                 is_short ? "short" : "long", shape->dims[0], shape->dims[1], shape->dims[2],
                 vxm_type_name(type), known_offset(shape) ? " and the offset" : "", needed,
                 raw->longer ? "more than " : "", raw->length);
@@ -132,7 +136,8 @@ static void accept_guess(raw_file *raw, const vxm_raw_shape *shape) {
     char flags[160];
     text_builder text = text_begin(flags, sizeof flags);
     append_flags(&text, shape);
-    report_note(raw->request->report, "%s: guessed %s from the file's bytes", raw->request->path, flags);
+    report_note(raw->request->report, "%s: guessed %s from the file's bytes", raw->request->path,
+                flags);
     raw->shape = *shape;
 }
 
@@ -146,7 +151,8 @@ static vxm_status guess_everything(raw_file *raw) {
     }
     char problem[256];
     text_builder text = text_begin(problem, sizeof problem);
-    text_append(&text, "nothing says what shape its %s%" PRIu64 " bytes have; give --dims and --type, "
+    text_append(&text,
+                "nothing says what shape its %s%" PRIu64 " bytes have; give --dims and --type, "
                 "or name it like scan_256x256x128_uint16.raw",
                 raw->longer ? "more than " : "", raw->length);
     return fail_with_guesses(problem, &guesses, raw->request->report);
@@ -159,7 +165,9 @@ static vxm_status guess_for_dims(raw_file *raw) {
     TRY(guess(raw, raw->shape, &guesses));
     vxm_raw_shape shape = raw->shape;
     shape.type = type_that_fills(raw);
-    if (guesses.count > 0 && (shape.type ? vxm_type_size(shape.type) == vxm_type_size(guesses.shapes[0].type) : guesses.clear))
+    if (guesses.count > 0 &&
+        (shape.type ? vxm_type_size(shape.type) == vxm_type_size(guesses.shapes[0].type)
+                    : guesses.clear))
         shape = guesses.shapes[0];
     if (!shape.type)
         return fail_to_fit(raw);
@@ -175,7 +183,8 @@ static vxm_status inspect(raw_file *raw) {
     raw->length = status != VXM_OK ? 0 : raw->compressed ? in->source->end : in->end;
     stream_close(in);
     /* Voxels can start with gzip's signature by chance. */
-    if (raw->length == bytes_needed(&raw->shape, raw->shape.type) && !text_ends_with(raw->request->path, ".gz"))
+    if (raw->length == bytes_needed(&raw->shape, raw->shape.type) &&
+        !text_ends_with(raw->request->path, ".gz"))
         raw->compressed = false;
     return status;
 }

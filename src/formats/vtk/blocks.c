@@ -22,8 +22,9 @@ typedef bool block_decoder(const uint8_t *packed, size_t packed_size, uint8_t *b
 
 static bool decode_zlib(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size) {
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    const bool done = decompressor && libdeflate_zlib_decompress(decompressor, packed, packed_size, bytes,
-                                                                 size, NULL) == LIBDEFLATE_SUCCESS;
+    const bool done =
+        decompressor && libdeflate_zlib_decompress(decompressor, packed, packed_size, bytes, size,
+                                                   NULL) == LIBDEFLATE_SUCCESS;
     libdeflate_free_decompressor(decompressor);
     return done;
 }
@@ -80,10 +81,10 @@ static void decode_block(void *context, size_t index) {
     block_reader *layer = context;
     const size_t block = layer->first + index;
     const uint64_t *starts = layer->starts;
-    if (!CODECS[layer->compressor].decode(layer->packed.bytes + (starts[block] - starts[layer->first]),
-                                          starts[block + 1] - starts[block],
-                                          layer->batch.bytes + index * layer->block_size,
-                                          block_start(layer, block + 1) - block_start(layer, block)))
+    if (!CODECS[layer->compressor].decode(
+            layer->packed.bytes + (starts[block] - starts[layer->first]),
+            starts[block + 1] - starts[block], layer->batch.bytes + index * layer->block_size,
+            block_start(layer, block + 1) - block_start(layer, block)))
         layer->corrupt = true;
 }
 
@@ -126,10 +127,9 @@ static void release_blocks(stream *in) {
 
 static vxm_status read_word(stream *in, const vtk_packing *packing, uint64_t *word) {
     uint8_t bytes[8];
-    if (stream_read(in, bytes, packing->word_size) < packing->word_size)
-        return stream_fail_short(in, "its data");
-    *word = element_bits(bytes, packing->word_size, packing->endian);
-    return VXM_OK;
+    const size_t size = stream_read(in, bytes, packing->word_size);
+    *word = element_bits(bytes, size, packing->endian);
+    return size == packing->word_size ? VXM_OK : stream_fail_short(in, "its data");
 }
 
 static vxm_status fail_size(double declared, uint64_t size, vxm_report *report) {
@@ -150,7 +150,8 @@ static vxm_status read_block_sizes(block_reader *layer, const vtk_packing *packi
         uint64_t packed;
         TRY(read_word(in, packing, &packed));
         if (packed > layer->block_size + layer->block_size / 8 + 1024)
-            return FAIL(in->report, VXM_ERROR_FORMAT, "its list of blocks is corrupt; copy the file again");
+            return FAIL(in->report, VXM_ERROR_FORMAT,
+                        "its list of blocks is corrupt; copy the file again");
         layer->starts[block + 1] = layer->starts[block] + packed;
     }
     const uint64_t total = layer->starts[layer->count];
@@ -167,7 +168,8 @@ static vxm_status layer_blocks(stream **top, const vtk_packing *packing, uint64_
     TRY(read_word(in, packing, &count));
     TRY(read_word(in, packing, &block_size));
     TRY(read_word(in, packing, &last_size));
-    const double declared = ((double)count - 1) * (double)block_size + (double)(last_size ? last_size : block_size);
+    const double declared =
+        ((double)count - 1) * (double)block_size + (double)(last_size ? last_size : block_size);
     if (declared != (double)size || last_size > block_size)
         return fail_size(declared, size, in->report);
     block_size = min_size(block_size, size);
@@ -186,7 +188,8 @@ static vxm_status layer_blocks(stream **top, const vtk_packing *packing, uint64_
     layer->block_size = block_size;
     layer->count = count;
     TRY(read_block_sizes(layer, packing));
-    return pool_create((int)min_size(count, (size_t)pool_core_count()), &layer->workers, in->report);
+    return pool_create((int)min_size(count, (size_t)pool_core_count()), &layer->workers,
+                       in->report);
 }
 
 vxm_status vtk_add_layers(stream **top, const void *context, uint64_t size) {

@@ -69,7 +69,8 @@ vxm_status vtk_image_read(const read_request *request, const vtk_image *image,
                     "it again if it is cut short");
     array_shape shape = {.endian = image->endian};
     const vtk_array *chosen = image->arrays, *end = chosen + image->array_count;
-    while (chosen + 1 < end && shape.channels_before + chosen->components <= request->options->channel)
+    while (chosen + 1 < end &&
+           shape.channels_before + chosen->components <= request->options->channel)
         shape.channels_before += chosen++->components;
     for (const vtk_array *later = chosen + 1; later < end; later++)
         shape.channels_after += later->components;

@@ -14,7 +14,7 @@ typedef struct {
     bool binary;
     enum { OF_DATASET, ON_POINTS, ON_CELLS } section;
     int lines;
-    char buffer[HEADER_LINE_SIZE];
+    char chars[HEADER_LINE_SIZE];
     const char *line, *rest; /* the current line, whole and after its first word */
     char words[MOST_WORDS][WORD_SIZE];
 } legacy_file;
@@ -22,7 +22,7 @@ typedef struct {
 /* False at the end. */
 static bool next_line(legacy_file *file, bool may_be_blank) {
     do
-        file->line = header_line(file->in, file->buffer);
+        file->line = header_line(file->in, file->chars);
     while (++file->lines < MOST_LINES && file->line && !may_be_blank &&
            (!*file->line || *file->line == '#'));
     if (file->lines >= MOST_LINES)
@@ -44,9 +44,10 @@ static bool starts_with(const legacy_file *file, const char *keywords) {
 static vxm_status fail_line(const legacy_file *file, const char *expected) {
     if (!file->line)
         return stream_fail_short(file->in, "its header");
-    return FAIL(file->in->report, VXM_ERROR_FORMAT,
-                "it has the line \"%.80s\" where %s is expected; correct it, or copy the file again",
-                file->line, expected);
+    return FAIL(
+        file->in->report, VXM_ERROR_FORMAT,
+        "it has the line \"%.80s\" where %s is expected; correct it, or copy the file again",
+        file->line, expected);
 }
 
 static vxm_status read_count(const legacy_file *file, int word, double most, double *count) {
@@ -147,7 +148,8 @@ static vxm_status read_field(legacy_file *file) {
         vtk_array array = {.element = VXM_UINT8};
         TRY(read_count(file, 2, 0x1p44, &tuples));
         TRY(describe_array(file, 0, is_text ? 0 : 3, 1, &array));
-        TRY(is_text ? skip_strings(file, tuples * array.components) : read_array(file, array, tuples));
+        TRY(is_text ? skip_strings(file, tuples * array.components)
+                    : read_array(file, array, tuples));
     }
     return VXM_OK;
 }
@@ -160,7 +162,8 @@ static void skip_table_name(legacy_file *file) {
     strncat(next, (const char *)in->window + in->next,
             available < sizeof next ? available : sizeof next - 1);
     const char *word = next + strspn(next, " \t\r\n");
-    const bool at_window_end = available < sizeof next && strncasecmp(word, "LOOKUP_TABLE", strlen(word)) == 0 && *word;
+    const bool at_window_end =
+        available < sizeof next && strncasecmp(word, "LOOKUP_TABLE", strlen(word)) == 0 && *word;
     if (at_window_end || strncasecmp(word, "LOOKUP_TABLE", 12) == 0)
         next_line(file, false);
 }
@@ -216,18 +219,21 @@ static vxm_status begin_section(legacy_file *file) {
     double count;
     file->section = starts_with(file, "CELL_DATA") ? ON_CELLS : ON_POINTS;
     TRY(read_count(file, 1, 0x1p53, &count));
-    return count == tuple_count(file) ? VXM_OK : fail_line(file, "a count that fits its DIMENSIONS");
+    return count == tuple_count(file) ? VXM_OK
+                                      : fail_line(file, "a count that fits its DIMENSIONS");
 }
 
 static vxm_status read_keyword(legacy_file *file) {
     vtk_image *image = file->image;
     if (starts_with(file, "SPACING|ASPECT_RATIO|ORIGIN"))
-        return parse_numbers(file->rest, 3, starts_with(file, "ORIGIN") ? image->origin : image->spacing)
+        return parse_numbers(file->rest, 3,
+                             starts_with(file, "ORIGIN") ? image->origin : image->spacing)
                    ? VXM_OK
                    : fail_line(file, "one with three numbers");
     if (starts_with(file, "DIRECTION"))
-        return parse_numbers(file->rest, 9, image->direction) ? VXM_OK
-                                                              : fail_line(file, "one with nine numbers");
+        return parse_numbers(file->rest, 9, image->direction)
+                   ? VXM_OK
+                   : fail_line(file, "one with nine numbers");
     if (starts_with(file, "DIMENSIONS") && file->section == OF_DATASET)
         return read_dimensions(file);
     if (starts_with(file, "EXTENT") && file->section == OF_DATASET)
@@ -280,5 +286,8 @@ static bool starts_like_vtk(const format_probe *probe) {
 }
 
 const volume_format VTK_FORMAT = {
-    .name = "vtk", .matches_content = starts_like_vtk, .endings = ".vtk", .read_stream = read_legacy,
+    .name = "vtk",
+    .matches_content = starts_like_vtk,
+    .endings = ".vtk",
+    .read_stream = read_legacy,
 };

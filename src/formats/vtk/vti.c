@@ -39,14 +39,16 @@ static vxm_status fail_attribute(const vti_file *file, const char **attributes, 
                                  const char *expected) {
     return FAIL(file->report, VXM_ERROR_FORMAT,
                 "line %lu: %s is \"%.100s\", but should be %s; correct it, or save the file again",
-                XML_GetCurrentLineNumber(file->parser), name, attribute(attributes, name, ""), expected);
+                XML_GetCurrentLineNumber(file->parser), name, attribute(attributes, name, ""),
+                expected);
 }
 
 static vxm_status read_numbers(const vti_file *file, const char **attributes, const char *name,
                                int count, double *numbers) {
     const char *text = attribute(attributes, name, NULL);
     if (text && !parse_numbers(text, count, numbers))
-        return fail_attribute(file, attributes, name, count == 1 ? "a number" : "one number for each axis or entry");
+        return fail_attribute(file, attributes, name,
+                              count == 1 ? "a number" : "one number for each axis or entry");
     return VXM_OK;
 }
 
@@ -145,7 +147,8 @@ static vxm_status begin_element(vti_file *file, const char *name, const char **a
         text_builder scalars = text_begin(file->scalars, sizeof file->scalars);
         text_append(&scalars, "%s", attribute(attributes, "Scalars", ""));
     } else if (word_is_among(name, "AppendedData")) {
-        file->appended_packing.base64 = !word_is_among(attribute(attributes, "encoding", ""), "raw");
+        file->appended_packing.base64 =
+            !word_is_among(attribute(attributes, "encoding", ""), "raw");
         file->appended_start = file->last_event + (uint64_t)XML_GetCurrentByteCount(file->parser);
     }
     return VXM_OK;
@@ -172,8 +175,9 @@ static void on_end(void *user, const char *name) {
     if (!begin_event(file))
         return;
     if (file->awaited.components && file->depth <= file->data_depth + 1)
-        file->status = FAIL(file->report, VXM_ERROR_FORMAT,
-                            "its %.40s \"%s\" is empty; save the file again", name, file->awaited.name);
+        file->status =
+            FAIL(file->report, VXM_ERROR_FORMAT, "its %.40s \"%s\" is empty; save the file again",
+                 name, file->awaited.name);
     if (file->depth-- == file->data_depth)
         file->data_depth = 0;
 }
@@ -199,15 +203,18 @@ static vxm_status parse_markup(vti_file *file, stream *in) {
     for (size_t size = 1; size > 0;) {
         size = stream_buffer(in);
         TRY(in->status);
-        const bool parsed = XML_Parse(file->parser, (const char *)in->window + in->next, (int)size, size == 0);
+        const bool parsed =
+            XML_Parse(file->parser, (const char *)in->window + in->next, (int)size, size == 0);
         if (is_done(file))
             return file->status;
         if (!parsed && size == 0)
             return stream_fail_short(in, "its XML");
         if (!parsed || in->position > file->last_event + LONGEST_TAG)
-            return FAIL(in->report, VXM_ERROR_FORMAT, "line %lu: %s; correct the XML, or save the file again",
+            return FAIL(in->report, VXM_ERROR_FORMAT,
+                        "line %lu: %s; correct the XML, or save the file again",
                         XML_GetCurrentLineNumber(file->parser),
-                        parsed ? "a tag is past the limit of 4 MiB" : XML_ErrorString(XML_GetErrorCode(file->parser)));
+                        parsed ? "a tag is past the limit of 4 MiB"
+                               : XML_ErrorString(XML_GetErrorCode(file->parser)));
         stream_consume(in, size);
         TRY(report_progress(in->report, "scanning", (double)in->position / (double)in->end));
     }
@@ -243,7 +250,8 @@ static vxm_status read_parsed(const read_request *request, vti_file *file, strea
 }
 
 static vxm_status read_vti(const read_request *request, stream *in, stored_volume *stored) {
-    vti_file file = {.parser = XML_ParserCreate(NULL), .report = request->report, .image = vtk_image_create()};
+    vti_file file = {
+        .parser = XML_ParserCreate(NULL), .report = request->report, .image = vtk_image_create()};
     const vxm_status status = file.parser && file.image ? read_parsed(request, &file, in, stored)
                                                         : FAIL_OUT_OF_MEMORY(request->report);
     XML_ParserFree(file.parser);
@@ -266,5 +274,8 @@ static bool has_vtk_element(const format_probe *probe) {
 }
 
 const volume_format VTI_FORMAT = {
-    .name = "vti", .matches_content = has_vtk_element, .endings = ".vti", .read_stream = read_vti,
+    .name = "vti",
+    .matches_content = has_vtk_element,
+    .endings = ".vti",
+    .read_stream = read_vti,
 };

@@ -1,0 +1,92 @@
+/* Opens the input as a file whose name has the ending ENDING. It must give either a sound volume
+ * or a message. Data files that a header may name lie beside it. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "target.h"
+#include "voxmarch.h"
+
+static const char INPUT[] = "input." ENDING;
+static const char *const DATA_FILES[] = {"v.raw", "input.img", "s1.raw", "s2.raw"};
+enum { DATA_FILE_COUNT = sizeof DATA_FILES / sizeof *DATA_FILES };
+
+static char folder[] = "/tmp/voxmarch-fuzz-XXXXXX";
+
+static void require(bool condition, const char *what) {
+    if (!condition) {
+        fprintf(stderr, "failed: %s\n", what);
+        abort();
+    }
+}
+
+static const char *path_of(const char *name) {
+    static char path[128];
+    snprintf(path, sizeof path, "%s/%s", folder, name);
+    return path;
+}
+
+static void write_file(const char *name, const uint8_t *bytes, size_t size, bool keep_slashes) {
+    unlink(path_of(name));
+    FILE *file = fopen(path_of(name), "wb");
+    require(file, "opening a file to write");
+    for (size_t i = 0; i < size; i++)
+        putc_unlocked(!keep_slashes && (bytes[i] == '/' || bytes[i] == '\\') ? '_' : bytes[i],
+                      file);
+    require(fclose(file) == 0, "writing a file");
+}
+
+static void remove_folder(void) {
+    for (int i = 0; i < DATA_FILE_COUNT; i++)
+        unlink(path_of(DATA_FILES[i]));
+    unlink(path_of(INPUT));
+    rmdir(folder);
+}
+
+static void make_folder(void) {
+    require(mkdtemp(folder), "making a folder");
+    atexit(remove_folder);
+    uint8_t ramp[48];
+    for (size_t i = 0; i < sizeof ramp; i++)
+        ramp[i] = (uint8_t)i;
+    for (int i = 0; i < DATA_FILE_COUNT; i++)
+        write_file(DATA_FILES[i], ramp, i < 2 ? sizeof ramp : sizeof ramp / 2, true);
+}
+
+static void check_volume(const vxm_volume *volume) {
+    const vxm_volume_info *info = vxm_volume_describe(volume);
+    require(info->min <= info->max && isfinite(info->max - info->min), "a finite range");
+    require(info->channels > 0 && info->frames > 0, "a channel and a frame");
+    for (int axis = 0; axis < 3; axis++)
+        require(info->dims[axis] > 0 && info->spacing[axis] > 0 && isfinite(info->spacing[axis]),
+                "a size and a spacing");
+    vxm_volume_value(volume, info->dims[0] - 1, info->dims[1] - 1, info->dims[2] - 1);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    static bool has_folder;
+    if (!has_folder)
+        make_folder();
+    has_folder = true;
+    /* Without slashes, a header can name no file outside the folder. */
+    write_file(INPUT, bytes, size, !strstr("dat mha nrrd", ENDING));
+
+    vxm_read_options options = vxm_default_read_options();
+    options.map = size % 2;
+    for (bool again = true; again;) {
+        vxm_report report = {0};
+        vxm_volume *volume;
+        if (vxm_volume_open(path_of(INPUT), &options, &volume, &report) != VXM_OK) {
+            require(strstr(report.message, INPUT), "a message that names the file");
+            break;
+        }
+        check_volume(volume);
+        const vxm_volume_info *info = vxm_volume_describe(volume);
+        again = options.channel < info->channels - 1 || options.frame < info->frames - 1;
+        options.channel = info->channels - 1;
+        options.frame = info->frames - 1;
+        vxm_volume_destroy(volume);
+    }
+    return 0;
+}

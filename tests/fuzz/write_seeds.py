@@ -1,0 +1,33 @@
+"""Writes a small valid file of each form into FOLDER/ENDING/, for the fuzzers to start from."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+sys.path[:0] = [str(Path(__file__).resolve().parents[1] / name) for name in ("", "formats")]
+
+from harness import lopsided  # noqa: E402
+from volume_writers import FORMS  # noqa: E402
+
+TARGETS = {"nhdr": "nrrd", "mhd": "mha", "hdr": "nii"}
+
+
+def main():
+    corpus = Path(sys.argv[1]).resolve()
+    seeds = {("raw", "lumps"): lopsided().astype("<u2").tobytes()}
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chdir(scratch)
+        for name, form in FORMS.items():
+            path = form.write(np.arange(24, dtype="i2").reshape(2, 3, 4), np.diag([1.0, 2, 3, 1]))
+            ending = path.name.split(".")[1]
+            seeds[TARGETS.get(ending, ending), name] = path.read_bytes()
+    for (ending, name), content in seeds.items():
+        (corpus / ending).mkdir(parents=True, exist_ok=True)
+        (corpus / ending / name).write_bytes(content)
+
+
+if __name__ == "__main__":
+    main()
