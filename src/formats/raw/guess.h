@@ -4,7 +4,8 @@
 #include "base/buffer.h"
 #include "formats/format.h"
 
-/* Bytes from the middle of a file. They end a multiple of 8 bytes before it does. */
+/* Words of 8 bytes from the middle of a file, counted from its end, as a header may be of any size.
+ */
 typedef struct {
     buffer bytes;
     uint64_t file_length;
@@ -21,8 +22,9 @@ typedef struct {
     vxm_raw_shape shapes[MAX_GUESSES];
 } raw_guesses;
 
-/* Every guess keeps what `known` gives; its offset is -1 if it gives none. */
-vxm_status guess_shapes(const raw_sample *sample, vxm_raw_shape known, raw_guesses *guesses,
+/* Every guess keeps what `known` gives; its offset is -1 if it gives none. The sample is left in
+ * this machine's byte order. */
+vxm_status guess_shapes(raw_sample *sample, vxm_raw_shape known, raw_guesses *guesses,
                         vxm_report *report);
 
 /* Spreads the numbers 0, 1, 2 and so on evenly, but with no period, over those below `count`. */

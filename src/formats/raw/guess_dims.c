@@ -5,8 +5,8 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/data/element.h"
 #include "formats/raw/guess.h"
+#include "volume/types.h"
 
 enum {
     MOST_ANCHORS = 3000,
@@ -28,6 +28,7 @@ typedef struct {
     size_t anchor_count;
     size_t anchors[MOST_ANCHORS]; /* voxels that differ from the next */
     double anchor_values[MOST_ANCHORS];
+    double near_differences[LONGEST_UNEVEN_AXIS + 1];
 } study;
 
 typedef struct {
@@ -51,10 +52,14 @@ static void rank(ranking *list, candidate entry) {
     list->count = min_int(list->count + 1, list->capacity);
 }
 
-static double value_at(const study *work, size_t index) {
-    const double value =
-        element_value(work->voxels + index * work->size, work->known.type, work->known.endian);
+static inline double tamed(double value) {
     return fabs(value) < 1e100 ? value : 0;
+}
+
+static double value_at(const study *work, size_t index) {
+    double value;
+    voxels_to_doubles(work->voxels, work->known.type, index, 1, &value);
+    return tamed(value);
 }
 
 static void choose_anchors(study *work) {
@@ -70,30 +75,49 @@ static void choose_anchors(study *work) {
 }
 
 /* The root keeps a few extreme voxels from deciding. */
-static double difference(const study *work, size_t lag) {
-    double sum = 0;
-    for (size_t i = 0; i < work->anchor_count; i++) {
-        const size_t index = work->anchors[i];
-        if (index + lag < work->count)
-            sum += sqrt(fabs(value_at(work, index + lag) - work->anchor_values[i]));
-        if (index >= lag)
-            sum += sqrt(fabs(value_at(work, index - lag) - work->anchor_values[i]));
-    }
-    return sum;
+static inline double unlikeness(double one, double other) {
+    return sqrt(fabs(one - other));
 }
 
-static size_t pair_count(const study *work, size_t lag) {
-    size_t count = 0;
-    for (size_t i = 0; i < work->anchor_count; i++)
-        count += (size_t)(work->anchors[i] + lag < work->count) + (work->anchors[i] >= lag);
-    return count;
+/* The mean unlikeness of voxels that are `lag` apart; NaN if there are none. */
+static double difference(const study *work, size_t lag) {
+    if (lag <= LONGEST_UNEVEN_AXIS)
+        return work->near_differences[lag];
+    double sum = 0, pairs = 0;
+    for (size_t i = 0; i < work->anchor_count; i++) {
+        const size_t index = work->anchors[i];
+        if (index + lag >= work->count && index < lag)
+            continue;
+        const size_t other = index + lag < work->count ? index + lag : index - lag;
+        sum += unlikeness(value_at(work, other), work->anchor_values[i]);
+        pairs++;
+    }
+    return sum / pairs;
+}
+
+/* All the short lags at once, which is far quicker than one by one. */
+static void tabulate_near_differences(study *work) {
+    double *sums = work->near_differences, run[LONGEST_UNEVEN_AXIS + 1];
+    int ending_at[LONGEST_UNEVEN_AXIS + 2] = {0};
+    for (size_t i = 0; i < work->anchor_count; i++) {
+        const size_t length = min_size(COUNT_OF(run), work->count - work->anchors[i]);
+        voxels_to_doubles(work->voxels, work->known.type, work->anchors[i], length, run);
+        const double anchor = work->anchor_values[i];
+        for (size_t lag = 0; lag < length; lag++)
+            sums[lag] += unlikeness(tamed(run[lag]), anchor);
+        ending_at[length]++;
+    }
+    for (int lag = 0, pairs = (int)work->anchor_count; lag <= LONGEST_UNEVEN_AXIS; lag++) {
+        pairs -= ending_at[lag];
+        sums[lag] /= pairs;
+    }
 }
 
 /* How much more alike voxels are `length` steps apart than half as far; 0 if it cannot tell. */
 static double contrast(const study *work, size_t length, size_t step) {
-    const size_t whole = length * step, half = length / 2 * step;
-    const double near = difference(work, whole) / (double)pair_count(work, whole);
-    const double far = difference(work, half) / (double)pair_count(work, half);
+    if (2 * length * step > work->count)
+        return 0;
+    const double near = difference(work, length * step), far = difference(work, length / 2 * step);
     const double found = log(1.02 * far / (near + 0.02 * far));
     return isfinite(found) ? found : 0;
 }
@@ -114,10 +138,9 @@ static bool fits(const study *work, uint64_t voxels, int last_axis) {
 static ranking rank_rows(const study *work) {
     ranking rows = {.capacity = ROWS_TRIED};
     for (int width = 2; width <= LONGEST_AXIS; width++) {
-        if (!fits(work, 2 * (uint64_t)width, width) &&
-            room(work) % ((size_t)width * work->size) != 0)
-            continue;
         const bool even = room(work) % ((size_t)width * work->size) == 0;
+        if (!even && !fits(work, (uint64_t)width, width))
+            continue;
         const double found = contrast(work, (size_t)width, 1);
         const double from_cube = fabs(log(width / cbrt((double)room(work) / (double)work->size)));
         rank(&rows, (candidate){.dims = {width},
@@ -176,7 +199,7 @@ static bool is_clear(const ranking *shapes) {
            (shapes->count == 1 || best->score - best[1].score > CLEAR_LEAD);
 }
 
-vxm_status guess_shapes(const raw_sample *sample, vxm_raw_shape known, raw_guesses *guesses,
+vxm_status guess_shapes(raw_sample *sample, vxm_raw_shape known, raw_guesses *guesses,
                         vxm_report *report) {
     *guesses = (raw_guesses){0};
     TRY(report_progress(report, "guessing the shape", 0));
@@ -184,12 +207,18 @@ vxm_status guess_shapes(const raw_sample *sample, vxm_raw_shape known, raw_guess
         return VXM_OK;
     guess_type(sample, &known);
     const size_t size = vxm_type_size(known.type);
-    study work = {.voxels = sample->bytes.bytes + sample->bytes.size % size,
+    stored_volume run = {
+        .info = {.dims = {(int)(sample->bytes.size / size), 1, 1}, .type = known.type},
+        .voxels = sample->bytes,
+        .swapped = endian_is_swapped(known.endian)};
+    TRY(stored_unswap(&run, report));
+    study work = {.voxels = sample->bytes.bytes,
                   .count = sample->bytes.size / size,
                   .size = size,
                   .known = known,
                   .file_length = sample->file_length};
     choose_anchors(&work);
+    tabulate_near_differences(&work);
     ranking shapes = {.capacity = MAX_GUESSES};
     rank_shapes(&work, &shapes);
     guesses->clear = is_clear(&shapes);

@@ -16,10 +16,9 @@ typedef struct {
 
 static void find_busy_spots(const buffer *bytes, busy_spots *spots) {
     const size_t words = bytes->size / WORD;
-    const uint8_t *first = bytes->bytes + bytes->size % WORD;
     spots->count = 0;
     for (size_t i = 0; i + 1 < min_size(words, MOST_TRIES) && spots->count < MOST_SPOTS; i++) {
-        const uint8_t *word = first + WORD * scattered(i, words - 1);
+        const uint8_t *word = bytes->bytes + WORD * scattered(i, words - 1);
         if (memcmp(word, word + WORD, WORD) != 0)
             spots->at[spots->count++] = word;
     }
