@@ -1,16 +1,24 @@
-set(cpu_sources cpu/scalar.c cpu/portable.c cpu/skip_map.c)
+target_sources(voxmarch_objects PRIVATE cpu/skip_map.c)
+
+# The marcher is vectorised by hand: -O3 would only treble the time it takes to compile.
+function(add_instruction_set name)
+    target_sources(voxmarch_objects PRIVATE cpu/${name}.c)
+    set(options ${ARGN} $<$<CONFIG:Release>:-O2>
+        $<$<AND:$<CONFIG:Release>,$<C_COMPILER_ID:GNU>>:-fpeel-loops>)
+    set_source_files_properties(cpu/${name}.c TARGET_DIRECTORY voxmarch_objects
+        PROPERTIES COMPILE_OPTIONS "${options}")
+endfunction()
+
+add_instruction_set(scalar)
+add_instruction_set(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    list(APPEND cpu_sources cpu/avx2.c cpu/avx512.c)
+    add_instruction_set(avx2 -mavx2 -mfma -ffp-contract=fast)
+    add_instruction_set(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -ffp-contract=fast)
 endif()
-target_sources(voxmarch_objects PRIVATE ${cpu_sources})
-set_source_files_properties(cpu/avx2.c TARGET_DIRECTORY voxmarch_objects PROPERTIES
-    COMPILE_OPTIONS "-mavx2;-mfma;-ffp-contract=fast")
-set_source_files_properties(cpu/avx512.c TARGET_DIRECTORY voxmarch_objects PROPERTIES
-    COMPILE_OPTIONS "-mavx512f;-mavx512dq;-mavx512bw;-mavx512vl;-mfma;-ffp-contract=fast")
 
 if(VOXMARCH_HAS_CUDA)
-    target_sources(voxmarch_objects PRIVATE cuda/march.cu cuda/skip_map.cu)
-    set(cuda_options --prec-div=false --prec-sqrt=false --ftz=true -lineinfo --threads=2)
+    target_sources(voxmarch_objects PRIVATE cuda/march.cu cuda/skip_map.cu cuda/stretch.cu)
+    set(cuda_options --prec-div=false --prec-sqrt=false --ftz=true --threads=2)
     if(VOXMARCH_WERROR)
         list(APPEND cuda_options -Werror=all-warnings)
     endif()

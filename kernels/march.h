@@ -1,120 +1,135 @@
-/* The ray marcher. Every backend and instruction set compiles this one loop. */
+/* The march. Every backend, instruction set, mode and kind of ray goes through this one loop. */
 #pragma once
 
 #include "accumulate.h"
 #include "skip.h"
 
-#ifndef V_WARP
-#define V_WARP 0
+#ifndef V_SEED
+#define V_SEED 0
 #endif
-#if defined(__CUDA_ARCH__) && V_WARP
-#define ANY(x) __any_sync(~0u, x)
-#else
-#define ANY(x) any_lane(x)
+#ifndef V_LOOP
+#define V_LOOP 1
 #endif
 
-MARCH_INLINE vec3 middle_of_step(const ray *cast, real step) {
-    return along(cast->entry, cast->stride, step + 0.5f);
-}
+/* Takes `count` steps of length `share` from `first` on, as far as they start before `end`. All
+ * fetches are issued before any is used, so that their latencies overlap. */
+MARCH_INLINE void take_steps(const marcher *m, const ray *cast, real first, real end, int count,
+                             real share, bool is_last, ray_sum *sum) {
+    const bool by_ends = m->style.by_ends;
+    real values[MAX_BATCH + 1] = {spread(0)};
+    UNROLLED_ON_GPU
+    for (int i = 0; i <= count; i++)
+        if (by_ends || i < count)
+            values[i] =
+                value_at(m, point_at(cast, first + share * ((float)i + (by_ends ? 0 : 0.5f))));
 
-/* Takes the whole steps from `first` on that lie before `end`. All fetches are issued before any
- * is used, so that their latencies overlap. */
-MARCH_INLINE void take_batch(const march_frame *frame, march_style style, const ray *cast,
-                             real first, real end, ray_sum *sum) {
-    real values[MAX_BATCH];
-    UNROLLED
-    for (int i = 0; i < style.batch; i++)
-        values[i] = fetch_voxel(&frame->volume, style,
-                                along(cast->entry, cast->stride, first + ((float)i + 0.5f)));
-    const real remaining = end - first;
-    UNROLLED
-    for (int i = 0; i < style.batch; i++) {
-        const sample taken = {values[i],
-                              along(cast->entry, cast->stride, first + ((float)i + 0.5f)),
-                              remaining > (float)i, false, spread(1)};
-        accumulate(frame, style, cast->stride, taken, sum);
+    if (is_preintegrated(m->style)) {
+        mask shows = place_of(m, values[0]) > m->frame->table.clear_until;
+        UNROLLED_ON_GPU
+        for (int i = 1; i <= count; i++)
+            shows = shows | (place_of(m, values[i]) > m->frame->table.clear_until);
+        if (!any_lane(shows & (first < end)))
+            return;
+    }
+
+    march_step step;
+    memset(&step, 0, sizeof step);
+    step.share = share;
+    step.is_last = is_last;
+    UNROLLED_ON_GPU
+    for (int i = -1; i < count; i++) {
+        if (by_ends) {
+            step.front = step.back;
+            step.back.place = place_of(m, values[i + 1]);
+            if (is_preintegrated(m->style))
+                step.back = step_end_at(m, step.back.place);
+        }
+        if (i < 0)
+            continue;
+        step.start = first + (float)i;
+        step.counts = end - first > (float)i;
+        step.value = values[i];
+        accumulate(m, cast, &step, sum);
     }
 }
 
-/* Takes what is left of the span after the whole steps, if that is before `end`. */
-MARCH_INLINE void take_last_step(const march_frame *frame, march_style style, const ray *cast,
-                                 real length, mask reaches_it, ray_sum *sum) {
-    real share;
-    const real whole_steps = to_real(split(length, &share));
-    const mask counts = reaches_it & (share > 0) & is_open(style, sum);
-    if (!any_lane(counts))
-        return;
-    const vec3 at = along(cast->entry, cast->stride, whole_steps + 0.5f * share);
-    const sample taken = {fetch_voxel(&frame->volume, style, at), at, counts, true, share};
-    accumulate(frame, style, cast->stride, taken, sum);
+/* What is left of a ray after its whole steps, if it is to be taken here; see CACHED_LAST_STEP. */
+MARCH_INLINE real last_step_within(const ray *cast, interval middles) {
+    const real middle = 0.5f * (to_real(to_whole(cast->length)) + cast->length);
+    return only((middle >= middles.from) & (middle < middles.to), cast->length);
 }
 
-/* The premultiplied colour of the volume at a pixel. */
-MARCH_INLINE rgba march(const march_frame *frame, march_style style, ray_cache cache, real column,
-                        real row) {
-    const march_skip_map *map = &frame->skip;
-    const ray cast = cast_ray(frame, column, row);
-    const whole octant_start = begin_skipping(map, &cast, cache);
-    cache_put(cache, CACHED_LENGTH, cast.length);
+MARCH_BULKY ray_sum with_short_step(marcher m, ray cast, real first, real share, ray_sum sum) {
+    m.style.is_general = true;
+    take_steps(&m, &cast, first, first + only(share > 0, spread(1)), 1, share, true, &sum);
+    return sum;
+}
 
-    interval steps = {spread(0), cast.length};
+MARCH_INLINE void take_last_step(const marcher *m, const ray *cast, ray_sum *sum) {
+    real share;
+    const real first = to_real(split(cache_get(m->cache, CACHED_LAST_STEP), &share));
+    if (any_lane((share > 0) & is_open(m->style, sum)))
+        *sum = with_short_step(*m, *cast, first, share, *sum);
+}
+
+/* The first step whose middle is at or past `steps`. */
+MARCH_INLINE real first_step_from(real steps) {
+    const real step = rounded(steps);
+    return step - only(step - 0.5f >= steps, spread(1));
+}
+
+/* Adds to `sum` the steps of a ray whose middles lie in `middles`. */
+MARCH_INLINE void march(const marcher *m, const ray *cast, interval middles, ray_sum *sum) {
+    const march_style style = m->style;
     if (style.skips)
-        steps = steps_near_content(map, &cast);
-    const real whole_steps = to_real(to_whole(cast.length));
-    const real end = lesser(steps.to, whole_steps);
-    ray_sum sum = empty_sum();
+        middles = near_content(&m->frame->skip, cast, middles);
+    cache_put(m->cache, CACHED_LAST_STEP, last_step_within(cast, middles));
+    const real end = lesser(first_step_from(middles.to), to_real(to_whole(cast->length)));
+    real step = lesser(first_step_from(middles.from), end);
 
 #if V_SEED
-    if (style.mode == MARCH_PEAK && style.skips && any_lane(steps.from < end)) {
-        const real gap = (end - steps.from) * (1.0f / V_SEED);
-        UNROLLED
+    if (style.mode == MARCH_PEAK && style.skips && any_lane(step < end)) {
+        const real gap = (end - step) * (1.0f / V_SEED);
+        UNROLLED_ON_GPU
         for (int i = 0; i < V_SEED; i++) {
-            const real step = rounded(steps.from + gap * ((float)i + 0.5f));
-            const vec3 at = middle_of_step(&cast, step);
-            const sample taken = {fetch_voxel(&frame->volume, style, at), at, step < end, false,
-                                  spread(1)};
-            accumulate(frame, style, cast.stride, taken, &sum);
+            const real at = rounded(step + gap * ((float)i + 0.5f));
+            take_steps(m, cast, at, end, 1, spread(1), false, sum);
         }
     }
 #endif
-
-    real step = steps.from;
-    mask alive = step < end;
+    const whole octant_start = octant_start_of(&m->frame->skip, cast);
+    mask alive = (step < end) & is_open(style, sum);
     whole entry = octant_start;
     if (style.skips && any_lane(alive))
-        entry = read_skip_map(map, style, octant_start, middle_of_step(&cast, step));
-    while (ANY(alive)) {
-        bool samples = true;
-        if (style.skips) {
-            const real side = harmless_cells(style, entry, sum.peak);
-            samples = ANY(alive & (side == 0));
-#if defined(__CUDA_ARCH__) && V_WARP == 2
-            if (!samples) {
-                const real leap = steps_across(map, cache, middle_of_step(&cast, step), side);
-                step += (float)__reduce_min_sync(~0u, alive ? (int)leap : 1 << 22);
-            }
-#elif V_LEAP_ALONE
-            if (!samples)
-                step += steps_across(map, cache, middle_of_step(&cast, step), side);
+        entry = read_skip_map(m, octant_start, cast, step);
+#if V_LOOP == 0
+    while (any_lane(alive)) {
 #else
-            if (any_lane(alive & (side > 0)))
-                step +=
-                    choose(side > 0, steps_across(map, cache, middle_of_step(&cast, step), side),
-                           spread(0));
+    while (any_ray(alive)) {
 #endif
+        real leap = spread(0);
+        if (style.skips) {
+            const real side = harmless_cells(style, entry, sum->peak);
+            if (any_lane(alive & (side > 0)))
+                leap = steps_in_cube(m, cast, step, side);
         }
-        const real first = step;
-        if (samples)
-            step += (float)style.batch;
+#if V_LOOP == 0 || V_LOOP == 3
+        const bool samples = any_lane(alive & (leap == 0));
+#elif V_LOOP == 1
+        const bool samples = any_ray(alive & (leap == 0));
+#elif V_LOOP == 4
+    const bool samples = !any_ray(alive & (leap > 0));
+#elif V_LOOP == 5
+    const bool samples = any_ray(alive & (leap == 0)) && any_lane(leap < V_NEAR);
+#endif
+        const real first = step + leap;
+        step = samples ? first + (float)style.batch : first;
         /* Asked for before the batch, so that the answer is there after it. */
         if (style.skips)
-            entry = read_skip_map(map, style, octant_start, middle_of_step(&cast, step));
+            entry = read_skip_map(m, octant_start, cast, step);
         if (samples && any_lane(alive))
-            take_batch(frame, style, &cast, first, end, &sum);
-        alive = (step < end) & is_open(style, &sum);
+            take_steps(m, cast, first, end, style.batch, spread(1), false, sum);
+        alive = (step < end) & is_open(style, sum);
     }
-
-    const real length = cache_get(cache, CACHED_LENGTH);
-    take_last_step(frame, style, &cast, length, end + 1.0f > length, &sum);
-    return color_of(frame, style, &sum, length > 0);
+    take_last_step(m, cast, sum);
 }

@@ -1,10 +1,10 @@
-/* From a pixel to its ray's span in the volume's box. */
+/* Rays, and their spans in the volume. */
 #pragma once
 
-#include "lanes/lanes.h"
+#include "marcher.h"
 
 typedef struct {
-    vec3 entry;  /* where it enters the box, or the eye if that is inside */
+    vec3 entry;  /* where it enters the volume, or its start if that is inside */
     vec3 stride; /* one step */
     vec3 steps_per_texel;
     real length; /* in steps; 0 if it misses */
@@ -14,9 +14,8 @@ typedef struct {
     real from, to;
 } interval;
 
-MARCH_INLINE vec3 along(vec3 start, vec3 stride, real steps) {
-    return vec3_of(start.x + stride.x * steps, start.y + stride.y * steps,
-                   start.z + stride.z * steps);
+MARCH_INLINE vec3 point_at(const ray *cast, real steps) {
+    return along(cast->entry, cast->stride, steps);
 }
 
 MARCH_INLINE interval within_slab(interval span, real start, real steps_per_texel, float low,
@@ -40,30 +39,68 @@ MARCH_INLINE real safe_reciprocal(real value) {
     return 1.0f / choose(magnitude(value) < 1e-18f, spread(1e-18f), value);
 }
 
-MARCH_INLINE ray cast_ray(const march_frame *frame, real column, real row) {
-    const march_view *view = &frame->view;
-    const real u = column + 0.5f * (float)(1 - view->width);
-    const real v = 0.5f * (float)(view->height - 1) - row;
-    const vec3 aside =
-        vec3_of(view->right[0] * u + view->up[0] * v, view->right[1] * u + view->up[1] * v,
-                view->right[2] * u + view->up[2] * v);
-    /* Measuring from the target's plane, not from the eye, keeps a distant camera precise. */
-    const vec3 start =
-        vec3_of(view->target[0] + aside.x, view->target[1] + aside.y, view->target[2] + aside.z);
+/* The part of `span` that no plane cuts away. The plane that it starts on goes into the cache. */
+MARCH_INLINE interval within_planes(const marcher *m, interval span, vec3 start, vec3 stride) {
+    const march_bounds *bounds = &m->frame->bounds;
+    vec3 cut = vec3_all(0);
+    ROLLED
+    for (int i = 0; i < bounds->plane_count; i++) {
+        const vec3 normal = vec3_from(bounds->planes[i]);
+        const real steps_per_unit = safe_reciprocal(dot(normal, stride));
+        const real crossing = (bounds->planes[i][3] - dot(normal, start)) * steps_per_unit;
+        const mask enters = (steps_per_unit < 0) & (crossing > span.from);
+        cut = choose3(enters, normal, cut);
+        span.from = choose(enters, crossing, span.from);
+        span.to = choose(steps_per_unit > 0, lesser(crossing, span.to), span.to);
+    }
+    cache_put3(m->cache, CACHED_CUT_NORMAL, cut);
+    return span;
+}
+
+/* The ray along a line, from `from` steps past `start` on. */
+MARCH_INLINE ray cast_ray(const marcher *m, vec3 start, vec3 stride, real from) {
+    const march_bounds *bounds = &m->frame->bounds;
+    ray cast;
+    cast.stride = stride;
+    cast.steps_per_texel =
+        vec3_of(safe_reciprocal(stride.x), safe_reciprocal(stride.y), safe_reciprocal(stride.z));
+    const interval ahead = {from, spread(INFINITY)};
+    interval span = within_box(ahead, start, cast.steps_per_texel, bounds->low, bounds->high);
+    if (m->style.cuts)
+        span = within_planes(m, span, start, stride);
+    cast.length = clamped(span.to - span.from, 0, bounds->most_steps);
+    cast.entry = along(start, stride, only(cast.length > 0, span.from));
+    return cast;
+}
+
+/* A ray that starts in the volume, in the lanes that want one. */
+MARCH_INLINE ray cast_onward(const marcher *m, vec3 start, vec3 stride, mask wanted) {
+    return cast_ray(m, start, stride, choose(wanted, spread(0), spread(INFINITY)));
+}
+
+MARCH_INLINE ray cast_from_camera(const marcher *m, real column, real row) {
+    const march_view *view = &m->frame->view;
+    const real u = column - view->centre[0], v = view->centre[1] - row;
+    const vec3 aside = along(scaled(vec3_from(view->right), u), vec3_from(view->up), v);
     const real secant_squared = 1.0f + (u * u + v * v) * (view->pixel_angle * view->pixel_angle);
     const real cosine = inverse_root(secant_squared);
+    const vec3 stride = along(vec3_from(view->forward), aside, spread(view->convergence));
+    /* Measuring from the target's plane, not from the eye, keeps a distant camera precise. */
+    return cast_ray(m, along(vec3_from(view->target), aside, spread(1)), scaled(stride, cosine),
+                    view->eye * secant_squared * cosine);
+}
 
-    ray cast;
-    cast.stride = vec3_of((view->forward[0] + aside.x * view->convergence) * cosine,
-                          (view->forward[1] + aside.y * view->convergence) * cosine,
-                          (view->forward[2] + aside.z * view->convergence) * cosine);
-    cast.steps_per_texel = vec3_of(safe_reciprocal(cast.stride.x), safe_reciprocal(cast.stride.y),
-                                   safe_reciprocal(cast.stride.z));
-    const float origin[3] = {0, 0, 0};
-    const interval ahead = {view->eye * secant_squared * cosine, spread(INFINITY)};
-    const interval span =
-        within_box(ahead, start, cast.steps_per_texel, origin, frame->volume.size);
-    cast.length = clamped(span.to - span.from, 0, frame->volume.most_steps);
-    cast.entry = along(start, cast.stride, choose(cast.length > 0, span.from, spread(0)));
-    return cast;
+/* The steps that a march takes: those whose middles lie from `from` up to, but not at, `to`. */
+MARCH_INLINE interval all_steps(void) {
+    const interval all = {spread(0), spread(INFINITY)};
+    return all;
+}
+
+/* Moves a ray into the frame's brick, and gives the steps that are the brick's own. Neighbours
+ * compute their common face alike, so no step is taken twice or by neither. */
+MARCH_INLINE interval enter_brick(const march_brick *brick, ray *cast) {
+    const interval own =
+        within_box(all_steps(), cast->entry, cast->steps_per_texel, brick->low, brick->high);
+    cast->entry = along(cast->entry, vec3_from(brick->origin), spread(-1));
+    return own;
 }

@@ -1,31 +1,54 @@
 /* The part of a ray's state that the march needs only now and then.
  *
  * On the GPU it lives in the block's shared memory, which leaves the registers to the part that
- * every sample needs. Slot by slot, neighbouring threads use neighbouring words, so a warp never
- * meets a bank conflict. On the CPU it is a local array. */
+ * every sample needs. Slot by slot, neighbouring threads use neighbouring words, so a warp meets no
+ * bank conflict. On the CPU it is a local array. */
 #pragma once
 
 #include "lanes/lanes.h"
 
-typedef enum {
-    CACHED_STEPS_PER_CELL_X, /* signed, like the ray's direction */
-    CACHED_STEPS_PER_CELL_Y,
-    CACHED_STEPS_PER_CELL_Z,
-    CACHED_LENGTH, /* of the ray's span in the box, in steps */
-    RAY_CACHE_SLOTS
-} ray_cache_slot;
+/* A vector takes three slots. A kernel makes room only for those that its style can use. */
+enum {
+    CACHED_LAST_STEP = 0, /* the ray's length, if its short last step is to be taken; or else 0 */
+    CACHED_LENGTH = 1,
+    LIGHT_RAY_SLOTS = 2,
+
+    CACHED_CUT_NORMAL = 2, /* of the cut that the ray entered through; or else 0 */
+    RAY_SLOTS = 5,
+
+    CACHED_POSITION = 5,
+    CACHED_DIRECTION = 8,
+    CACHED_THROUGHPUT = 11,
+    CACHED_RADIANCE = 14,
+    CACHED_COVERAGE = 17,
+    CACHED_SEED = 18,
+    PATH_SLOTS = 19,
+};
 
 typedef struct {
-    real *slots; /* this ray's first */
-    int stride;  /* from one of its slots to the next */
+    bool is_shared;
+    volatile real *shared; /* volatile, or the compiler would keep a register as well */
+    int stride;            /* from one of this ray's shared slots to the next */
+    real *local;
 } ray_cache;
 
-MARCH_INLINE void cache_put(ray_cache cache, ray_cache_slot slot, real value) {
-    cache.slots[slot * cache.stride] = value;
+MARCH_INLINE void cache_put(ray_cache cache, int slot, real value) {
+    if (cache.is_shared)
+        cache.shared[slot * cache.stride] = value;
+    else
+        cache.local[slot] = value;
 }
 
-/* Where the cache is shared, the load is volatile, or the compiler would keep a register too. */
-MARCH_INLINE real cache_get(ray_cache cache, ray_cache_slot slot) {
-    const real *value = &cache.slots[slot * cache.stride];
-    return cache.stride > 1 ? *(const volatile real *)value : *value;
+MARCH_INLINE real cache_get(ray_cache cache, int slot) {
+    return cache.is_shared ? cache.shared[slot * cache.stride] : cache.local[slot];
+}
+
+MARCH_INLINE void cache_put3(ray_cache cache, int slot, vec3 value) {
+    cache_put(cache, slot, value.x);
+    cache_put(cache, slot + 1, value.y);
+    cache_put(cache, slot + 2, value.z);
+}
+
+MARCH_INLINE vec3 cache_get3(ray_cache cache, int slot) {
+    return vec3_of(cache_get(cache, slot), cache_get(cache, slot + 1), cache_get(cache, slot + 2));
 }

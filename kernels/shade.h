@@ -1,34 +1,45 @@
-/* Light from the camera, on both sides of the field's level surfaces. */
+/* Light on the field's level surfaces. */
 #pragma once
 
-#include "lanes/lanes.h"
+#include "field.h"
+#include "ray_sum.h"
 
-/* The difference of the filtered field at one voxel to either side, along each index axis. */
-MARCH_INLINE vec3 gradient_at(const march_volume *volume, march_style style, vec3 at) {
-    return vec3_of(fetch_voxel(volume, style, vec3_of(at.x + 1.0f, at.y, at.z)) -
-                       fetch_voxel(volume, style, vec3_of(at.x - 1.0f, at.y, at.z)),
-                   fetch_voxel(volume, style, vec3_of(at.x, at.y + 1.0f, at.z)) -
-                       fetch_voxel(volume, style, vec3_of(at.x, at.y - 1.0f, at.z)),
-                   fetch_voxel(volume, style, vec3_of(at.x, at.y, at.z + 1.0f)) -
-                       fetch_voxel(volume, style, vec3_of(at.x, at.y, at.z - 1.0f)));
+MARCH_INLINE real highlight_of(const march_light *light, real mirror_cosine) {
+    return light->specular * power(lesser(mirror_cosine, spread(1)), spread(light->specular_power));
 }
 
-/* The cosine between a gradient and a ray; 0 where the field is flat or NaN. */
-MARCH_INLINE real facing(const march_light *light, vec3 g, vec3 stride) {
-    const float *m = light->metric;
-    const real length_squared = g.x * (m[0] * g.x + m[3] * g.y) + g.y * (m[1] * g.y + m[4] * g.z) +
-                                g.z * (m[2] * g.z + m[5] * g.x);
-    const real along_ray = magnitude(g.x * stride.x + g.y * stride.y + g.z * stride.z);
-    return choose(length_squared > light->flat, saturated(along_ray * inverse_root(length_squared)),
-                  spread(0));
+/* A light at the camera. */
+MARCH_INLINE vec3 phong(const march_light *light, vec3 color, vec3 normal, vec3 stride) {
+    const real cosine = magnitude(dot(normal, stride));
+    const real highlight = highlight_of(light, 2.0f * cosine * cosine - 1.0f);
+    return along(vec3_of(highlight, highlight, highlight), color,
+                 light->ambient + light->diffuse * cosine);
 }
 
-MARCH_INLINE rgba shade_phong(const march_light *light, rgba color, real cosine) {
-    const real lit = light->ambient + light->diffuse * cosine;
-    const real mirrored = greater(2.0f * cosine * cosine - 1.0f, spread(1e-30f));
-    const real highlight = light->specular * power(mirrored, spread(light->specular_power));
-    color.red = color.red * lit + highlight;
-    color.green = color.green * lit + highlight;
-    color.blue = color.blue * lit + highlight;
-    return color;
+/* The key light, were there no shadow. Where there is no surface, it lights the medium evenly. */
+MARCH_INLINE vec3 key_lit(const march_light *light, vec3 color, vec3 normal, vec3 stride) {
+    const real to_eye = -dot(normal, stride), to_key = dot(normal, vec3_from(light->key_stride));
+    const real facing = choose(dot(normal, normal) > 0, saturated(to_key), spread(0.5f));
+    const real highlight =
+        only(to_key > 0, highlight_of(light, 2.0f * to_key * to_eye - light->key_cosine));
+    return along(vec3_of(highlight, highlight, highlight), color, light->diffuse * facing);
+}
+
+/* Adds a colour of opacity `alpha` behind what the ray has gathered, `steps_in` along it. */
+MARCH_INLINE void add_lit(const marcher *m, vec3 stride, real steps_in, vec3 color, real alpha,
+                          vec3 normal, ray_sum *sum) {
+    const march_light *light = &m->frame->light;
+    const real weight = sum->transmittance * alpha;
+    if (m->style.lighting == LIGHT_PHONG)
+        color = phong(light, color, normal, stride);
+    if (m->style.lighting == LIGHT_SOFT) {
+        normal = turned_against(normal, stride);
+        sum->key_color = along(sum->key_color, key_lit(light, color, normal, stride), weight);
+        const real focus = weight * alpha; /* so a surface outweighs the haze in front of it */
+        sum->normal = along(sum->normal, normal, focus);
+        sum->depth += steps_in * focus;
+        sum->focus += focus;
+    }
+    sum->color = along(sum->color, color, weight);
+    sum->transmittance -= weight;
 }

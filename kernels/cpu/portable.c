@@ -1,6 +1,6 @@
 #define LANES 4
 #include "cpu/tile_body.h"
 
-void march_tile_portable(const march_frame *frame, int left, int top, uint32_t *pixels) {
-    march_tile(frame, left, top, pixels);
+void march_tile_portable(const march_frame *frame, int left, int top) {
+    march_tile(frame, left, top);
 }

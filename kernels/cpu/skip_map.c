@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <string.h>
 
-enum { RUN = 1024 }; /* voxels or cells of a row that are worked on at once */
+enum { RUN = 1024, RUN_WITH_EDGES = RUN + 3 }; /* voxels of a row that are worked on at once */
 
 static int least(int a, int b) {
     return a < b ? a : b;
@@ -23,7 +23,7 @@ typedef struct {
 #define DEFINE_COLUMN_EXTREMES(name, c_type, lowest, highest)                                      \
     static void name(const march_volume *volume, voxel_block block, cell_range *columns) {         \
         const int width = block.last[0] - block.first[0] + 1;                                      \
-        c_type low[RUN + 1], high[RUN + 1];                                                        \
+        c_type low[RUN_WITH_EDGES], high[RUN_WITH_EDGES];                                          \
         for (int x = 0; x < width; x++) {                                                          \
             low[x] = (highest);                                                                    \
             high[x] = (lowest);                                                                    \
@@ -59,7 +59,7 @@ void measure_cell_layer(const march_volume *volume, voxel_type type, cell_grid g
                         cell_range *ranges) {
     const int dims[3] = {(int)volume->size[0], (int)volume->size[1], (int)volume->size[2]};
     const int cells_per_run = RUN / grid.size;
-    cell_range columns[RUN + 1] = {0};
+    cell_range columns[RUN_WITH_EDGES] = {0};
     for (int y = 0; y < grid.counts[1]; y++) {
         for (int start = 0; start < grid.counts[0]; start += cells_per_run) {
             const int first[3] = {start, y, z};

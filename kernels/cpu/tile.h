@@ -5,7 +5,7 @@
 
 enum { TILE_WIDTH = 32, TILE_HEIGHT = 16 };
 
-/* Renders the tile whose top left pixel is given into `pixels`, which holds the whole image. */
-typedef void tile_marcher(const march_frame *frame, int left, int top, uint32_t *pixels);
+/* Renders the tile whose top left pixel is given. */
+typedef void tile_marcher(const march_frame *frame, int left, int top);
 
 tile_marcher march_tile_scalar, march_tile_portable, march_tile_avx2, march_tile_avx512;

@@ -12,8 +12,11 @@ extern "C" {
 /* Fails if the current device cannot run this build's kernels. */
 cudaError_t check_kernels_load(void);
 
-cudaError_t launch_march(const march_frame *frame, bool caches_rays, uint32_t *pixels,
-                         cudaStream_t stream);
+cudaError_t launch_march(const march_frame *frame, bool caches_rays, cudaStream_t stream);
+
+/* Replaces each 16-bit voxel with (voxel - lowest) * factor. */
+cudaError_t launch_stretch(cudaSurfaceObject_t surface, const int dims[3], int lowest, int factor,
+                           cudaStream_t stream);
 
 /* `texture` must not filter. */
 cudaError_t launch_measure_cells(cudaTextureObject_t texture, const int dims[3], cell_grid grid,

@@ -127,7 +127,7 @@ cudaError_t launch_build_skip_map(const cell_test *test, cell_grid grid, const c
                                   cudaStream_t stream) {
     uint8_t *presence = scratch, *lines = presence + grid.count, *squares = lines + 2 * grid.count;
     test_cells<<<blocks_for(grid, 1), THREADS, 0, stream>>>(*test, grid, ranges, presence, box);
-    if (test->mode == MARCH_PEAK) {
+    if (test->style.mode == MARCH_PEAK) {
         for (int cube = 0; cube < PEAK_CUBES; cube++)
             grow_peaks<<<blocks_for(grid, OCTANTS), THREADS, 0, stream>>>(grid, presence, cube,
                                                                           map);

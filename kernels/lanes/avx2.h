@@ -52,7 +52,7 @@ MARCH_INLINE whole load_word(const void *base, whole index, int scale) {
                                      _mm256_blend_epi32(pairs[2], pairs[3], 0xcc), 0xf0);
 }
 
-MARCH_INLINE void load_entries(const table_entry *entries, whole index, rgba pair[2]) {
+MARCH_INLINE void load_entries(const stored_color *entries, whole index, rgba pair[2]) {
     const lane_indices offsets = spilled(index * (int32_t)sizeof *entries);
     for (int i = 0; i < 2; i++) {
         const char *base = (const char *)(entries + i);

@@ -29,7 +29,7 @@ MARCH_INLINE whole load_word(const void *base, whole index, int scale) {
                                 : _mm512_i32gather_epi32((__m512i)index, base, 4));
 }
 
-MARCH_INLINE void load_entries(const table_entry *entries, whole index, rgba pair[2]) {
+MARCH_INLINE void load_entries(const stored_color *entries, whole index, rgba pair[2]) {
     uint32_t offsets[LANES];
     _mm512_storeu_si512(offsets, (__m512i)(index * (int32_t)sizeof *entries));
     __asm__("" : "+m"(offsets)); /* through memory is quicker than by extraction */

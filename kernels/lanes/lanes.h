@@ -2,10 +2,12 @@
  *
  *   real    floats. C's operators work on them, also with a plain float on one side.
  *   whole   32-bit integers.
- *   mask    what comparisons give; combine with & and |.
+ *   bits    the same, unsigned.
+ *   mask    what comparisons give; combine with &, | and is_not.
  *
  * A group is one ray on the GPU and on the scalar CPU path. A file that defines LANES as 4, 8 or 16
- * before it includes this one gets SIMD packets of that many. */
+ * before it includes this one gets SIMD packets of that many. any_lane asks the group, and
+ * any_ray all rays that move in lockstep, which on the GPU is the warp. */
 #pragma once
 
 #include <math.h>
@@ -16,14 +18,24 @@
 
 #ifdef __CUDACC__
 #define MARCH_INLINE static __host__ __device__ __forceinline__
+#define MARCH_BULKY MARCH_INLINE
 #else
 #define MARCH_INLINE static inline __attribute__((always_inline))
+#define MARCH_BULKY static __attribute__((noinline, unused)) /* or compiling takes minutes */
 #endif
 
 #if defined(__CUDA_ARCH__)
 #define UNROLLED _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
+#define UNROLLED_ON_GPU UNROLLED
+#elif defined(__CUDACC__)
+#define UNROLLED
+#define ROLLED
+#define UNROLLED_ON_GPU
 #else
 #define UNROLLED
+#define ROLLED _Pragma("GCC unroll 1")
+#define UNROLLED_ON_GPU ROLLED
 #endif
 
 #ifndef LANES
@@ -35,10 +47,6 @@
 #else
 #include "lanes/packet.h"
 #endif
-
-typedef struct {
-    real x, y, z;
-} vec3;
 
 /* NaN becomes `low`. */
 MARCH_INLINE real clamped(real value, float low, float high) {
@@ -54,16 +62,25 @@ MARCH_INLINE real rounded(real value) {
     return (value + 12582912.0f) - 12582912.0f;
 }
 
-MARCH_INLINE vec3 vec3_of(real x, real y, real z) {
-    const vec3 result = {x, y, z};
-    return result;
+/* A base that is not positive counts as tiny. */
+MARCH_INLINE real power(real base, real exponent) {
+    return exponential2(exponent * logarithm2(greater(base, spread(1e-30f))));
 }
 
-/* The one difference between the device and the host: who filters the voxels. */
-#ifdef __CUDA_ARCH__
-MARCH_INLINE real fetch_voxel(const march_volume *volume, march_style, vec3 at) {
-    return tex3D<float>(volume->texture, at.x, at.y, at.z);
+/* `value` where the condition holds, and 0 elsewhere. */
+MARCH_INLINE real only(mask condition, real value) {
+    return choose(condition, value, spread(0));
 }
+
+#include "lanes/vec3.h"
+
+/* The one difference between the device and the host: who filters the voxels. Each gives
+ *
+ *   fetch_voxel     the nearest voxel, or the linear blend of the eight around a point;
+ *   fetch_gradient  the difference of that at one voxel to either side along each axis, in the
+ *                   lanes that want it. */
+#ifdef __CUDA_ARCH__
+#include "lanes/device_voxels.h"
 #else
 #include "lanes/host_voxels.h"
 #endif

@@ -3,6 +3,7 @@
 
 typedef float real __attribute__((vector_size(4 * LANES)));
 typedef int32_t whole __attribute__((vector_size(4 * LANES)));
+typedef uint32_t bits __attribute__((vector_size(4 * LANES)));
 typedef whole mask;
 
 typedef struct {
@@ -22,6 +23,14 @@ MARCH_INLINE real spread(float value) {
 #include "lanes/portable.h"
 #endif
 
+MARCH_INLINE bool any_ray(mask condition) {
+    return any_lane(condition);
+}
+
+MARCH_INLINE mask is_not(mask condition) {
+    return ~condition;
+}
+
 MARCH_INLINE whole to_whole(real value) {
     return __builtin_convertvector(value, whole);
 }
@@ -35,8 +44,7 @@ MARCH_INLINE real magnitude(real value) {
 }
 
 MARCH_INLINE whole index_at_most(whole index, int32_t last) {
-    typedef uint32_t unsigned_whole __attribute__((vector_size(4 * LANES)));
-    const mask within = (unsigned_whole)index < (uint32_t)last;
+    const mask within = (bits)index < (uint32_t)last;
     return (index & within) | (last & ~within);
 }
 
@@ -72,8 +80,4 @@ MARCH_INLINE real exponential2(real value) {
     const real f = value - to_real(exponent - 127);
     const real tail = 0.05550411f + f * (0.009618129f + f * 0.001333356f);
     return (real)(exponent << 23) * (1.0f + f * (0.6931472f + f * (0.2402265f + f * tail)));
-}
-
-MARCH_INLINE real power(real base, real exponent) {
-    return exponential2(exponent * logarithm2(base));
 }

@@ -55,7 +55,7 @@ MARCH_INLINE whole load_word(const void *base, whole index, int scale) {
     return (whole){words[0], words[1], words[2], words[3]};
 }
 
-MARCH_INLINE void load_entries(const table_entry *entries, whole index, rgba pair[2]) {
+MARCH_INLINE void load_entries(const stored_color *entries, whole index, rgba pair[2]) {
     for (int i = 0; i < 2; i++) {
         real rows[LANES];
         for (int lane = 0; lane < LANES; lane++)

@@ -3,6 +3,7 @@
 
 typedef float real;
 typedef int32_t whole;
+typedef uint32_t bits;
 typedef bool mask;
 
 typedef struct {
@@ -15,6 +16,10 @@ MARCH_INLINE real spread(float value) {
 
 MARCH_INLINE bool any_lane(mask condition) {
     return condition;
+}
+
+MARCH_INLINE mask is_not(mask condition) {
+    return !condition;
 }
 
 MARCH_INLINE real choose(mask condition, real if_so, real if_not) {
@@ -57,8 +62,17 @@ MARCH_INLINE real inverse_root(real value) {
     return rsqrtf(value);
 }
 
-MARCH_INLINE real power(real base, real exponent) {
-    return __powf(base, exponent);
+MARCH_INLINE real logarithm2(real positive) {
+    return __log2f(positive);
+}
+
+MARCH_INLINE real exponential2(real value) {
+    return exp2f(value);
+}
+
+/* Every thread of the warp must call this together. */
+MARCH_INLINE bool any_ray(mask condition) {
+    return __any_sync(~0U, condition);
 }
 
 /* Rounding down onto 2^23 leaves the whole part in the low bits, with no slow conversion. */
@@ -94,8 +108,16 @@ MARCH_INLINE real inverse_root(real value) {
     return 1 / sqrtf(value);
 }
 
-MARCH_INLINE real power(real base, real exponent) {
-    return powf(base, exponent);
+MARCH_INLINE real logarithm2(real positive) {
+    return log2f(positive);
+}
+
+MARCH_INLINE real exponential2(real value) {
+    return exp2f(value);
+}
+
+MARCH_INLINE bool any_ray(mask condition) {
+    return condition;
 }
 
 MARCH_INLINE whole split(real positive, real *fraction) {
@@ -117,10 +139,10 @@ MARCH_INLINE whole load_word(const void *base, whole index, int scale) {
 #endif
 
 /* An entry and the one after it. */
-MARCH_INLINE void load_entries(const table_entry *entries, whole index, rgba pair[2]) {
+MARCH_INLINE void load_entries(const stored_color *entries, whole index, rgba pair[2]) {
     UNROLLED
     for (int i = 0; i < 2; i++) {
-        const table_entry entry = entries[index + i];
+        const stored_color entry = entries[index + i];
         const rgba color = {entry.red, entry.green, entry.blue, entry.alpha};
         pair[i] = color;
     }

@@ -44,3 +44,20 @@ vxm_status report_progress(vxm_report *report, const char *stage, double fractio
         return FAIL(report, VXM_CANCELLED, "cancelled");
     return VXM_OK;
 }
+
+static bool forward_progress(void *user, const char *stage, double fraction) {
+    (void)stage;
+    const report_part *part = user;
+    return report_progress(part->outer, part->stage,
+                           part->from + (part->to - part->from) * fraction) == VXM_OK;
+}
+
+vxm_report *report_part_begin(report_part *part, vxm_report *outer, const char *stage, double from,
+                              double to) {
+    *part = (report_part){{.progress = forward_progress, .user = part}, outer, stage, from, to};
+    return &part->inner;
+}
+
+vxm_status report_part_end(const report_part *part, vxm_status status) {
+    return status == VXM_OK ? status : FAIL(part->outer, status, "%s", part->inner.message);
+}

@@ -26,5 +26,20 @@ vxm_status report_about(vxm_report *report, vxm_status status, const char *subje
 
 void report_note(vxm_report *report, const char *format, ...) PRINTF_LIKE(2);
 
+/* A report for one part of a longer job, whose progress it scales into `from` to `to`. */
+typedef struct {
+    vxm_report inner;
+    vxm_report *outer;
+    const char *stage;
+    double from, to;
+} report_part;
+
+/* Returns the report to hand to that part. */
+vxm_report *report_part_begin(report_part *part, vxm_report *outer, const char *stage, double from,
+                              double to);
+
+/* Passes a failure's message on to the outer report. Returns `status`. */
+vxm_status report_part_end(const report_part *part, vxm_status status);
+
 /* VXM_OK to go on, or VXM_CANCELLED. */
 vxm_status report_progress(vxm_report *report, const char *stage, double fraction);

@@ -3,9 +3,11 @@ target_sources(voxmarch_objects PRIVATE
     cpu_backend.c
     frame_setup.c
     image.c
+    light_setup.c
     pick.c
     png.c
     renderer.c
+    skip_setup.c
     table.c)
 if(VOXMARCH_HAS_CUDA)
     target_sources(voxmarch_objects PRIVATE gpu_backend.c gpu_device.c gpu_interop.c gpu_texture.c)

@@ -1,8 +1,7 @@
 /* What a renderer needs of a place to march rays. */
 #pragma once
 
-#include "cells.h"
-#include "voxmarch.h"
+#include "render/frame_setup.h"
 
 enum { DEVICE_NAME_SIZE = 256 };
 
@@ -12,8 +11,15 @@ typedef struct backend_interface backend_interface;
 typedef struct {
     const backend_interface *does;
     char device[DEVICE_NAME_SIZE];
-    double fetch_gain; /* a fetch gives this times the voxel's level */
+    fetch_scale fetch;
 } backend;
+
+/* Where a frame's pixels go. */
+typedef struct {
+    uint32_t *pixels; /* NULL to leave them with the backend, and perhaps unfinished until `wait` */
+    bool on_device;   /* `pixels` is the GPU's memory; they too are unfinished until `wait` */
+    bool sums_passes;
+} film_target;
 
 /* Pointers in the arguments are the host's. A backend uses its own copies where it has any. */
 struct backend_interface {
@@ -36,9 +42,8 @@ struct backend_interface {
     vxm_status (*map_cells)(backend *self, cell_grid grid, const cell_test *test, cell_box *present,
                             vxm_report *report);
 
-    /* Renders into `pixels`. If that is NULL, the frame stays on the device and may be unfinished
-     * until `wait`, which is NULL if there is never anything to wait for. */
-    vxm_status (*march)(backend *self, march_frame *frame, uint32_t *pixels, vxm_report *report);
+    vxm_status (*march)(backend *self, march_frame *frame, film_target target, vxm_report *report);
+    /* NULL if there is never anything to wait for. */
     vxm_status (*wait)(backend *self, vxm_report *report);
 };
 

@@ -8,7 +8,7 @@
 #include "cpu/skip_map.h"
 #include "cpu/tile.h"
 #include "render/backend.h"
-#include "render/frame_setup.h"
+
 #include "volume/volume.h"
 
 typedef struct {
@@ -16,7 +16,7 @@ typedef struct {
     const vxm_volume *volume;
     tile_marcher *march_tile;
     pool *workers;
-    buffer ranges, presence, skip_map, unread_pixels;
+    buffer ranges, presence, skip_map, totals, unread_pixels;
 } cpu_backend;
 
 typedef struct {
@@ -69,7 +69,7 @@ static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *o
     if (!cpu)
         return FAIL_OUT_OF_MEMORY(report);
     *created = &cpu->base;
-    cpu->base = (backend){.does = &CPU_BACKEND, .fetch_gain = 1};
+    cpu->base = (backend){.does = &CPU_BACKEND, .fetch = {.gain = 1}};
     cpu->volume = volume;
     cpu->march_tile = instruction_set_for(options).march_tile;
     TRY(probe(options, cpu->base.device, report));
@@ -82,6 +82,7 @@ static void destroy(backend *self) {
     buffer_free(&cpu->ranges);
     buffer_free(&cpu->presence);
     buffer_free(&cpu->skip_map);
+    buffer_free(&cpu->totals);
     buffer_free(&cpu->unread_pixels);
     free(cpu);
 }
@@ -116,9 +117,9 @@ static void test_layer(void *context, size_t z) {
 static void map_octant(void *context, size_t octant) {
     const cell_work *work = context;
     const uint8_t *presence = work->cpu->presence.bytes;
-    uint8_t *map =
-        work->cpu->skip_map.bytes + octant * skip_map_bytes(work->grid, work->test->mode) / OCTANTS;
-    if (work->test->mode == MARCH_PEAK)
+    uint8_t *map = work->cpu->skip_map.bytes +
+                   octant * skip_map_bytes(work->grid, work->test->style.mode) / OCTANTS;
+    if (work->test->style.mode == MARCH_PEAK)
         map_peak_cubes(work->grid, presence, (int)octant, (uint32_t *)map);
     else
         map_clear_cubes(work->grid, presence, (int)octant, map);
@@ -129,7 +130,8 @@ static vxm_status map_cells(backend *self, cell_grid grid, const cell_test *test
     cpu_backend *cpu = (cpu_backend *)self;
     cell_work work = {cpu, grid, test};
     TRY(buffer_reserve(&cpu->presence, (size_t)grid.count, "the skip map", report));
-    TRY(buffer_reserve(&cpu->skip_map, skip_map_bytes(grid, test->mode), "the skip map", report));
+    TRY(buffer_reserve(&cpu->skip_map, skip_map_bytes(grid, test->style.mode), "the skip map",
+                       report));
     TRY(pool_run(cpu->workers, (size_t)grid.counts[2], test_layer, &work, "preparing", report));
     *present = box_of_present_cells(grid, cpu->presence.bytes);
     return pool_run(cpu->workers, OCTANTS, map_octant, &work, "preparing", report);
@@ -138,26 +140,28 @@ static vxm_status map_cells(backend *self, cell_grid grid, const cell_test *test
 typedef struct {
     tile_marcher *march_tile;
     const march_frame *frame;
-    uint32_t *pixels;
     size_t tiles_across;
 } tile_work;
 
 static void march_one_tile(void *context, size_t tile) {
     const tile_work *work = context;
     work->march_tile(work->frame, (int)(tile % work->tiles_across) * TILE_WIDTH,
-                     (int)(tile / work->tiles_across) * TILE_HEIGHT, work->pixels);
+                     (int)(tile / work->tiles_across) * TILE_HEIGHT);
 }
 
-static vxm_status march(backend *self, march_frame *frame, uint32_t *pixels, vxm_report *report) {
+static vxm_status march(backend *self, march_frame *frame, film_target target, vxm_report *report) {
     cpu_backend *cpu = (cpu_backend *)self;
     const size_t width = (size_t)frame->view.width, height = (size_t)frame->view.height;
-    if (!pixels) {
-        TRY(buffer_reserve(&cpu->unread_pixels, width * height * sizeof *pixels, "the image",
+    if (!target.pixels)
+        TRY(buffer_reserve(&cpu->unread_pixels, width * height * sizeof(uint32_t), "the image",
                            report));
-        pixels = (uint32_t *)cpu->unread_pixels.bytes;
-    }
+    if (target.sums_passes)
+        TRY(buffer_reserve(&cpu->totals, width * height * sizeof(stored_color), "the image",
+                           report));
+    frame->film.pixels = target.pixels ? target.pixels : (uint32_t *)cpu->unread_pixels.bytes;
+    frame->film.totals = target.sums_passes ? (stored_color *)cpu->totals.bytes : NULL;
     frame->skip.entries = cpu->skip_map.bytes;
-    tile_work work = {cpu->march_tile, frame, pixels, divide_up(width, TILE_WIDTH)};
+    tile_work work = {cpu->march_tile, frame, divide_up(width, TILE_WIDTH)};
     return pool_run(cpu->workers, work.tiles_across * divide_up(height, TILE_HEIGHT),
                     march_one_tile, &work, "rendering", report);
 }

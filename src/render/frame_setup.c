@@ -3,6 +3,7 @@
 #include "base/affine.h"
 #include "base/numbers.h"
 #include "base/report.h"
+#include "render/light_setup.h"
 #include "scene/camera.h"
 #include "volume/volume.h"
 
@@ -29,13 +30,25 @@ march_volume describe_volume(const vxm_volume *volume) {
 }
 
 static march_style describe_style(const vxm_volume *volume, const vxm_scene *scene) {
+    static const march_mode modes[] = {
+        [VXM_COMPOSITE] = MARCH_COMPOSITE, [VXM_MIP] = MARCH_PEAK, [VXM_MINIP] = MARCH_PEAK,
+        [VXM_AVERAGE] = MARCH_AVERAGE,     [VXM_ISO] = MARCH_ISO,  [VXM_PATH] = MARCH_PATH};
+    static const march_lighting lightings[] = {[VXM_SHADE_NONE] = LIGHT_NONE,
+                                               [VXM_SHADE_PHONG] = LIGHT_PHONG,
+                                               [VXM_SHADE_SOFT] = LIGHT_SOFT};
+    static const voxel_filter filters[] = {[VXM_FILTER_NEAREST] = FILTER_NEAREST,
+                                           [VXM_FILTER_LINEAR] = FILTER_LINEAR,
+                                           [VXM_FILTER_CUBIC] = FILTER_CUBIC};
+    const march_mode mode = modes[scene->mode];
     return (march_style){
-        .mode = scene->mode == VXM_COMPOSITE ? MARCH_COMPOSITE
-                : scene->mode == VXM_AVERAGE ? MARCH_AVERAGE
-                                             : MARCH_PEAK,
-        .shaded = scene->mode == VXM_COMPOSITE && scene->shade == VXM_SHADE_PHONG,
+        .mode = mode,
+        .lighting =
+            mode == MARCH_COMPOSITE || mode == MARCH_ISO ? lightings[scene->shade] : LIGHT_NONE,
+        .filter = filters[scene->filter],
+        .by_ends = mode == MARCH_ISO || mode == MARCH_PATH ||
+                   (mode == MARCH_COMPOSITE && scene_preintegrates(scene)),
+        .logarithmic = scene->log_scale,
         .type = voxel_type_of(volume),
-        .nearest = scene->filter == VXM_FILTER_NEAREST,
         .huge = voxel_count(volume->info.dims) > INT32_MAX,
     };
 }
@@ -48,139 +61,166 @@ static void to_texels(const vxm_volume *volume, const double direction[3], doubl
         texels[axis] = (float)(in_index[axis] * length);
 }
 
-static march_view describe_view(const vxm_volume *volume, const vxm_scene *scene) {
-    const vxm_camera camera = camera_of(scene, volume);
-    const double step = scene->step * volume->unit, pixel = 2 * camera.half_height / scene->size[1];
+static march_view describe_view(const vxm_volume *volume, const vxm_scene *scene,
+                                const vxm_camera *camera) {
+    const double step = scene->step * volume->unit,
+                 pixel = 2 * camera->half_height / scene->size[1];
     march_view view = {
         .width = scene->size[0],
         .height = scene->size[1],
         .covered = {0, 0, scene->size[0], scene->size[1]},
-        .convergence = (float)(step / camera.distance),
-        .pixel_angle = (float)(pixel / camera.distance),
-        .eye = (float)(-camera.distance / step),
+        .convergence = (float)(step / camera->distance),
+        .pixel_angle = (float)(pixel / camera->distance),
+        .eye = (float)(-camera->distance / step),
     };
-    to_texels(volume, camera.right, pixel, view.right);
-    to_texels(volume, camera.up, pixel, view.up);
-    to_texels(volume, camera.forward, step, view.forward);
+    to_texels(volume, camera->right, pixel, view.right);
+    to_texels(volume, camera->up, pixel, view.up);
+    to_texels(volume, camera->forward, step, view.forward);
     double target[3];
-    affine_point(volume->world_to_index, camera.target, target);
-    for (int i = 0; i < 3; i++) {
-        view.target[i] = (float)clamp(target[i] + 0.5, -1e18, 1e18);
-        view.background[i] = (float)(scene->background[i] * scene->background[3]);
-    }
-    view.background[3] = (float)scene->background[3];
+    affine_point(volume->world_to_index, camera->target, target);
+    for (int axis = 0; axis < 3; axis++)
+        view.target[axis] = (float)clamp(target[axis] + 0.5, -1e18, 1e18);
     return view;
 }
 
-static march_table describe_table(const vxm_volume *volume, const baked_table *table,
-                                  double fetch_gain) {
-    const double first = volume_level_of(volume, table->values[0]) * fetch_gain;
-    const double last = volume_level_of(volume, table->values[1]) * fetch_gain;
+static march_film describe_film(const vxm_scene *scene) {
+    const double paper_white = 2; /* halvings: light of 1 shows at 88% */
+    march_film film = {.exposure = (float)(paper_white * exp2(scene->exposure))};
+    for (int i = 0; i < 4; i++)
+        film.background[i] = (float)(scene->background[i] * (i < 3 ? scene->background[3] : 1));
+    return film;
+}
+
+static double fetched_for(const frame_source *source, double value) {
+    return (volume_level_of(source->volume, value) - source->fetch.lowest) * source->fetch.gain;
+}
+
+/* What the marcher scales into a place: a fetch, or the logarithm of a share of the range's top. */
+static double measure_of(const frame_source *source, double value) {
+    const vxm_scene *scene = source->scene;
+    return scene->log_scale ? log2(fmax(value / scene->range[1], 1e-37))
+                            : fetched_for(source, value);
+}
+
+static march_table describe_table(const frame_source *source) {
+    const baked_table *baked = source->table;
+    const vxm_scene *scene = source->scene;
+    const double low = measure_of(source, scene->range[0]),
+                 high = measure_of(source, scene->range[1]);
+    const double first = mix(low, high, baked->span[0]), last = mix(low, high, baked->span[1]);
     const double scale = copysign(clamp(1 / fabs(last - first), 1e-18, 1e18), last - first);
-    return (march_table){
-        .entries = table->entries,
-        .intervals = table->intervals,
+    march_table table = {
+        .entries = baked->entries,
+        .intervals = baked->intervals,
+        .entry_count = baked->entry_count,
         .scale = (float)scale,
         .bias = (float)clamp(-first * scale, -1e36, 1e36),
-        .clear_until = table->entries[0].alpha > 0 ? -INFINITY : 0,
+        .clear_until = baked->entries[0].alpha > 0 ? -INFINITY : 0,
+        .steps_per_unit = (float)(1 / baked->step),
     };
-}
-
-static march_light describe_light(const vxm_volume *volume, const vxm_scene *scene,
-                                  double fetch_gain) {
-    march_light light = {.ambient = (float)scene->ambient,
-                         .diffuse = (float)scene->diffuse,
-                         .specular = (float)scene->specular,
-                         .specular_power = (float)scene->specular_power};
-    const double step = scene->step * volume->unit;
-    for (int axis = 0; axis < 3; axis++) {
-        const double *row = &volume->world_to_index[4 * axis];
-        const double *next_row = &volume->world_to_index[4 * ((axis + 1) % 3)];
-        light.metric[axis] = (float)(dot3(row, row) * step * step);
-        light.metric[3 + axis] = (float)(2 * dot3(row, next_row) * step * step);
+    if (scene->mode == VXM_ISO)
+        table.iso = (float)clamp((measure_of(source, scene->iso) - first) * scale, -1e36, 1e36);
+    if (scene->log_scale) {
+        const double gain = source->volume->slope / source->fetch.gain / scene->range[1];
+        table.log_gain = (float)clamp(gain, -1e36, 1e36);
+        table.log_offset = (float)clamp(-fetched_for(source, 0) * gain, -1e36, 1e36);
     }
-    /* Anything smaller is rounding, and would light a flat region with speckle. */
-    const double noise = 1e-6 * (scene->range[1] - scene->range[0]) / volume->slope * fetch_gain;
-    light.flat = (float)clamp(pow(noise * scene->step, 2), 1e-37, 1e37);
-    return light;
+    return table;
 }
 
-vxm_status describe_frame(const vxm_volume *volume, const vxm_scene *scene,
-                          const baked_table *table, double fetch_gain, march_frame *frame,
-                          vxm_report *report) {
+static void describe_gradient_opacity(const frame_source *source, march_frame *frame) {
+    const vxm_transfer *transfer = &source->scene->transfer;
+    const double length_per_x = unit_gradient_length(source) / volume_mean_spacing(source->volume);
+    march_table *table = &frame->table;
+    table->gradient_base = transfer->gradient_count > 0 ? (float)transfer->gradients[0].opacity : 1;
+    for (int i = 1; i < transfer->gradient_count; i++) {
+        const vxm_opacity_point from = transfer->gradients[i - 1], to = transfer->gradients[i];
+        if (from.opacity == to.opacity)
+            continue;
+        const double start = from.x * length_per_x;
+        const double scale =
+            fmin(1 / fmax((to.x - from.x) * length_per_x, 1e-5 * fabs(start)), 1e18);
+        table->ramps[table->ramp_count].scale = (float)scale;
+        table->ramps[table->ramp_count].bias = (float)(-start * scale);
+        table->ramps[table->ramp_count++].rise = (float)(to.opacity - from.opacity);
+    }
+    frame->style.by_gradient =
+        (frame->style.mode == MARCH_COMPOSITE || frame->style.mode == MARCH_PATH) &&
+        (table->ramp_count > 0 || table->gradient_base != 1);
+}
+
+void add_plane(const frame_source *source, const double normal[3], double offset,
+               march_frame *frame) {
+    const vxm_volume *volume = source->volume;
+    const double *affine = volume->info.affine;
+    /* Scaled so that its dot product with a stride is a cosine. */
+    const double scale = 1 / (length3(normal) * source->scene->step * volume->unit);
+    float *plane = frame->bounds.planes[frame->bounds.plane_count++];
+    for (int axis = 0; axis < 3; axis++)
+        plane[axis] = (float)(scale * dot3(normal, (double[3]){affine[axis], affine[4 + axis],
+                                                               affine[8 + axis]}));
+    double corner[3];
+    affine_point(affine, (double[3]){-0.5, -0.5, -0.5}, corner);
+    plane[3] = (float)clamp(scale * (offset - dot3(normal, corner)), -1e18, 1e18);
+    frame->style.cuts = true;
+}
+
+/* A cropped face is a plane like any other, so that it is lit as a cut. */
+static void describe_cuts(const frame_source *source, march_frame *frame) {
+    const vxm_volume *volume = source->volume;
+    const vxm_scene *scene = source->scene;
+    for (int face = 0; face < 6; face++) {
+        if (scene->crop[face] == face % 2)
+            continue;
+        const double *row = &volume->world_to_index[4 * (face / 2)], outward = face % 2 ? 1 : -1;
+        const double index = scene->crop[face] * volume->info.dims[face / 2] - 0.5;
+        add_plane(source, (double[3]){outward * row[0], outward * row[1], outward * row[2]},
+                  outward * (index - row[3]), frame);
+    }
+    for (int i = 0; i < scene->clip.count; i++)
+        add_plane(source, scene->clip.planes[i], scene->clip.planes[i][3], frame);
+    frame->bounds.face_steps =
+        (float)fmax(1, 4 * volume_mean_spacing(volume) / (scene->step * volume->unit));
+}
+
+vxm_status describe_frame(const frame_source *source, march_frame *frame, vxm_report *report) {
+    const vxm_volume *volume = source->volume;
+    const vxm_scene *scene = source->scene;
     const double most_steps = 2 * volume->radius / (scene->step * volume->unit);
     if (most_steps > MOST_STEPS)
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "a ray would take %.3g steps, past the limit of %.0f; raise --step or check "
                     "--spacing",
                     most_steps, MOST_STEPS);
+    const vxm_camera camera = camera_of(scene, volume);
+    const int *dims = volume->info.dims;
     *frame = (march_frame){
         .style = describe_style(volume, scene),
-        .view = describe_view(volume, scene),
+        .view = describe_view(volume, scene, &camera),
         .volume = describe_volume(volume),
-        .table = describe_table(volume, table, fetch_gain),
-        .light = describe_light(volume, scene, fetch_gain),
+        .film = describe_film(scene),
+        .table = describe_table(source),
+        .bounds = {.high = {(float)dims[0], (float)dims[1], (float)dims[2]},
+                   .most_steps = (float)(most_steps + 1)},
+        .light = describe_light(source, &camera),
     };
-    frame->volume.most_steps = (float)(most_steps + 1);
+    describe_gradient_opacity(source, frame);
+    describe_cuts(source, frame);
+    describe_pass(scene, 0, frame);
     return VXM_OK;
 }
 
-cell_grid choose_cell_grid(const vxm_volume *volume, int smallest, int most) {
-    const int largest = 1024; /* no volume that fits in memory needs more */
-    for (cell_grid grid = {.size = smallest};; grid.size *= 2) {
-        for (int axis = 0; axis < 3; axis++)
-            grid.counts[axis] = (volume->info.dims[axis] - 1) / grid.size + 2;
-        if (voxel_count(grid.counts) <= (size_t)most || grid.size == largest) {
-            grid.count = (int)voxel_count(grid.counts);
-            return grid;
-        }
+void describe_pass(const vxm_scene *scene, int pass, march_frame *frame) {
+    double within[2];
+    if (scene->mode == VXM_PATH) { /* Roberts's R2 sequence: even for any number of passes */
+        within[0] = fmod(0.5 + pass * 0.7548776662466927, 1);
+        within[1] = fmod(0.5 + pass * 0.5698402909980532, 1);
+    } else { /* a grid, from its middle on, and by diagonals so that a few passes already spread */
+        const int side = scene->supersample, column = (pass + side / 2) % side;
+        within[0] = (column + 0.5) / side;
+        within[1] = ((column + pass / side % side) % side + 0.5) / side;
     }
-}
-
-void describe_skip_map(cell_grid grid, cell_box present, march_frame *frame) {
-    const float size = (float)grid.size;
-    march_skip_map *map = &frame->skip;
-    *map = (march_skip_map){.cell_count = grid.count,
-                            .row_cells = (float)grid.counts[0],
-                            .slice_cells = (float)(grid.counts[0] * grid.counts[1]),
-                            .cell_size = size,
-                            .per_texel = 1 / size,
-                            .bias = 0.5f - 0.5f / size};
-    for (int axis = 0; axis < 3 && present.first[axis] <= present.last[axis]; axis++) {
-        map->low[axis] = fmaxf((float)(present.first[axis] - 1) * size + 0.25f, -0.25f);
-        map->high[axis] =
-            fminf((float)present.last[axis] * size + 0.75f, frame->volume.size[axis] + 0.25f);
-    }
-    frame->style.skips = true;
-}
-
-void narrow_coverage(const vxm_volume *volume, const vxm_scene *scene, march_frame *frame) {
-    const vxm_camera camera = camera_of(scene, volume);
-    const bool only_content = frame->style.skips && frame->style.mode == MARCH_COMPOSITE;
-    const float origin[3] = {0}, *const ends[2] = {only_content ? frame->skip.low : origin,
-                                                   only_content ? frame->skip.high
-                                                                : frame->volume.size};
-    double low[2] = {INFINITY, INFINITY}, high[2] = {-INFINITY, -INFINITY};
-    for (int corner = 0; corner < 8; corner++) {
-        double index[3], offset[3];
-        for (int axis = 0; axis < 3; axis++)
-            index[axis] = ends[corner >> axis & 1][axis] - 0.5;
-        affine_point(volume->info.affine, index, offset);
-        for (int axis = 0; axis < 3; axis++)
-            offset[axis] -= camera.target[axis];
-        const double depth = 1 + dot3(offset, camera.forward) / camera.distance;
-        if (depth < 1e-3)
-            return; /* it reaches behind the eye */
-        const double seen_at[2] = {dot3(offset, camera.right) / depth / camera.half_width,
-                                   -dot3(offset, camera.up) / depth / camera.half_height};
-        for (int axis = 0; axis < 2; axis++) {
-            low[axis] = fmin(low[axis], seen_at[axis]);
-            high[axis] = fmax(high[axis], seen_at[axis]);
-        }
-    }
-    for (int axis = 0; axis < 2; axis++) {
-        const double pixels = scene->size[axis];
-        frame->view.covered[axis] = (int)clamp((low[axis] + 1) / 2 * pixels - 1, 0, pixels);
-        frame->view.covered[2 + axis] = (int)clamp((high[axis] + 1) / 2 * pixels + 2, 0, pixels);
-    }
+    for (int axis = 0; axis < 2; axis++)
+        frame->view.centre[axis] = (float)(scene->size[axis] / 2.0 - within[axis]);
+    frame->film.pass = pass;
 }

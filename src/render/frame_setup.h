@@ -3,19 +3,28 @@
 
 #include "render/table.h"
 
+/* How a backend's fetches relate to the volume's levels: fetched = (level - lowest) * gain. */
+typedef struct {
+    double lowest, gain;
+} fetch_scale;
+
+/* What a frame is made from. */
+typedef struct {
+    const vxm_volume *volume;
+    const vxm_scene *scene;
+    const baked_table *table;
+    fetch_scale fetch;
+} frame_source;
+
 march_volume describe_volume(const vxm_volume *volume);
 voxel_type voxel_type_of(const vxm_volume *volume);
 
-/* All of a frame but its skip map, which starts off. */
-vxm_status describe_frame(const vxm_volume *volume, const vxm_scene *scene,
-                          const baked_table *table, double fetch_gain, march_frame *frame,
-                          vxm_report *report);
+/* All of a frame but its skip map and its film's buffers. */
+vxm_status describe_frame(const frame_source *source, march_frame *frame, vxm_report *report);
 
-/* The finest grid with cells of `smallest` voxels or more, and at most `most` cells. */
-cell_grid choose_cell_grid(const vxm_volume *volume, int smallest, int most);
+/* Aims the rays of one pass within their pixels. */
+void describe_pass(const vxm_scene *scene, int pass, march_frame *frame);
 
-/* Turns skipping on. */
-void describe_skip_map(cell_grid grid, cell_box present, march_frame *frame);
-
-/* Narrows the view's covered pixels to those in which the volume can show. */
-void narrow_coverage(const vxm_volume *volume, const vxm_scene *scene, march_frame *frame);
+/* Cuts away the points p of the world where normal . p > offset. */
+void add_plane(const frame_source *source, const double normal[3], double offset,
+               march_frame *frame);

@@ -18,7 +18,7 @@ static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *o
     TRY_CUDA(cudaGetDevice(&gpu->device));
     TRY_CUDA(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
     TRY(gpu_texture_upload(&gpu->texture, volume, gpu->stream, report));
-    gpu->base.fetch_gain = gpu->texture.fetch_gain;
+    gpu->base.fetch = gpu->texture.fetch;
     return VXM_OK;
 }
 
@@ -30,9 +30,9 @@ static void destroy(backend *self) {
         gpu_forgive(cudaStreamDestroy(gpu->stream));
     }
     gpu_texture_free(&gpu->texture);
-    gpu_buffer *const buffers[] = {
-        &gpu->table,    &gpu->showing_before, &gpu->ranges, &gpu->scratch,
-        &gpu->skip_map, &gpu->present,        &gpu->pixels, NULL};
+    gpu_buffer *const buffers[] = {&gpu->table,   &gpu->showing_before, &gpu->ranges,
+                                   &gpu->scratch, &gpu->skip_map,       &gpu->present,
+                                   &gpu->totals,  &gpu->pixels,         NULL};
     for (gpu_buffer *const *block = buffers; *block; block++)
         gpu_buffer_free(*block);
     free(gpu);
@@ -61,7 +61,7 @@ static vxm_status set_table(backend *self, const march_table *table, vxm_report 
     gpu_backend *gpu = (gpu_backend *)self;
     TRY_CUDA(cudaSetDevice(gpu->device));
     return upload(gpu, &gpu->table, table->entries,
-                  (size_t)(table->intervals + 2) * sizeof *table->entries, report);
+                  (size_t)table->entry_count * sizeof *table->entries, report);
 }
 
 static vxm_status measure_cells(backend *self, cell_grid grid, vxm_report *report) {
@@ -80,30 +80,31 @@ static vxm_status map_cells(backend *self, cell_grid grid, const cell_test *test
     TRY(upload(gpu, &gpu->showing_before, test->showing_before,
                (size_t)(test->table.intervals + 2) * sizeof *test->showing_before, report));
     TRY(gpu_buffer_reserve(&gpu->scratch, (size_t)grid.count * SKIP_SCRATCH_PER_CELL, report));
-    TRY(gpu_buffer_reserve(&gpu->skip_map, skip_map_bytes(grid, test->mode), report));
-    const cell_test on_device = {test->mode, test->table, gpu->showing_before.bytes};
+    TRY(gpu_buffer_reserve(&gpu->skip_map, skip_map_bytes(grid, test->style.mode), report));
+    const cell_test on_device = {test->style, test->table, gpu->showing_before.bytes};
     TRY_CUDA(launch_build_skip_map(&on_device, grid, gpu->ranges.bytes, gpu->scratch.bytes,
                                    gpu->skip_map.bytes, gpu->present.bytes, gpu->stream));
     return download(gpu, &gpu->present, present, sizeof *present, report);
 }
 
-vxm_status gpu_march_into(gpu_backend *gpu, march_frame *frame, uint32_t *device_pixels,
-                          vxm_report *report) {
-    frame->volume.texture = frame->style.nearest ? gpu->texture.nearest : gpu->texture.linear;
-    frame->table.entries = gpu->table.bytes;
-    frame->skip.entries = gpu->skip_map.bytes;
-    TRY_CUDA(launch_march(frame, gpu->caches_rays, device_pixels, gpu->stream));
-    return VXM_OK;
-}
-
-static vxm_status march(backend *self, march_frame *frame, uint32_t *pixels, vxm_report *report) {
+static vxm_status march(backend *self, march_frame *frame, film_target target, vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
-    const size_t bytes = (size_t)frame->view.width * (size_t)frame->view.height * sizeof *pixels;
+    const size_t pixels = (size_t)frame->view.width * (size_t)frame->view.height;
     TRY(report_progress(report, "rendering", 0));
     TRY_CUDA(cudaSetDevice(gpu->device));
-    TRY(gpu_buffer_reserve(&gpu->pixels, bytes, report));
-    TRY(gpu_march_into(gpu, frame, gpu->pixels.bytes, report));
-    return pixels ? download(gpu, &gpu->pixels, pixels, bytes, report) : VXM_OK;
+    TRY(gpu_buffer_reserve(&gpu->pixels, pixels * sizeof(uint32_t), report));
+    if (target.sums_passes)
+        TRY(gpu_buffer_reserve(&gpu->totals, pixels * sizeof(stored_color), report));
+    frame->film.pixels = target.on_device ? target.pixels : gpu->pixels.bytes;
+    frame->film.totals = target.sums_passes ? gpu->totals.bytes : NULL;
+    frame->volume.texture =
+        frame->style.filter == FILTER_NEAREST ? gpu->texture.nearest : gpu->texture.linear;
+    frame->table.entries = gpu->table.bytes;
+    frame->skip.entries = gpu->skip_map.bytes;
+    TRY_CUDA(launch_march(frame, gpu->caches_rays, gpu->stream));
+    if (target.pixels && !target.on_device)
+        TRY(download(gpu, &gpu->pixels, target.pixels, pixels * sizeof(uint32_t), report));
+    return VXM_OK;
 }
 
 const backend_interface GPU_BACKEND = {

@@ -10,9 +10,5 @@ typedef struct {
     int device;
     cudaStream_t stream;
     gpu_texture texture;
-    gpu_buffer table, showing_before, ranges, scratch, skip_map, present, pixels;
+    gpu_buffer table, showing_before, ranges, scratch, skip_map, present, totals, pixels;
 } gpu_backend;
-
-/* Queues a frame whose pixels go to `device_pixels`. */
-vxm_status gpu_march_into(gpu_backend *gpu, march_frame *frame, uint32_t *device_pixels,
-                          vxm_report *report);

@@ -3,6 +3,7 @@
 
 #include "render/gpu_backend.h"
 #include "render/renderer.h"
+#include "scene/scene.h"
 
 /* As in cuda_gl_interop.h, which would bring in OpenGL's headers for the sake of GLuint. */
 enum { DEVICES_OF_ALL_FRAMES = 1 };
@@ -52,29 +53,29 @@ void vxm_gl_buffer_destroy(vxm_gl_buffer *buffer) {
     free(buffer);
 }
 
-static vxm_status march_into_mapped(gpu_backend *gpu, march_frame *frame, vxm_gl_buffer *buffer,
-                                    vxm_report *report) {
+static vxm_status refine_into_mapped(vxm_renderer *renderer, const vxm_scene *scene, int first,
+                                     int end, vxm_gl_buffer *buffer, vxm_report *report) {
     void *pixels;
     size_t size;
     TRY_CUDA(cudaGraphicsResourceGetMappedPointer(&pixels, &size, buffer->resource));
-    if (size / 4 / (size_t)frame->view.width < (size_t)frame->view.height)
+    if (size / 4 / (size_t)scene->size[0] < (size_t)scene->size[1])
         return FAIL(report, VXM_ERROR_ARGUMENT,
-                    "an OpenGL buffer of %zu bytes cannot hold %dx%d pixels", size,
-                    frame->view.width, frame->view.height);
-    return gpu_march_into(gpu, frame, pixels, report);
+                    "an OpenGL buffer of %zu bytes cannot hold %dx%d pixels", size, scene->size[0],
+                    scene->size[1]);
+    return renderer_run(renderer, scene, first, end,
+                        (film_target){.pixels = pixels, .on_device = true}, report);
 }
 
 vxm_status vxm_refine_gl(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
                          vxm_gl_buffer *buffer, vxm_report *report) {
     if (vxm_renderer_backend(renderer) != VXM_BACKEND_GPU)
         return FAIL(report, VXM_ERROR_ARGUMENT, "only a GPU renderer writes to an OpenGL buffer");
-    gpu_backend *gpu = (gpu_backend *)renderer->backend;
-    march_frame frame;
-    (void)first, (void)end;
-    TRY(renderer_prepare(renderer, scene, &frame, report));
+    const gpu_backend *gpu = (const gpu_backend *)renderer->backend;
+    vxm_scene resolved;
+    TRY(scene_resolve(scene, renderer->volume, &resolved, report));
     TRY_CUDA(cudaSetDevice(gpu->device));
     TRY_CUDA(cudaGraphicsMapResources(1, &buffer->resource, gpu->stream));
-    const vxm_status status = march_into_mapped(gpu, &frame, buffer, report);
+    const vxm_status status = refine_into_mapped(renderer, &resolved, first, end, buffer, report);
     TRY_CUDA(cudaGraphicsUnmapResources(1, &buffer->resource, gpu->stream));
     TRY_CUDA(cudaStreamSynchronize(gpu->stream));
     return status;

@@ -6,7 +6,7 @@
 typedef struct {
     cudaArray_t array;
     cudaTextureObject_t linear, nearest;
-    double fetch_gain;
+    fetch_scale fetch;
 } gpu_texture;
 
 /* Free it even after a failure. */

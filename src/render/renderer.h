@@ -10,11 +10,13 @@ struct vxm_renderer {
     bool plain;
 
     baked_table table;
-    cell_grid grid;     /* that the backend has measured */
-    cell_box present;   /* in the backend's skip map */
-    bool backend_ready; /* the backend's table and skip map match `table` */
+    bool table_is_set; /* the backend has `table` */
+    cell_grid grid;    /* that the backend has measured */
+    cell_test mapped;  /* what its skip map was built for; no intervals if it has none */
+    cell_box present;  /* in that map */
+    int passes_done, pixels_summed;
 };
 
-/* Brings the backend up to date with a scene, and describes the frame for it to march. */
-vxm_status renderer_prepare(vxm_renderer *renderer, const vxm_scene *scene, march_frame *frame,
-                            vxm_report *report);
+/* Renders the passes of a resolved scene from `first` up to `end`; see vxm_refine. */
+vxm_status renderer_run(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
+                        film_target target, vxm_report *report);

@@ -1,9 +1,12 @@
 #include "render/table.h"
 
+#include <string.h>
+
 #include "base/numbers.h"
 #include "scene/transfer.h"
+#include "volume/volume.h"
 
-enum { FINEST = MAX_TABLE_INTERVALS, COARSEST = 4 };
+enum { COARSEST = 4 };
 
 /* Narrows `span` to the part that shows, so that no entry is spent on clear ends. */
 static void trim_clear_ends(const vxm_transfer *transfer, double span[2]) {
@@ -21,18 +24,26 @@ static void trim_clear_ends(const vxm_transfer *transfer, double span[2]) {
         span[1] = points[last].x;
 }
 
+static stored_color entry_at(const baked_table *table, double x) {
+    double color[4];
+    vxm_transfer_evaluate(&table->transfer, x, color);
+    double alpha = 1, tint = 1;
+    if (table->kind == TABLE_OF_OPACITIES)
+        alpha = 1 - pow(1 - color[3], table->step);
+    if (table->kind == TABLE_OF_EXTINCTIONS)
+        alpha = tint = fmin(0 - log2(fmax(1 - color[3], 1e-6)) * table->step, 1e6);
+    return (stored_color){(float)(color[0] * tint), (float)(color[1] * tint),
+                          (float)(color[2] * tint), (float)alpha};
+}
+
 static void bake_finest(baked_table *table, const double span[2]) {
-    for (int i = 0; i <= FINEST; i++) {
-        /* The first entry stands for all lower values, so it is taken from before any jump. */
-        const double x = i == 0        ? nextafter(span[0], span[0] - span[1] + span[0])
-                         : i == FINEST ? span[1]
-                                       : mix(span[0], span[1], (double)i / FINEST);
-        double color[4];
-        vxm_transfer_evaluate(&table->transfer, x, color);
-        const double alpha = table->mode == VXM_COMPOSITE ? 1 - pow(1 - color[3], table->step) : 1;
-        table->entries[i] =
-            (table_entry){(float)color[0], (float)color[1], (float)color[2], (float)alpha};
-    }
+    const int intervals = MAX_TABLE_INTERVALS / (table->kind == TABLE_OF_EXTINCTIONS ? 2 : 1);
+    table->intervals = intervals;
+    /* The first entry stands for all lower values, so it is taken from before any jump. */
+    table->entries[0] = entry_at(table, nextafter(span[0], span[0] - span[1] + span[0]));
+    for (int i = 1; i < intervals; i++)
+        table->entries[i] = entry_at(table, mix(span[0], span[1], (double)i / intervals));
+    table->entries[intervals] = entry_at(table, span[1]);
 }
 
 static bool is_close(float exact, float from, float to, float fraction, float tolerance) {
@@ -40,18 +51,18 @@ static bool is_close(float exact, float from, float to, float fraction, float to
 }
 
 /* Whether every `stride`-th entry alone gives all the others closely enough. */
-static bool survives_thinning(const table_entry *entries, int stride) {
-    const float color_tolerance = 1.0f / 255;
-    for (int i = 0; i < FINEST; i++) {
-        const table_entry exact = entries[i];
-        const table_entry from = entries[i - i % stride], to = entries[i - i % stride + stride];
-        const float f = (float)(i % stride) / (float)stride;
-        const float alpha_tolerance = exact.alpha > 0 ? 0.01f * exact.alpha + 1e-6f : 0;
-        if (!is_close(exact.alpha, from.alpha, to.alpha, f, alpha_tolerance))
+static bool survives_thinning(const baked_table *table, int stride) {
+    const stored_color *entries = table->entries;
+    for (int i = 0; i < table->intervals; i++) {
+        const stored_color exact = entries[i];
+        const stored_color from = entries[i - i % stride], to = entries[i - i % stride + stride];
+        const float f = (float)(i % stride) / (float)stride, most = fmaxf(from.alpha, to.alpha);
+        if (!is_close(exact.alpha, from.alpha, to.alpha, f, exact.alpha > 0 ? 0.005f * most : 0))
             return false;
-        if (exact.alpha > 0 && !(is_close(exact.red, from.red, to.red, f, color_tolerance) &&
-                                 is_close(exact.green, from.green, to.green, f, color_tolerance) &&
-                                 is_close(exact.blue, from.blue, to.blue, f, color_tolerance)))
+        const float slack = (table->kind == TABLE_OF_EXTINCTIONS ? 2 * most : 1) / 255;
+        if (exact.alpha > 0 && !(is_close(exact.red, from.red, to.red, f, slack) &&
+                                 is_close(exact.green, from.green, to.green, f, slack) &&
+                                 is_close(exact.blue, from.blue, to.blue, f, slack)))
             return false;
     }
     return true;
@@ -59,38 +70,56 @@ static bool survives_thinning(const table_entry *entries, int stride) {
 
 /* Every GPU block copies the table, and every CPU core caches it: the smaller, the quicker. */
 static void thin_out(baked_table *table) {
-    int stride = FINEST / COARSEST;
-    while (stride > 1 && !survives_thinning(table->entries, stride))
+    const int finest = table->intervals;
+    int stride = finest / COARSEST;
+    while (stride > 1 && !survives_thinning(table, stride))
         stride /= 2;
-    table->intervals = FINEST / stride;
-    for (int i = 0; i <= table->intervals + 1; i++)
-        table->entries[i] = table->entries[min_int(i * stride, FINEST)];
+    table->intervals = finest / stride;
+    table->entry_count = table->intervals + 2;
+    for (int i = 0; i < table->entry_count; i++)
+        table->entries[i] = table->entries[min_int(i * stride, finest)];
 }
 
-static bool is_current(const baked_table *table, const vxm_scene *scene) {
-    return table->intervals > 0 && table->mode == scene->mode && table->step == scene->step &&
-           table->range[0] == scene->range[0] && table->range[1] == scene->range[1] &&
-           transfer_equal(&table->transfer, &scene->transfer);
+static void append_integrals(baked_table *table) {
+    double sums[4] = {0};
+    for (int i = 0; i < table->entry_count; i++) {
+        table->entries[table->entry_count + i] =
+            (stored_color){(float)sums[0], (float)sums[1], (float)sums[2], (float)sums[3]};
+        float ends[2][4];
+        memcpy(ends, &table->entries[i], sizeof ends);
+        for (int part = 0; part < 4; part++)
+            sums[part] += ((double)ends[0][part] + ends[1][part]) / 2 / table->intervals;
+    }
+    table->entry_count *= 2;
 }
 
-bool table_update(baked_table *table, const vxm_scene *scene) {
-    if (is_current(table, scene))
+static table_kind kind_for(const vxm_scene *scene) {
+    if (scene->mode == VXM_COMPOSITE && !scene_preintegrates(scene))
+        return TABLE_OF_OPACITIES;
+    if (scene->mode == VXM_COMPOSITE || scene->mode == VXM_PATH)
+        return TABLE_OF_EXTINCTIONS;
+    return scene->mode == VXM_MINIP ? TABLE_OF_REVERSED_COLORS : TABLE_OF_COLORS;
+}
+
+bool table_update(baked_table *table, const vxm_volume *volume, const vxm_scene *scene) {
+    const table_kind kind = kind_for(scene);
+    const double unit = scene->transfer.opacity_unit;
+    const double step = scene->step * (unit > 0 ? volume->unit / unit : 1);
+    if (table->intervals > 0 && table->kind == kind && table->step == step &&
+        transfer_equal(&table->transfer, &scene->transfer))
         return false;
     table->transfer = scene->transfer;
-    table->range[0] = scene->range[0];
-    table->range[1] = scene->range[1];
-    table->step = scene->step;
-    table->mode = scene->mode;
+    table->kind = kind;
+    table->step = step;
 
     double whole[2];
     vxm_transfer_span(&table->transfer, whole);
-    const bool reversed = scene->mode == VXM_MINIP;
+    const bool reversed = kind == TABLE_OF_REVERSED_COLORS;
     double span[2] = {whole[reversed], whole[!reversed]};
-    if (scene->mode == VXM_COMPOSITE)
+    if (kind == TABLE_OF_OPACITIES || kind == TABLE_OF_EXTINCTIONS)
         trim_clear_ends(&table->transfer, span);
     for (int end = 0; end < 2; end++)
-        table->values[end] =
-            mix(scene->range[0], scene->range[1], (span[end] - whole[0]) / (whole[1] - whole[0]));
+        table->span[end] = (span[end] - whole[0]) / (whole[1] - whole[0]);
 
     bake_finest(table, span);
     thin_out(table);
@@ -98,5 +127,7 @@ bool table_update(baked_table *table, const vxm_scene *scene) {
     for (int i = 0; i <= table->intervals; i++)
         table->showing_before[i + 1] =
             (uint16_t)(table->showing_before[i] + (table->entries[i].alpha > 0));
+    if (kind == TABLE_OF_EXTINCTIONS)
+        append_integrals(table);
     return true;
 }

@@ -31,6 +31,10 @@ static vxm_status derive_geometry(vxm_volume *volume, vxm_report *report) {
     affine_spacing(info->affine, info->spacing);
     volume->unit = fmin(info->spacing[0], fmin(info->spacing[1], info->spacing[2]));
     volume->radius = radius_of(info);
+    /* Under gantry tilt, slices lie closer together than the third axis is long. */
+    const double between_slices = 1 / length3(&volume->world_to_index[8]);
+    if (between_slices < info->spacing[2] * (1 - 1e-6))
+        info->spacing[2] = between_slices;
     return VXM_OK;
 }
 

@@ -24,5 +24,9 @@ static inline double volume_level_of(const vxm_volume *volume, double value) {
     return (value - volume->intercept) / volume->slope;
 }
 
+static inline double volume_mean_spacing(const vxm_volume *volume) {
+    return (volume->info.spacing[0] + volume->info.spacing[1] + volume->info.spacing[2]) / 3;
+}
+
 /* The centre of the box, in the world. */
 void volume_centre(const vxm_volume *volume, double centre[3]);

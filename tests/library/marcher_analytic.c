@@ -14,13 +14,6 @@ static double ramp_along_x(double x, double y, double z) {
     return 100 + 10 * x;
 }
 
-static double centre_of(vxm_image *image, int channel) {
-    const double value =
-        channel_at(image, vxm_image_width(image) / 2, vxm_image_height(image) / 2, channel);
-    vxm_image_destroy(image);
-    return value;
-}
-
 static const double ONE_LEVEL = 1.0 / 255;
 
 static void a_slab_has_the_same_opacity_at_any_step(void **state) {

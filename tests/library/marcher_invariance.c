@@ -7,9 +7,21 @@
 #define COLORS "tf=relative,0:#2040ff:0,0.2:0,0.35:#20ff40:0.15,0.6:#ff4020:0.1,1:white:0.9 "
 #define REFERENCE "backend=cpu simd=scalar plain"
 
-static const char *const STYLES[] = {"shade=none",    "shade=phong",  "mode=mip",
-                                     "mode=minip",    "mode=average", "filter=nearest mode=mip",
-                                     "filter=nearest"};
+static const char *const STYLES[] = {"shade=none",
+                                     "shade=phong",
+                                     "mode=mip",
+                                     "mode=minip",
+                                     "mode=average",
+                                     "filter=nearest mode=mip",
+                                     "filter=nearest",
+                                     "sampling=point",
+                                     "sampling=point shade=none",
+                                     "filter=cubic",
+                                     "filter=cubic mode=mip",
+                                     "shade=soft",
+                                     "mode=iso",
+                                     "mode=iso shade=soft filter=cubic clip=1,1,1,50",
+                                     "crop=0.2,1,0,0.7,0,1 supersample=2"};
 enum { STYLE_COUNT = sizeof STYLES / sizeof *STYLES };
 
 /* From 0 to 1: a few lumps with empty space between them. */
@@ -36,7 +48,7 @@ static void every_type_and_style_matches_the_textbook_march(void **state) {
     };
     for (size_t i = 0; i < sizeof types / sizeof *types; i++) {
         char flags[128];
-        for (int style = 0; style < STYLE_COUNT; style++) {
+        for (int style = 0; style < (i % 2 ? 7 : STYLE_COUNT); style++) {
             snprintf(flags, sizeof flags, "dims=37x30x26 type=%s", types[i].type);
             vxm_volume *volume = make_scaled_volume(flags, style == 3 ? hollows : lumps,
                                                     types[i].scale, types[i].offset);
@@ -73,10 +85,14 @@ static double specks(double x, double y, double z) {
 
 static void skipping_never_moves_or_drops_a_sample(void **state) {
     (void)state;
+    const char *const skipping[] = {
+        "shade=none",           "sampling=point", "mode=mip",
+        "mode=iso iso=60",      "filter=cubic",   "filter=cubic mode=mip",
+        "log-scale range=1,255"};
     uint64_t seed = 1;
-    for (int round = 0; round < 40; round++) {
-        double r[12];
-        for (int i = 0; i < 12; i++)
+    for (int round = 0; round < 63; round++) {
+        double r[11];
+        for (int i = 0; i < 11; i++)
             r[i] = next_random(&seed);
         char flags[512];
         snprintf(flags, sizeof flags, "dims=%dx%dx%d spacing=1,%d,%d type=uint8",
@@ -89,7 +105,7 @@ static void skipping_never_moves_or_drops_a_sample(void **state) {
                  "tf=0:black:0,%g:#ff8040:0,255:white:1",
                  turn * floor(360 * r[5] / turn), turn * rint((180 * r[6] - 90) / turn),
                  1 + 5 * r[7] * r[7] * r[7], 0.2 + 1.5 * r[8], r[9] > 0.5 ? "on" : "off",
-                 STYLES[(int)(3 * r[10])], 30 * r[11]);
+                 skipping[round % 7], 30 * r[10]);
         assert_alike(render(volume, "%s", flags), render(volume, "%s plain", flags), 65, flags);
         vxm_volume_destroy(volume);
     }
@@ -136,12 +152,12 @@ static void a_reused_renderer_forgets_the_last_scene(void **state) {
                                   VIEW COLORS "range=100,200 step=2",
                                   VIEW COLORS "mode=average size=130x7",
                                   VIEW "tf=0:white:0.01,100:white:0",
+                                  VIEW COLORS "mode=iso iso=50",
+                                  VIEW COLORS "mode=iso iso=150",
+                                  VIEW COLORS "mode=iso iso=150 filter=cubic",
                                   VIEW COLORS "size=3x200"};
-    vxm_renderer_options options = vxm_default_renderer_options();
-    apply_flags(device_under_test(), NULL, NULL, &options);
-    vxm_renderer *renderer;
+    vxm_renderer *renderer = make_renderer(volume, "");
     vxm_report report = {0};
-    assert_ok(vxm_renderer_create(volume, &options, &renderer, &report), &report);
     for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++) {
         vxm_scene scene = vxm_default_scene();
         apply_flags(scenes[i], NULL, &scene, NULL);

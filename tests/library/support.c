@@ -52,10 +52,6 @@ void choose_device(int count, char **words) {
     }
 }
 
-const char *device_under_test(void) {
-    return device_flags;
-}
-
 static void store_voxel(void *voxels, vxm_type type, size_t index, double value) {
     const int64_t whole = type < VXM_FLOAT32 ? llround(value) : 0;
     if (type == VXM_FLOAT64)
@@ -100,17 +96,36 @@ vxm_image *render(const vxm_volume *volume, const char *format, ...) {
     vsnprintf(flags, sizeof flags, format, values);
     va_end(values);
     vxm_scene scene = vxm_default_scene();
+    vxm_renderer_options unused = vxm_default_renderer_options();
+    apply_flags(flags, NULL, &scene, &unused);
+    return render_scene(volume, &scene, flags);
+}
+
+vxm_renderer *make_renderer(const vxm_volume *volume, const char *flags) {
+    vxm_scene unused = vxm_default_scene();
     vxm_renderer_options options = vxm_default_renderer_options();
     apply_flags(device_flags, NULL, NULL, &options);
-    apply_flags(flags, NULL, &scene, &options);
-
+    apply_flags(flags, NULL, &unused, &options);
     vxm_renderer *renderer;
-    vxm_image *image = NULL;
     vxm_report report = {0};
     assert_ok(vxm_renderer_create(volume, &options, &renderer, &report), &report);
-    assert_ok(vxm_render(renderer, &scene, &image, &report), &report);
+    return renderer;
+}
+
+vxm_image *render_scene(const vxm_volume *volume, const vxm_scene *scene, const char *flags) {
+    vxm_renderer *renderer = make_renderer(volume, flags);
+    vxm_image *image = NULL;
+    vxm_report report = {0};
+    assert_ok(vxm_render(renderer, scene, &image, &report), &report);
     vxm_renderer_destroy(renderer);
     return image;
+}
+
+double centre_of(vxm_image *image, int channel) {
+    const double value =
+        channel_at(image, vxm_image_width(image) / 2, vxm_image_height(image) / 2, channel);
+    vxm_image_destroy(image);
+    return value;
 }
 
 double channel_at(const vxm_image *image, int x, int y, int channel) {

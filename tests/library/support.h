@@ -14,9 +14,6 @@ enum { SKIPPED = 77 };
 /* Reads the device that the test is for from its command line, or exits as skipped. */
 void choose_device(int count, char **words);
 
-/* As flags for `render`. */
-const char *device_under_test(void);
-
 /* Applies "name=value name=value" to whichever of the structs are not NULL. */
 void apply_flags(const char *flags, vxm_read_options *read, vxm_scene *scene,
                  vxm_renderer_options *renderer);
@@ -32,10 +29,17 @@ vxm_volume *make_volume(const char *flags, field *value_at);
 vxm_image *render(const vxm_volume *volume, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Both are on the device under test, unless `flags` name another. */
+vxm_renderer *make_renderer(const vxm_volume *volume, const char *flags);
+vxm_image *render_scene(const vxm_volume *volume, const vxm_scene *scene, const char *flags);
+
 enum { RED, GREEN, BLUE, ALPHA };
 
 /* From 0 to 1. */
 double channel_at(const vxm_image *image, int x, int y, int channel);
+
+/* A channel of the middle pixel. It destroys the image. */
+double centre_of(vxm_image *image, int channel);
 
 /* Over all four channels; infinite if the images are equal. */
 double psnr(const vxm_image *a, const vxm_image *b);
