@@ -1,7 +1,6 @@
 #include "volume/volume.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "base/affine.h"
 #include "base/output.h"
@@ -28,12 +27,16 @@ static vxm_status derive_geometry(vxm_volume *volume, vxm_report *report) {
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its axes are zero, parallel or not finite; correct the header, or give "
                     "--spacing");
-    affine_spacing(info->affine, info->spacing);
-    volume->unit = fmin(info->spacing[0], fmin(info->spacing[1], info->spacing[2]));
+    double lengths[3];
+    affine_spacing(info->affine, lengths);
+    volume->unit = fmin(lengths[0], fmin(lengths[1], lengths[2]));
+    for (int axis = 0; axis < 3; axis++)
+        if (info->spacing[axis] == 0)
+            info->spacing[axis] = lengths[axis];
     volume->radius = radius_of(info);
     /* Under gantry tilt, slices lie closer together than the third axis is long. */
     const double between_slices = 1 / length3(&volume->world_to_index[8]);
-    if (between_slices < info->spacing[2] * (1 - 1e-6))
+    if (info->format[0] == 'd' && between_slices < info->spacing[2] * (1 - 1e-6))
         info->spacing[2] = between_slices;
     return VXM_OK;
 }
@@ -103,20 +106,8 @@ void volume_centre(const vxm_volume *volume, double centre[3]) {
     affine_point(volume->info.affine, middle, centre);
 }
 
-static bool came_from(const vxm_volume *volume, const char *path) {
-    struct stat facts;
-    if (!volume || stat(path, &facts) != 0)
-        return false;
-    for (size_t i = 0; i < volume->sources.count; i++) {
-        const file_identity source = volume->sources.files[i];
-        if (source.device == facts.st_dev && source.inode == facts.st_ino)
-            return true;
-    }
-    return false;
-}
-
 vxm_status vxm_check_output(const char *path, const vxm_volume *volume, vxm_report *report) {
-    if (came_from(volume, path))
+    if (volume && sources_include(&volume->sources, path))
         return FAIL(report, VXM_ERROR_FILE,
                     "%s: it is an input, which is never overwritten; choose another name", path);
     return report_about(report, output_check(path, report), path);
