@@ -134,7 +134,7 @@ static bool takes_a_file(command_name command) {
 }
 
 static vxm_status reject_extra_word(const char *word, const arguments *parsed, vxm_report *report) {
-    if (parsed->command != COMMAND_RENDER || access(parsed->input, F_OK) == 0)
+    if (parsed->command != COMMAND_RENDER || !parsed->input || access(parsed->input, F_OK) == 0)
         return fail(report, VXM_ERROR_ARGUMENT,
                     "'%.200s' is one file too many; an output is named with -o", word);
     spelling_search search = spelling_begin(parsed->input);

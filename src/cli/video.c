@@ -19,7 +19,7 @@
 #include "cli/yuv.h"
 
 #define BT709 "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv"
-#define H264 "-preset veryfast -crf 18 "
+#define H264 "-preset superfast -crf 18 "
 
 /* The codec is ffmpeg's own choice for the container: H.264 or VP9, in most builds. */
 typedef struct {

@@ -1,4 +1,5 @@
 target_sources(voxmarch_objects PRIVATE
+    auto_range.c
     auto_transfer.c
     camera.c
     clip.c
@@ -6,6 +7,7 @@ target_sources(voxmarch_objects PRIVATE
     color_space.c
     framing.c
     histogram.c
+    looks.c
     paraview.c
     presets.c
     scene.c

@@ -80,16 +80,15 @@ static void add_visible(extent_tally *tally, const vxm_scene *scene, const vxm_v
     double weights[WEIGHT_STEPS + 1];
     weigh_values(scene, weights);
     const value_scale scale = scale_of(scene);
-    const int *counts = survey->counts, *dims = volume->info.dims;
-    for (int i = 0; i < (int)survey->count; i++) {
+    for (size_t i = 0; i < survey->count; i++) {
         const double value = survey->values[i];
         const int step = (int)(clamp(scale_place(scale, value), 0, 1) * WEIGHT_STEPS);
         const double weight = scene->mode == VXM_ISO ? value >= scene->iso : weights[step];
         if (weight == 0 || isnan(value))
             continue;
-        const double index[3] = {survey_voxel(i % counts[0], counts[0], dims[0]),
-                                 survey_voxel(i / counts[0] % counts[1], counts[1], dims[1]),
-                                 survey_voxel(i / counts[0] / counts[1], counts[2], dims[2])};
+        int voxel[3];
+        survey_voxel(survey, i, voxel);
+        const double index[3] = {voxel[0], voxel[1], voxel[2]};
         if (!is_cut_away(scene, volume, index))
             add_voxel(tally, volume, index, weight);
     }

@@ -1,6 +1,6 @@
 #include "scene/histogram.h"
 
-#include "base/numbers.h"
+#include <stdlib.h>
 
 static int bin_at(double place) {
     return (int)clamp(place * HISTOGRAM_BINS, 0, HISTOGRAM_BINS - 1);
@@ -16,6 +16,14 @@ void histogram_count(const volume_survey *survey, value_scale scale, histogram *
         counts[bin_at(scale_place(scale, survey->values[i]))] += !isnan(survey->values[i]);
     for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
         counted->shares[bin] = (double)counts[bin] / (double)survey->count;
+}
+
+void histogram_fold(histogram *values) {
+    const histogram whole = *values;
+    const int middle = HISTOGRAM_BINS / 2;
+    for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
+        values->shares[bin] =
+            (whole.shares[middle + bin / 2] + whole.shares[middle - 1 - bin / 2]) / 2;
 }
 
 double histogram_share(const histogram *values, double from, double to) {
@@ -57,16 +65,16 @@ double histogram_split(const histogram *values, double from, double to) {
     return place_of((best_first + best_last) / 2 + 1);
 }
 
-static int fullest_bin(const histogram *values, int first, int last) {
-    int fullest = first;
-    for (int bin = first; bin <= last; bin++)
+double histogram_mode(const histogram *values, double to) {
+    int fullest = 0;
+    for (int bin = 0; bin < HISTOGRAM_BINS && place_of(bin) < to; bin++)
         fullest = values->shares[bin] > values->shares[fullest] ? bin : fullest;
-    return fullest;
+    return place_of(fullest);
 }
 
 double histogram_background_end(const histogram *values) {
     const int split = bin_at(histogram_split(values, 0, 1));
-    int bin = fullest_bin(values, 0, split - 1) + 1;
+    int bin = bin_at(histogram_mode(values, place_of(split))) + 1;
     /* Follow the peak's flank for as long as it falls steeply. */
     const int window = 4;
     while (bin < split &&
@@ -76,34 +84,35 @@ double histogram_background_end(const histogram *values) {
     return place_of(bin);
 }
 
-/* The least and the greatest surveyed value within `limits`. */
-static void extremes_within(const volume_survey *survey, const double limits[2], double found[2]) {
-    found[0] = INFINITY;
-    found[1] = -INFINITY;
-    for (size_t i = 0; i < survey->count; i++) {
-        const double value = survey->values[i];
-        if (value >= limits[0] && value <= limits[1]) {
-            found[0] = value < found[0] ? value : found[0];
-            found[1] = value > found[1] ? value : found[1];
-        }
+/* Smoothed, so that values that come in coarse steps make no peaks. */
+static double density_at(const histogram *values, int bin, int first, int last) {
+    const int reach = 12;
+    double sum = 0, weights = 0;
+    for (int i = max_int(first, bin - reach); i <= min_int(last, bin + reach); i++) {
+        const int weight = reach + 1 - abs(i - bin);
+        sum += weight * values->shares[i];
+        weights += weight;
     }
+    return sum / weights;
 }
 
-void histogram_trim_outliers(const volume_survey *survey, double range[2]) {
-    const double outlier_share = 1e-4;
-    for (int round = 0; round < 8 && range[0] < range[1]; round++) {
-        histogram values;
-        histogram_count(survey, scale_over(range, false), &values);
-        const double low = histogram_quantile(&values, 0, outlier_share);
-        const double high = histogram_quantile(&values, 0, 1 - outlier_share) + place_of(1);
-        if (high - low > 0.5)
-            return;
-        double bulk[2];
-        extremes_within(
-            survey, (double[2]){mix(range[0], range[1], low), mix(range[0], range[1], high)}, bulk);
-        if (!(bulk[0] < bulk[1]))
-            return; /* the few are all there is to see */
-        range[0] = bulk[0];
-        range[1] = bulk[1];
+double histogram_first_peak(const histogram *values, double from, double lowest) {
+    const double rest = histogram_share(values, from, 1);
+    /* The last bin gathers what is saturated, so it counts only if it holds most of the rest. */
+    const int first = bin_at(from), last = HISTOGRAM_BINS - 2;
+    double valley = INFINITY, height = 0;
+    int peak = -1;
+    for (int bin = first; bin <= last; bin++) {
+        const double density = density_at(values, bin, first, last);
+        if (peak >= 0 && density < 0.7 * height)
+            break;
+        valley = place_of(bin) < lowest / 2 ? density : fmin(valley, density);
+        const double near = histogram_share(values, fmax(from, place_of(bin) - 0.1),
+                                            fmin(place_of(bin) + 0.1, place_of(last + 1)));
+        if (place_of(bin) >= lowest && density > fmax(2 * valley, height) && near > 0.1 * rest) {
+            height = density;
+            peak = bin;
+        }
     }
+    return peak >= 0 ? place_of(peak) : values->shares[last + 1] > rest / 2 ? 1 : NAN;
 }

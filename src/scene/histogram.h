@@ -12,8 +12,8 @@ typedef struct {
 
 void histogram_count(const volume_survey *survey, value_scale scale, histogram *counted);
 
-/* Narrows `range` where a few far values, such as a hot voxel, would squeeze all the others. */
-void histogram_trim_outliers(const volume_survey *survey, double range[2]);
+/* Turns it into the histogram of the distance from its middle. */
+void histogram_fold(histogram *values);
 
 double histogram_share(const histogram *values, double from, double to);
 
@@ -23,5 +23,12 @@ double histogram_quantile(const histogram *values, double from, double fraction)
 /* The place that best parts the values between two places into two classes (Otsu's method). */
 double histogram_split(const histogram *values, double from, double to);
 
+/* The place of the fullest bin below `to`. */
+double histogram_mode(const histogram *values, double to);
+
 /* The place where the peak of the background, such as air and its noise, has died down. */
 double histogram_background_end(const histogram *values);
+
+/* The place of the lowest clear peak above `lowest`, which is the value of a material; or NaN. The
+ * values below `from` play no part. */
+double histogram_first_peak(const histogram *values, double from, double lowest);

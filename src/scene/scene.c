@@ -16,11 +16,21 @@ static double given_or(double given, double otherwise) {
     return isnan(given) ? otherwise : given;
 }
 
+/* Such as a few slices, or a microscope's stack, which show little from the side. */
+static bool lies_flat(const vxm_volume *volume, vxm_axis up) {
+    double height = 0;
+    for (int axis = 0; axis < 3; axis++)
+        height += fabs(volume->info.affine[4 * up + axis]) * volume->info.dims[axis];
+    return height < 0.4 * volume->radius;
+}
+
 static void complete_camera(vxm_scene *scene, const vxm_volume *volume) {
     /* Anatomy faces +y, with its right at +x. From above and below, its front is at the top. */
     const bool anatomical = volume->info.anatomical;
     const double angles[][2] = {
-        [VXM_VIEW_AUTO] = {anatomical ? 55 : 35, anatomical ? 12 : 22},
+        [VXM_VIEW_AUTO] = {anatomical ? 55 : 35, lies_flat(volume, scene->up) ? 55
+                                                 : anatomical                 ? 12
+                                                                              : 22},
         [VXM_VIEW_ANTERIOR] = {90, 0},
         [VXM_VIEW_POSTERIOR] = {270, 0},
         [VXM_VIEW_LEFT] = {180, 0},
@@ -59,9 +69,7 @@ static vxm_status resolve(const vxm_scene *given, const vxm_volume *volume, purp
     volume_survey survey = {0};
     if (framed || wants_iso || auto_transfer_needs_survey(resolved))
         TRY(survey_take(volume, &survey, report));
-    vxm_status status = auto_transfer_complete(resolved, volume, &survey, report);
-    if (status == VXM_OK && wants_iso)
-        resolved->iso = auto_iso(resolved, &survey);
+    vxm_status status = auto_transfer_complete(resolved, volume, &survey, wants_iso, report);
     complete_camera(resolved, volume);
     if (status == VXM_OK && framed && use == FOR_AN_ORBIT)
         status = framing_fit_orbit(resolved, volume, &survey, report);

@@ -49,7 +49,7 @@ static const vxm_setting SETTINGS[] = {
     SETTING("frame", "Reading", "0", READ(frame), INTEGERS("N", 1, 0, INT32_MAX),
             "which time point of a file that has several"),
     SETTING("series", "Reading", "auto", READ(series), LIST(VXM_KIND_BYTES, "N", 1, 0, INT32_MAX),
-            "which series of a DICOM folder that has several"),
+            "which series of a folder or an OME-TIFF that has several, from 0"),
 
     SETTING("size", "Image", "1920x1080", SCENE(size), INTEGERS("WxH", 2, 1, 16384),
             "the image's width and height in pixels"),

@@ -1,7 +1,6 @@
 #include "scene/slicer.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include "base/numbers.h"
 #include "scene/color_space.h"
@@ -115,7 +114,11 @@ vxm_status slicer_read_vp(const char *text, vxm_scene *scene, vxm_report *report
     TRY(read_single(&in, "ambient light", &scene->ambient, report));
     TRY(read_single(&in, "specular light", &scene->specular, report));
     TRY(read_single(&in, "specular power", &scene->specular_power, report));
-    scene->filter = (vxm_filter)clamp(interpolation, VXM_FILTER_NEAREST, VXM_FILTER_CUBIC);
+    if (interpolation != 0 && interpolation != 1 && interpolation != 2)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "the interpolation is %g; give 0 for nearest, 1 for linear or 2 for cubic",
+                    interpolation);
+    scene->filter = (vxm_filter)interpolation;
     scene->shade = shade != 0 ? VXM_SHADE_PHONG : VXM_SHADE_NONE;
 
     vxm_transfer *transfer = &scene->transfer;
@@ -195,12 +198,13 @@ static vxm_status read_colors(const json_object *component, vxm_transfer *transf
     return VXM_OK;
 }
 
-static void read_lighting(const json_object *property, const json_object *component,
-                          vxm_scene *scene) {
-    const char *const *filters = vxm_setting_find("filter")->choices;
-    for (int i = 0; filters[i]; i++)
-        if (strcasecmp(filters[i], json_text(property, "interpolationType", "")) == 0)
-            scene->filter = (vxm_filter)i;
+static vxm_status read_lighting(const json_object *property, const json_object *component,
+                                vxm_scene *scene, vxm_report *report) {
+    const char *filter = json_text(property, "interpolationType", NULL);
+    if (filter)
+        TRY(report_about(report,
+                         vxm_setting_parse(vxm_setting_find("filter"), scene, filter, report),
+                         "interpolationType"));
     if (json_object_object_get_ex(component, "shade", NULL))
         scene->shade = json_is_on(component, "shade") ? VXM_SHADE_PHONG : VXM_SHADE_NONE;
     const json_object *lighting = json_member(component, "lighting", json_type_object);
@@ -208,6 +212,7 @@ static void read_lighting(const json_object *property, const json_object *compon
     scene->diffuse = json_number_at(lighting, "diffuse", scene->diffuse);
     scene->specular = json_number_at(lighting, "specular", scene->specular);
     scene->specular_power = json_number_at(lighting, "specularPower", scene->specular_power);
+    return VXM_OK;
 }
 
 vxm_status slicer_read_json(const json_object *root, vxm_scene *scene, vxm_report *report) {
@@ -220,7 +225,7 @@ vxm_status slicer_read_json(const json_object *root, vxm_scene *scene, vxm_repor
                     "volumeProperties holds no components; save it again from Slicer");
     if (json_length(properties) > 1 || json_length(components) > 1)
         report_note(report, "took the first component of Slicer's first volume property");
-    read_lighting(property, component, scene);
+    TRY(read_lighting(property, component, scene, report));
 
     vxm_transfer *transfer = &scene->transfer;
     transfer->opacity_unit = json_number_at(component, "scalarOpacityUnitDistance", 1);

@@ -2,22 +2,39 @@
 
 #include <string.h>
 
+#include "scene/color.h"
 #include "scene/color_space.h"
 #include "scene/transfer.h"
 
+static void append_color(const vxm_color_point *point, text_builder *text) {
+    const double *rgb = point->rgb;
+    char name[8];
+    text_builder color = text_begin(name, sizeof name);
+    color_write((double[]){rgb[0], rgb[1], rgb[2], 1}, &color);
+    if (name[0] != '#') {
+        json_append_numbers(text, (double[]){point->x, rgb[0], rgb[1], rgb[2]}, 4);
+        return;
+    }
+    text_append(text, "[");
+    text_append_number(text, point->x);
+    text_append(text, ", \"%s\"]", name);
+}
+
+static void append_opacity(vxm_opacity_point at, text_builder *text) {
+    json_append_numbers(text, (double[]){at.x, at.opacity, at.midpoint, at.sharpness},
+                        is_straight(at) ? 2 : 4);
+}
+
+/* One of `colors` and `opacities` is NULL. */
 static void append_list(const char *key, const vxm_color_point *colors,
                         const vxm_opacity_point *opacities, int count, text_builder *text) {
     text_append(text, ",\n    \"%s\": [", key);
     for (int i = 0; i < count; i++) {
         text_append(text, "%s\n      ", i ? "," : "");
-        if (colors) {
-            const double *rgb = colors[i].rgb;
-            json_append_numbers(text, (double[]){colors[i].x, rgb[0], rgb[1], rgb[2]}, 4);
-        } else {
-            const vxm_opacity_point at = opacities[i];
-            json_append_numbers(text, (double[]){at.x, at.opacity, at.midpoint, at.sharpness},
-                                is_straight(at) ? 2 : 4);
-        }
+        if (colors)
+            append_color(&colors[i], text);
+        else
+            append_opacity(opacities[i], text);
     }
     text_append(text, "%s]", count ? "\n    " : "");
 }
@@ -35,18 +52,30 @@ void transfer_to_json(const vxm_transfer *transfer, text_builder *text) {
     text_append(text, "\n  }");
 }
 
+/* Four numbers, or a short form of two items. */
+static bool read_point(const json_object *item, bool is_color, double n[4]) {
+    for (size_t i = 0; i < 4; i++)
+        n[i] = json_number(json_item(item, i));
+    if (json_length(item) == 2 && is_color) {
+        const char *name = json_object_get_string(json_item(item, 1));
+        double rgba[4];
+        if (name && color_read(&name, rgba) && !*name && rgba[3] == 1)
+            memcpy(n + 1, rgba, 3 * sizeof *n);
+    } else if (json_length(item) == 2) {
+        n[2] = 0.5;
+        n[3] = 0;
+    }
+    return json_length(item) <= 4 && !isnan(n[0] + n[1] + n[2] + n[3]);
+}
+
 static vxm_status read_list(const char *key, const json_object *list, vxm_transfer *transfer,
                             vxm_report *report) {
     const bool colors = strcmp(key, "colors") == 0;
     for (size_t i = 0; i < json_length(list); i++) {
-        const json_object *item = json_item(list, i);
-        const size_t count = !colors && json_length(item) == 2 ? 2 : 4;
-        double n[4] = {0, 0, 0.5, 0};
-        for (size_t j = 0; j < count; j++)
-            n[j] = json_number(json_item(item, j));
-        if (json_length(item) != count || isnan(n[0] + n[1] + n[2] + n[3]))
+        double n[4];
+        if (!read_point(json_item(list, i), colors, n))
             return FAIL(report, VXM_ERROR_FORMAT, "point %zu of \"%s\" must be %s", i + 1, key,
-                        colors ? "[x, red, green, blue]"
+                        colors ? "[x, \"#rrggbb\"] or [x, red, green, blue]"
                                : "[x, opacity] or [x, opacity, midpoint, sharpness]");
         const vxm_opacity_point point = {n[0], n[1], n[2], n[3]};
         if (colors)

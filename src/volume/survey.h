@@ -5,6 +5,7 @@
 
 typedef struct {
     int counts[3]; /* of samples along each axis */
+    int dims[3];   /* of the volume */
     size_t count;
     double *values; /* in the data's units, x fastest */
 } volume_survey;
@@ -12,7 +13,8 @@ typedef struct {
 vxm_status survey_take(const vxm_volume *volume, volume_survey *survey, vxm_report *report);
 void survey_free(volume_survey *survey);
 
-/* The voxel index, along an axis of `voxels`, of the sample numbered `sample` of `count`. */
-static inline int survey_voxel(int sample, int count, int voxels) {
-    return (int)((2 * (int64_t)sample + 1) * voxels / (2 * (int64_t)count));
-}
+/* The voxel that a sample was taken from. */
+void survey_voxel(const volume_survey *survey, size_t sample, int voxel[3]);
+
+/* The share of the samples whose values are from `low` to `high`. */
+double survey_share(const volume_survey *survey, double low, double high);

@@ -78,6 +78,7 @@ def test_an_output_behind_a_link_keeps_the_link(small_volume):
 def test_help_and_devices():
     text = run("--help").stdout
     assert all(part in text for part in ["Examples", "--azimuth DEGREES", "auto|cpu|gpu"])
+    assert all(part in text for part in ["convert", "presets", "--save-scene", "--turntable N"])
     assert max(map(len, text.splitlines())) <= 100
     assert "--simd avx512" in run("devices").stdout
 

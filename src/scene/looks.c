@@ -1,0 +1,264 @@
+#include "scene/looks.h"
+
+#include "scene/histogram.h"
+#include "scene/transfer.h"
+#include "volume/volume.h"
+
+/* A coarse grid keeps the renderer's lookup table small, and the points short as text. */
+static const double GRID = 1.0 / 64;
+
+/* Puts stops on the grid, each above the one before, and holds the ends. */
+static look look_of(const stop *stops, size_t count, double surface) {
+    look made = {1, {stops[0]}, surface};
+    made.stops[0].place = 0;
+    for (size_t i = 0; i < count; i++) {
+        const double lowest = i == 0 ? 0 : made.stops[made.count - 1].place + GRID;
+        const double highest = 1 - (double)(count - 1 - i) * GRID;
+        stop next = stops[i];
+        next.place = clamp(round(next.place / GRID) * GRID, lowest, highest);
+        if (next.place > 0)
+            made.stops[made.count++] = next;
+    }
+    if (made.stops[made.count - 1].place < 1) {
+        made.stops[made.count] = stops[count - 1];
+        made.stops[made.count++].place = 1;
+    }
+    return made;
+}
+
+/* What the histogram shows, as places. */
+typedef struct {
+    histogram values;
+    double width;      /* of the volume, in the lengths that opacity counts by */
+    double background; /* its peak */
+    double onset;      /* where the background ends */
+    double dense;      /* where the faint part of the rest gives way to the solid part */
+    double top;        /* where nearly all of that has been passed */
+} landmarks;
+
+static void find_landmarks(landmarks *at) {
+    const histogram *values = &at->values;
+    at->onset = histogram_background_end(values);
+    at->background = histogram_mode(values, at->onset);
+    at->dense = histogram_split(values, at->onset, 1);
+    at->top = fmax(histogram_quantile(values, at->dense, 0.9), at->dense);
+}
+
+static double share_between(const landmarks *at, double from, double to) {
+    return histogram_share(&at->values, from, to);
+}
+
+/* Where `share` of the volume lies higher. */
+static double place_under(const landmarks *at, double share) {
+    return histogram_quantile(&at->values, 0, fmax(0, 1 - share / share_between(at, 0, 1)));
+}
+
+/* The opacity, to three digits, that makes the values between two places a veil of a certain
+ * optical depth, however many of them there are. */
+static double veil(const landmarks *at, double from, double to, double depth) {
+    const double cross_section = pow(fmax(share_between(at, from, 1), 1e-6), 2.0 / 3);
+    const double path = fmax(1, at->width * share_between(at, from, to) / cross_section);
+    const double opacity = clamp(1 - exp(-depth / path), 1e-6, 0.25);
+    const double scale = pow(10, 2 - floor(log10(opacity)));
+    return round(opacity * scale) / scale;
+}
+
+/* ---- CT: the skeleton, and the lungs if there are any ---- */
+
+static bool meets_tissue(const volume_survey *survey, int sample, int axis, int direction) {
+    const int stride = axis ? survey->counts[0] : 1, count = survey->counts[axis];
+    for (int i = sample / stride % count; i >= 0 && i < count;
+         i += direction, sample += direction * stride)
+        if (survey->values[sample] > -200)
+            return true;
+    return false;
+}
+
+/* Of the volume: air that has tissue on all four sides within its slice. */
+static double enclosed_air_share(const volume_survey *survey) {
+    const int stride = 37; /* a few samples are enough, and a prime spreads them over the rows */
+    int enclosed = 0;
+    for (int i = 0; i < (int)survey->count; i += stride)
+        enclosed += survey->values[i] < -500 && meets_tissue(survey, i, 0, -1) &&
+                    meets_tissue(survey, i, 0, 1) && meets_tissue(survey, i, 1, -1) &&
+                    meets_tissue(survey, i, 1, 1);
+    return (double)enclosed * stride / (double)survey->count;
+}
+
+static look ct_look(value_scale scale, const volume_survey *survey) {
+    static const stop chest[] = {
+        {-880, 0x2880f0, 0},    {-784, 0x38a0ff, 0.008}, {-640, 0x68dcff, 0.05},
+        {-496, 0xc0f8ff, 0.25}, {-352, 0xc0f8ff, 0},     {128, 0xe06848, 0},
+        {224, 0xffd8a8, 0.3},   {416, 0xfff8e0, 0.85},   {1136, 0xffffff, 0.9},
+    };
+    static const stop flesh[] = {{-592, 0xf08868, 0}, {-304, 0xffc8a8, 0.7}, {128, 0xffe8d0, 0.9}};
+    enum { LUNG_STOPS = 5 };
+    const double tissue = survey_share(survey, -150, 150);
+    const bool has_bone = survey_share(survey, 250, INFINITY) > 0.005 * tissue;
+    const bool has_lungs = enclosed_air_share(survey) > 0.12 * tissue;
+    const stop *chosen = has_lungs ? chest : has_bone ? chest + LUNG_STOPS : flesh;
+    const size_t count =
+        chosen == flesh ? COUNT_OF(flesh) : COUNT_OF(chest) - (has_lungs ? 0 : LUNG_STOPS);
+    stop stops[COUNT_OF(chest)];
+    for (size_t i = 0; i < count; i++) {
+        stops[i] = chosen[i];
+        stops[i].place = scale_place(scale, chosen[i].place);
+    }
+    return look_of(stops, count, scale_place(scale, has_bone ? 300 : -500));
+}
+
+/* ---- Solids: a surface half way from the background to the first material ---- */
+
+static look solid_look(const landmarks *at, double material, bool anatomical) {
+    const double low = at->background, rise = fmax(at->onset, mix(low, material, 0.45));
+    const stop stops[] = {
+        {rise, anatomical ? 0xf06858 : 0x50a8ff, 0},
+        {mix(rise, material, 0.45), anatomical ? 0xffc0a8 : 0xa8e0ff, 0.4},
+        {mix(rise, material, 0.8), anatomical ? 0xffe8d0 : 0xd8f4ff, 0.7},
+        {mix(low, material, 1.1), 0xffe8c0, 0.9},
+        {mix(low, material, 1.5), 0xfff8e8, 0.9},
+    };
+    return look_of(stops, COUNT_OF(stops), mix(low, material, 0.5));
+}
+
+/* A solid among as much faint matter, which becomes a veil in the opposite colour. */
+static look veiled_look(const landmarks *at, double material) {
+    const double low = at->background, rise = mix(low, material, 0.5);
+    const double faint = histogram_quantile(&at->values, at->onset, 0.45);
+    const double thin = veil(at, faint, rise, 1.6);
+    const stop stops[] = {
+        {faint, 0x10b0c0, 0},
+        {mix(faint, rise, 0.55), 0x48ffb8, thin},
+        {rise, 0xff7038, thin},
+        {mix(low, material, 0.85), 0xffa858, 0.55},
+        {mix(low, material, 1.15), 0xffe8c0, 0.85},
+        {mix(low, material, 1.5), 0xffffff, 0.9},
+    };
+    return look_of(stops, COUNT_OF(stops), mix(low, material, 0.6));
+}
+
+static bool has_much_faint_matter(const landmarks *at, double material) {
+    const double edge = mix(at->background, material, 0.5);
+    return share_between(at, at->onset, edge) > share_between(at, edge, 1);
+}
+
+/* ---- Threads, such as vessels: thin ones never reach high values, and show a deeper red ---- */
+
+static look thread_look(const landmarks *at) {
+    const double most_share = 0.05; /* of the volume; more would be a thicket */
+    const double rise =
+        fmax(fmax(at->onset, mix(at->background, at->dense, 0.35)), place_under(at, most_share));
+    const double top = fmax(at->top, mix(at->background, rise, 4));
+    const stop stops[] = {
+        {rise, 0xe81030, 0},
+        {mix(rise, top, 0.18), 0xff4028, 0.35},
+        {mix(rise, top, 0.5), 0xff9040, 0.65},
+        {top, 0xfff8d8, 0.9},
+    };
+    return look_of(stops, COUNT_OF(stops), mix(rise, top, 0.2));
+}
+
+/* ---- Smooth fields: a cool haze that thickens into a hot core ---- */
+
+enum { FIELD_STOPS = 5 };
+
+/* However much of the box the field fills, only a part of it is hazy, and little of it solid. */
+static double core_of(const landmarks *at) {
+    return fmax(at->dense, fmin(place_under(at, 0.04), mix(at->dense, 1, 0.5)));
+}
+
+static void field_stops(const landmarks *at, const uint32_t colors[FIELD_STOPS],
+                        stop stops[FIELD_STOPS]) {
+    const double core = core_of(at),
+                 top = fmax(at->top, histogram_quantile(&at->values, core, 0.9));
+    const double faintest =
+        fmin(mix(at->background, core, 0.25), histogram_quantile(&at->values, at->onset, 0.2));
+    const double rise =
+        fmax(fmax(at->onset, faintest), fmin(place_under(at, 0.35), mix(at->onset, core, 0.6)));
+    const double haze = veil(at, rise, core, 1.3);
+    stops[0] = (stop){rise, colors[0], 0};
+    stops[1] = (stop){mix(rise, core, 0.2), colors[1], haze};
+    stops[2] = (stop){mix(rise, core, 0.6), colors[2], 1.5 * haze};
+    stops[3] = (stop){core, colors[3], fmin(0.5, 6 * haze)};
+    stops[4] = (stop){mix(core, top, 0.5), colors[4], 0.8};
+}
+
+static look field_look(const landmarks *at) {
+    stop stops[FIELD_STOPS];
+    field_stops(at, (uint32_t[]){0x2858ff, 0x48a0ff, 0xf058e8, 0xff8030, 0xffd878}, stops);
+    return look_of(stops, FIELD_STOPS, core_of(at));
+}
+
+/* `at` is for the distance from 0, which is the middle of the range. */
+static look signed_look(const landmarks *at, bool mostly_above) {
+    stop above[FIELD_STOPS], below[FIELD_STOPS], stops[2 * FIELD_STOPS];
+    field_stops(at, (uint32_t[]){0xe02828, 0xff4830, 0xff7838, 0xffb050, 0xfff8c8}, above);
+    field_stops(at, (uint32_t[]){0x2850f0, 0x3078ff, 0x40a8ff, 0x70d8ff, 0xe0ffff}, below);
+    for (int i = 0; i < FIELD_STOPS; i++) {
+        const double distance = fmax(round(above[i].place / 2 / GRID), i + 1) * GRID;
+        above[i].place = 0.5 + distance;
+        below[i].place = 0.5 - distance;
+        stops[FIELD_STOPS + i] = above[i];
+        stops[FIELD_STOPS - 1 - i] = below[i];
+    }
+    return look_of(stops, COUNT_OF(stops), 0.5 + (mostly_above ? 0.5 : -0.5) * core_of(at));
+}
+
+/* How much of the way from the background to the dense part a step of one voxel goes, on average,
+ * about half way there. Near 1 at the edges of things, and far less in a smooth field. */
+static double steepness(const landmarks *at, value_scale scale, const vxm_volume *volume,
+                        const volume_survey *survey) {
+    const double contrast = at->dense - at->background;
+    const double low = scale_value(scale, at->background + 0.4 * contrast),
+                 high = scale_value(scale, at->dense);
+    double sum = 0;
+    int count = 0;
+    for (size_t i = 0; i < survey->count; i++) {
+        if (!(survey->values[i] >= low && survey->values[i] <= high))
+            continue;
+        int voxel[3];
+        survey_voxel(survey, i, voxel);
+        double steepest = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            const double next = vxm_volume_value(volume, voxel[0] + (axis == 0),
+                                                 voxel[1] + (axis == 1), voxel[2] + (axis == 2));
+            steepest = fmax(steepest,
+                            fabs(scale_place(scale, next) - scale_place(scale, survey->values[i])));
+        }
+        sum += fmin(steepest / contrast, 1);
+        count++;
+    }
+    return count ? sum / count : 1;
+}
+
+look choose_look(const vxm_scene *scene, const vxm_volume *volume, const volume_survey *survey,
+                 data_traits traits) {
+    const value_scale scale = scale_of(scene);
+    const double *range = scene->range;
+    if (traits.hounsfield && !scene->log_scale && range[0] <= -900 && range[1] >= 1200 &&
+        range[1] - range[0] < 8000)
+        return ct_look(scale, survey);
+    landmarks at = {.width = volume->radius / volume->unit};
+    histogram_count(survey, scale, &at.values);
+    const bool is_signed =
+        range[0] == -range[1] && fabs(histogram_mode(&at.values, 1) - 0.5) < 0.05;
+    const bool mostly_above = share_between(&at, 0.625, 1) >= share_between(&at, 0, 0.375);
+    if (is_signed)
+        histogram_fold(&at.values);
+    find_landmarks(&at);
+    if (is_signed)
+        return signed_look(&at, mostly_above);
+    const bool anatomical = volume->info.anatomical;
+    const double material =
+        histogram_first_peak(&at.values, at.onset, mix(at.background, at.dense, 0.5));
+    if (!isnan(material) && !anatomical && has_much_faint_matter(&at, material))
+        return veiled_look(&at, material);
+    if (!isnan(material))
+        return solid_look(&at, material, anatomical);
+
+    const bool sparse = share_between(&at, at.dense, 1) < 0.08;
+    const bool sharp = steepness(&at, scale, volume, survey) > 0.3;
+    if (!sparse && (sharp || anatomical)) /* such as MRI, whose tissues blur into each other */
+        return solid_look(&at, at.dense, anatomical);
+    return sharp ? thread_look(&at) : field_look(&at);
+}
