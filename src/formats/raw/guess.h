@@ -14,7 +14,7 @@ typedef struct {
 /* Fills in what `shape` leaves automatic of its type and byte order. */
 void guess_type(const raw_sample *sample, vxm_raw_shape *shape);
 
-enum { MAX_GUESSES = 16 };
+enum { MAX_GUESSES = 16, LONGEST_HEADER = 1 << 16 };
 
 typedef struct {
     int count;

@@ -13,7 +13,6 @@ enum {
     MOST_TRIES = 1 << 21,
     LONGEST_AXIS = 1 << 14,
     LONGEST_UNEVEN_AXIS = 4096, /* of those that leave room for a header */
-    LONGEST_HEADER = 1 << 16,
     ROWS_TRIED = 12,
 };
 
@@ -25,8 +24,9 @@ typedef struct {
     size_t count, size;
     vxm_raw_shape known;
     uint64_t file_length;
+    double usual[2]; /* the range of all but the most extreme values */
     size_t anchor_count;
-    size_t anchors[MOST_ANCHORS]; /* voxels that differ from the next */
+    size_t anchors[MOST_ANCHORS]; /* voxels that differ from a neighbour */
     double anchor_values[MOST_ANCHORS];
     double near_differences[LONGEST_UNEVEN_AXIS + 1];
 } study;
@@ -52,29 +52,41 @@ static void rank(ranking *list, candidate entry) {
     list->count = min_int(list->count + 1, list->capacity);
 }
 
-static inline double tamed(double value) {
-    return fabs(value) < 1e100 ? value : 0;
+static inline double tamed(const study *work, double value) {
+    return clamp(value, work->usual[0], work->usual[1]);
 }
 
 static double value_at(const study *work, size_t index) {
     double value;
     voxels_to_doubles(work->voxels, work->known.type, index, 1, &value);
-    return tamed(value);
+    return tamed(work, value);
+}
+
+static int compare_doubles(const void *one, const void *other) {
+    return (*(const double *)one > *(const double *)other) -
+           (*(const double *)one < *(const double *)other);
 }
 
 static void choose_anchors(study *work) {
-    for (size_t i = 0;
-         i + 1 < min_size(work->count, MOST_TRIES) && work->anchor_count < MOST_ANCHORS; i++) {
+    double *values = work->anchor_values;
+    size_t count = 0;
+    for (size_t i = 0; i + 1 < min_size(work->count, MOST_TRIES) && count < MOST_ANCHORS; i++) {
         const size_t index = scattered(i, work->count - 1);
-        const double value = value_at(work, index);
-        if (value != value_at(work, index + 1)) {
-            work->anchors[work->anchor_count] = index;
-            work->anchor_values[work->anchor_count++] = value;
-        }
+        if (value_at(work, index) == value_at(work, index + 1))
+            continue;
+        work->anchors[count] = index + count % 2; /* one side alone would favour a slanted row */
+        values[count] = value_at(work, work->anchors[count]);
+        count++;
     }
+    qsort(values, count, sizeof *values, compare_doubles);
+    work->anchor_count = count;
+    work->usual[0] = values[count / 50];
+    work->usual[1] = values[count - count / 50 - (count > 0)];
+    for (size_t i = 0; i < count; i++)
+        values[i] = value_at(work, work->anchors[i]);
 }
 
-/* The root keeps a few extreme voxels from deciding. */
+/* The root keeps the strongest edges from deciding alone. */
 static inline double unlikeness(double one, double other) {
     return sqrt(fabs(one - other));
 }
@@ -104,7 +116,7 @@ static void tabulate_near_differences(study *work) {
         voxels_to_doubles(work->voxels, work->known.type, work->anchors[i], length, run);
         const double anchor = work->anchor_values[i];
         for (size_t lag = 0; lag < length; lag++)
-            sums[lag] += unlikeness(tamed(run[lag]), anchor);
+            sums[lag] += unlikeness(tamed(work, run[lag]), anchor);
         ending_at[length]++;
     }
     for (int lag = 0, pairs = (int)work->anchor_count; lag <= LONGEST_UNEVEN_AXIS; lag++) {
@@ -216,6 +228,7 @@ vxm_status guess_shapes(raw_sample *sample, vxm_raw_shape known, raw_guesses *gu
                   .count = sample->bytes.size / size,
                   .size = size,
                   .known = known,
+                  .usual = {-1e300, 1e300},
                   .file_length = sample->file_length};
     choose_anchors(&work);
     tabulate_near_differences(&work);

@@ -12,11 +12,13 @@ enum { WORD = 8, MOST_SPOTS = 8192, MOST_TRIES = 1 << 20, BINS = 32 };
 typedef struct {
     const uint8_t *at[MOST_SPOTS];
     size_t count;
+    const buffer *sample;
 } busy_spots;
 
 static void find_busy_spots(const buffer *bytes, busy_spots *spots) {
     const size_t words = bytes->size / WORD;
     spots->count = 0;
+    spots->sample = bytes;
     for (size_t i = 0; i + 1 < min_size(words, MOST_TRIES) && spots->count < MOST_SPOTS; i++) {
         const uint8_t *word = bytes->bytes + WORD * scattered(i, words - 1);
         if (memcmp(word, word + WORD, WORD) != 0)
@@ -44,12 +46,12 @@ static double unlikeness(const busy_spots *spots, int lane, int other_lane, int 
 
 /* The size whose two halves differ wherever they lie in a word. */
 static int guess_size(const busy_spots *spots) {
-    const double beyond_chance = 0.2 + 2 / sqrt((double)spots->count + 1);
+    const double chance = 2 / sqrt((double)spots->count + 1);
     for (int size = WORD; size > 1 && spots->count > 0; size /= 2) {
         for (int lane = 0; lane < size / 2; lane++) {
             const int other = lane + size / 2;
             if (fmax(unlikeness(spots, lane, other, 0), unlikeness(spots, lane, other, WORD)) >
-                beyond_chance)
+                chance + (size == 8 ? 0.5 : 0.2))
                 return size;
         }
     }
@@ -104,6 +106,17 @@ static vxm_endian guess_endian(const busy_spots *spots, vxm_type type, vxm_endia
                : VXM_LITTLE_ENDIAN;
 }
 
+/* Whether values lie a little below zero, and all but none at the far ends of the signed range. */
+static bool has_rare_negatives(const buffer *sample, size_t size, vxm_endian endian) {
+    const size_t top = endian == VXM_BIG_ENDIAN ? 0 : size - 1;
+    size_t negative = 0, extreme = 0;
+    for (const uint8_t *at = sample->bytes; at < sample->bytes + sample->size; at += size) {
+        negative += at[top] >= 0xe0 && at[size - 1 - top] != 0xff;
+        extreme += at[top] >= 0x7c && at[top] < 0xe0;
+    }
+    return negative > 100 * extreme;
+}
+
 static vxm_type type_of_size(const busy_spots *spots, size_t size, vxm_endian known) {
     if (size == 8)
         return VXM_FLOAT64;
@@ -114,6 +127,8 @@ static vxm_type type_of_size(const busy_spots *spots, size_t size, vxm_endian kn
     const vxm_type plain = size == 1 ? VXM_UINT8 : size == 2 ? VXM_UINT16 : VXM_UINT32;
     const vxm_type with_sign = plain + 1;
     const vxm_endian endian = guess_endian(spots, plain, known);
+    if (size > 1 && has_rare_negatives(spots->sample, size, endian))
+        return with_sign;
     /* Signed values read as unsigned leap whenever they cross zero. */
     const reading signed_reading = try_reading(spots, with_sign, endian);
     const double gain = try_reading(spots, plain, endian).mean_step / signed_reading.mean_step;

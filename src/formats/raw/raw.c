@@ -51,7 +51,8 @@ static vxm_status measure(raw_file *raw, uint64_t most) {
 
 static vxm_status take_sample(const raw_file *raw, stream *in, raw_sample *sample) {
     const uint64_t after = raw->length > SAMPLE_BYTES ? (raw->length - SAMPLE_BYTES) / 16 * 8 : 0;
-    const size_t size = min_size(raw->length, SAMPLE_BYTES) / 8 * 8;
+    const uint64_t maybe_header = min_size(raw->length / 8, LONGEST_HEADER);
+    const size_t size = min_size(raw->length - maybe_header, SAMPLE_BYTES) / 8 * 8;
     sample->file_length = raw->length;
     TRY(buffer_allocate(&sample->bytes, size, "a sample of the file", in->report));
     stream_skip(in, raw->length - after - size);

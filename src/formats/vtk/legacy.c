@@ -248,7 +248,7 @@ static vxm_status read_keyword(legacy_file *file) {
 static vxm_status read_preamble(legacy_file *file) {
     while (next_line(file, true) && !*file->line) {
     }
-    if (!file->line || !strcasestr(file->line, "vtk DataFile"))
+    if (!file->line || !strcasestr(file->line, "DataFile"))
         return fail_line(file, "\"# vtk DataFile Version\"");
     next_line(file, true); /* the title */
     if (next_line(file, false) && !starts_with(file, "ASCII|BINARY"))
