@@ -1,0 +1,188 @@
+#include "formats/dicom/decoder.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+#include "formats/dicom/helper/protocol.h"
+
+#define HELPER_NAME "voxmarch-dicom"
+
+static const char *const CODEC_NAMES[] = {"JPEG", "JPEG-LS", "JPEG 2000"};
+
+/* The folder of the program or the shared library that holds this code; empty if unknown. */
+static void find_own_folder(char folder[PATH_MAX]) {
+    const uintptr_t here = (uintptr_t)find_own_folder;
+    text_builder text = text_begin(folder, PATH_MAX);
+    FILE *maps = fopen("/proc/self/maps", "re");
+    if (!maps)
+        return;
+    char line[PATH_MAX + 128];
+    while (text.length == 0 && fgets(line, sizeof line, maps)) {
+        char *rest;
+        const uintmax_t start = strtoumax(line, &rest, 16);
+        const char *path = strchr(line, '/');
+        if (path && start <= here && here < strtoumax(rest + 1, NULL, 16))
+            text_append(&text, "%.*s", (int)(text_file_name(path) - path), path);
+    }
+    fclose(maps);
+}
+
+static vxm_status find_helper(char path[PATH_MAX], vxm_report *report) {
+    static const char *const places[] = {".", HELPER_FROM_PROGRAMS, HELPER_FROM_LIBRARIES,
+                                         HELPER_INSTALLED};
+    char own[PATH_MAX];
+    find_own_folder(own);
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        text_builder text = text_begin(path, PATH_MAX);
+        text_append(&text, "%s%s/" HELPER_NAME, places[i][0] == '/' ? "" : own, places[i]);
+        if (path[0] == '/' && access(path, X_OK) == 0)
+            return VXM_OK;
+    }
+    return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                "its compressed pixels need the program " HELPER_NAME ", which is neither in %s "
+                "nor in " HELPER_INSTALLED "; build or install voxmarch again",
+                own);
+}
+
+/* The process has no terminal output, none of the host's signal settings, and a group of its own,
+ * so that Ctrl-C reaches the host alone. Returns an errno. */
+static int spawn(char *path, int socket, pid_t *process) {
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    posix_spawn_file_actions_adddup2(&files, socket, STDIN_FILENO);
+    posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+    posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+
+    sigset_t none, all;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF |
+                                              POSIX_SPAWN_SETPGROUP);
+
+    const int error =
+        posix_spawn(process, path, &files, &attributes, (char *[]){path, NULL}, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&files);
+    return error;
+}
+
+static vxm_status start(dicom_decoder *decoder, vxm_report *report) {
+    char path[PATH_MAX];
+    TRY(find_helper(path, report));
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return FAIL(report, VXM_ERROR_FILE, "cannot connect to %s: %s", path, strerror(errno));
+    pid_t process;
+    const int error = spawn(path, ends[1], &process);
+    close(ends[1]);
+    if (error) {
+        close(ends[0]);
+        return FAIL(report, VXM_ERROR_FILE, "cannot start %s: %s", path, strerror(error));
+    }
+    *decoder = (dicom_decoder){process, ends[0]};
+    return VXM_OK;
+}
+
+/* Returns the process's wait status, or 0 if the host has collected that already. */
+static int finish(dicom_decoder *decoder) {
+    shutdown(decoder->socket, SHUT_RDWR); /* a forked host may hold a copy */
+    close(decoder->socket);
+    int status = 0;
+    while (waitpid(decoder->process, &status, 0) < 0 && errno == EINTR) {
+    }
+    *decoder = (dicom_decoder){0};
+    return status;
+}
+
+void decoder_stop(dicom_decoder *decoder) {
+    if (decoder->process)
+        finish(decoder);
+}
+
+static vxm_status fail_after_death(dicom_decoder *decoder, const char *codec, vxm_report *report) {
+    enum { LOADER_FAILED = 127 };
+    if (errno == EAGAIN) /* it is alive, but silent */
+        kill(decoder->process, SIGKILL);
+    const int status = finish(decoder);
+    if (WIFEXITED(status) && WEXITSTATUS(status) == LOADER_FAILED)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                    "its %s pixels need GDCM, which " HELPER_NAME " cannot load; install the "
+                    "package libgdcm-dev",
+                    codec);
+    return FAIL(report, VXM_ERROR_FORMAT,
+                "its %s data is corrupt: the decoder crashed or hung on it; copy or export it "
+                "again",
+                codec);
+}
+
+static bool exchange(int socket, const decode_request *request, const uint8_t *packed,
+                     uint8_t *decoded, uint32_t *result) {
+    /* Generous, as the process limits its own processor time. */
+    const struct timeval patience = {.tv_sec = 6 * decode_seconds(request)};
+    setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    return socket_send(socket, request, sizeof *request) &&
+           socket_send(socket, packed, request->packed_size) &&
+           socket_receive(socket, result, sizeof *result) &&
+           (*result != DECODE_DONE || socket_receive(socket, decoded, request->decoded_size));
+}
+
+static decode_request request_for(const dicom_file *file, size_t packed_size) {
+    decode_request request = {.protocol = DECODE_PROTOCOL,
+                              .codec = file->coding - PIXELS_JPEG,
+                              .columns = file->columns,
+                              .rows = file->rows,
+                              .samples = file->samples,
+                              .bits_allocated = file->bits_allocated,
+                              .bits_stored = file->bits_stored,
+                              .is_signed = file->is_signed != 0,
+                              .packed_size = packed_size,
+                              .decoded_size = dicom_image_bytes(file)};
+    memcpy(request.photometric, file->photometric, sizeof request.photometric - 1);
+    return request;
+}
+
+vxm_status decoder_decode(dicom_decoder *decoder, const dicom_file *file, const uint8_t *packed,
+                          size_t size, uint8_t *decoded, vxm_report *report) {
+    const decode_request request = request_for(file, size);
+    const char *codec = CODEC_NAMES[request.codec];
+    if (!HAVE_GDCM)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                    "its %s pixels need GDCM, which this build lacks; install the package "
+                    "libgdcm-dev and build voxmarch again",
+                    codec);
+    /* Decoders make up the rest of an image that stops before its end marker. */
+    uint32_t result = DECODE_CORRUPT;
+    if (size <= INT32_MAX && memmem(packed, size, "\xff\xd9", 2)) {
+        if (!decoder->process)
+            TRY(start(decoder, report));
+        if (!exchange(decoder->socket, &request, packed, decoded, &result))
+            return fail_after_death(decoder, codec, report);
+    }
+    if (result == DECODE_OTHER_PROTOCOL)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                    HELPER_NAME " is of another version; install voxmarch again");
+    if (result == DECODE_OTHER_SHAPE)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its %s image is not the %dx%d pixels of %d bits that its header describes; "
+                    "export it again",
+                    codec, file->columns, file->rows, file->samples * file->bits_allocated);
+    if (result != DECODE_DONE)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its %s data is cut short or corrupt; copy or export it again", codec);
+    return VXM_OK;
+}

@@ -1,2 +1,0 @@
-#include "formats/format.h"
-const volume_format DICOM_FORMAT = {.name = "dicom"};

@@ -1,0 +1,143 @@
+#include "formats/dicom/pixels.h"
+
+#include "base/report.h"
+#include "formats/dicom/rle.h"
+#include "formats/images/samples.h"
+#include "volume/stored.h"
+
+static void close_file(pixel_reader *reader) {
+    if (reader->open_file)
+        stream_close(&reader->stream);
+    reader->open_file = NULL;
+}
+
+void pixel_reader_free(pixel_reader *reader) {
+    close_file(reader);
+    decoder_stop(&reader->decoder);
+    buffer_free(&reader->packed);
+    buffer_free(&reader->decoded);
+}
+
+/* A stream only moves forward, so going back means opening the file again. */
+static vxm_status seek(pixel_reader *reader, const dicom_image *image, vxm_report *report) {
+    dicom_stream *stream = &reader->stream;
+    if (reader->open_file != image->file || stream->position > image->offset) {
+        close_file(reader);
+        TRY(stream_open(stream, image->file->path, report));
+        reader->open_file = image->file;
+        if (image->file->deflated_from) {
+            TRY(stream_skip(stream, image->file->deflated_from, report));
+            TRY(stream_begin_inflating(stream, report));
+        }
+    }
+    return stream_skip(stream, image->offset - stream->position, report);
+}
+
+/* Joins the values of the image's items in `reader->packed`. */
+static vxm_status read_items(pixel_reader *reader, const dicom_image *image, size_t *size,
+                             vxm_report *report) {
+    enum { GROWTH = 1 << 18 }; /* so that slightly larger images fit the same buffer */
+    if (reader->packed.size < image->size)
+        TRY(buffer_reserve(&reader->packed, image->size + GROWTH, "a slice", report));
+    for (*size = 0; reader->stream.position < image->offset + image->size;) {
+        dicom_element item;
+        TRY(element_read(&reader->stream, (element_syntax){.implicit = true}, &item, report));
+        if (item.length > image->size - *size)
+            return FAIL(report, VXM_ERROR_FILE, "it changed while it was read; try again");
+        TRY(stream_read(&reader->stream, reader->packed.bytes + *size, item.length, report));
+        *size += item.length;
+    }
+    return VXM_OK;
+}
+
+static void pick_channel(const dicom_image *image, const uint8_t *pixels, bool planar,
+                         size_t channel, uint8_t *values) {
+    const dicom_file *file = image->file;
+    const size_t count = dicom_pixel_count(file), size = vxm_type_size(file->type);
+    const size_t first = image->lead + channel * (planar ? count : 1);
+    const size_t stride = planar ? 1 : (size_t)file->samples;
+    if (file->bits_allocated == 1) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = pixels[(first + i) / 8] >> (first + i) % 8 & 1;
+    } else if (file->bytes_in_words && file->coding == PIXELS_NATIVE) {
+        for (size_t i = 0; i < count; i++)
+            values[i] = pixels[(first + i * stride) ^ 1];
+    } else {
+        gather_samples(pixels + first * size, size, stride, count, values);
+    }
+}
+
+static vxm_status read_native(pixel_reader *reader, const dicom_image *image, int channel,
+                              uint8_t *values, vxm_report *report) {
+    const dicom_file *file = image->file;
+    if (file->samples == 1 && file->bits_allocated > 1 && !file->bytes_in_words)
+        return stream_read(&reader->stream, values, image->size, report);
+    TRY(buffer_reserve(&reader->decoded, image->size, "a slice", report));
+    TRY(stream_read(&reader->stream, reader->decoded.bytes, image->size, report));
+    pick_channel(image, reader->decoded.bytes, file->planar, channel, values);
+    return VXM_OK;
+}
+
+static vxm_status read_encapsulated(pixel_reader *reader, const dicom_image *image, int channel,
+                                    uint8_t *values, vxm_report *report) {
+    const dicom_file *file = image->file;
+    size_t size;
+    TRY(read_items(reader, image, &size, report));
+    const uint8_t *packed = reader->packed.bytes;
+    if (file->coding == PIXELS_RLE)
+        return rle_decode(packed, size, channel, vxm_type_size(file->type), dicom_pixel_count(file),
+                          values, report);
+    if (file->coding == PIXELS_NATIVE_IN_ITEMS) {
+        if (size < dicom_image_bytes(file))
+            return FAIL(report, VXM_ERROR_FORMAT, "a frame is cut short; export it again");
+        pick_channel(image, packed, file->planar, channel, values);
+        return VXM_OK;
+    }
+    if (file->samples == 1)
+        return decoder_decode(&reader->decoder, file, packed, size, values, report);
+    TRY(buffer_reserve(&reader->decoded, dicom_image_bytes(file), "a slice", report));
+    TRY(decoder_decode(&reader->decoder, file, packed, size, reader->decoded.bytes, report));
+    pick_channel(image, reader->decoded.bytes, false, channel, values);
+    return VXM_OK;
+}
+
+static void reverse_bytes(uint8_t *values, size_t size, size_t count) {
+    for (uint8_t *value = values; value < values + count * size; value += size) {
+        for (size_t low = 0, high = size - 1; low < high; low++, high--) {
+            const uint8_t kept = value[low];
+            value[low] = value[high];
+            value[high] = kept;
+        }
+    }
+}
+
+/* Unused bits may hold an overlay or noise. Flipping and subtracting the sign bit extends it. */
+static void keep_stored_bits(const dicom_file *file, void *values) {
+    const size_t count = dicom_pixel_count(file), size = vxm_type_size(file->type);
+    const int shift = (file->high_bit + 1 - file->bits_stored) & 31;
+    const uint32_t mask = (1U << file->bits_stored) - 1;
+    const uint32_t sign = file->is_signed ? 1U << (file->bits_stored - 1) : 0;
+    uint8_t *bytes = values;
+    uint16_t *shorts = values;
+    uint32_t *words = values;
+    for (size_t i = 0; size == 1 && i < count; i++)
+        bytes[i] = (uint8_t)(((bytes[i] >> shift & mask) ^ sign) - sign);
+    for (size_t i = 0; size == 2 && i < count; i++)
+        shorts[i] = (uint16_t)(((shorts[i] >> shift & mask) ^ sign) - sign);
+    for (size_t i = 0; size == 4 && i < count; i++)
+        words[i] = ((words[i] >> shift & mask) ^ sign) - sign;
+}
+
+vxm_status pixels_read(pixel_reader *reader, const dicom_image *image, int channel, uint8_t *values,
+                       vxm_report *report) {
+    const dicom_file *file = image->file;
+    TRY(seek(reader, image, report));
+    TRY(file->coding == PIXELS_NATIVE ? read_native(reader, image, channel, values, report)
+                                      : read_encapsulated(reader, image, channel, values, report));
+    if (file->coding < PIXELS_RLE &&
+        endian_is_swapped(file->big_endian ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN))
+        reverse_bytes(values, vxm_type_size(file->type), dicom_pixel_count(file));
+    if (file->bits_stored < file->bits_allocated)
+        keep_stored_bits(file, values);
+    return VXM_OK;
+}
