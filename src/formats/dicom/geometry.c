@@ -115,5 +115,8 @@ vxm_status geometry_fit(const read_request *request, const image_list *stack, sl
         for (int column = 0; column < 4; column++)
             stored->info.affine[4 * row + column] = to_ras * entries[column] + 0.0;
     }
+    /* Under gantry tilt, the slices lie closer together than the third axis is long. */
+    if (isnan(request->options->spacing[2]))
+        stored->info.spacing[2] = grid->step;
     return VXM_OK;
 }
