@@ -1,4 +1,5 @@
 target_sources(voxmarch_objects PRIVATE
+    cursor.c
     decoder.c
     dicom.c
     elements.c
@@ -9,7 +10,6 @@ target_sources(voxmarch_objects PRIVATE
     pixels.c
     rle.c
     stack.c
-    stream.c
     voxels.c)
 
 # GDCM lives in a program of its own, which the library starts for JPEG-compressed slices.

@@ -53,11 +53,6 @@ static bool matches_content(const format_probe *probe) {
                             : looks_like_dicom(probe->head, probe->head_size);
 }
 
-static bool matches_name(const format_probe *probe) {
-    return !probe->is_folder &&
-           (text_ends_with(probe->path, ".dcm") || text_ends_with(probe->path, ".dicom"));
-}
-
 static void note_oddities(const read_request *request, const dicom_image *image) {
     const char *oddity = NULL;
     if (strstr(image->type, "MOSAIC"))
@@ -205,5 +200,5 @@ static vxm_status read_dicom(const read_request *request, stored_volume *stored)
 
 const volume_format DICOM_FORMAT = {.name = "dicom",
                                     .matches_content = matches_content,
-                                    .matches_name = matches_name,
+                                    .endings = ".dcm|.dicom",
                                     .read = read_dicom};

@@ -30,12 +30,12 @@ static bool decode(const uint8_t bytes[8], element_syntax syntax, dicom_element 
     return !is_among(bytes + 4, "AEASATCSDADSDTFDFLISLOLTPNSHSLSSSTTMUIULUS");
 }
 
-vxm_status element_read(dicom_stream *stream, element_syntax syntax, dicom_element *element,
+vxm_status element_read(dicom_cursor *cursor, element_syntax syntax, dicom_element *element,
                         vxm_report *report) {
     uint8_t bytes[8];
-    TRY(stream_read(stream, bytes, sizeof bytes, report));
+    TRY(cursor_read(cursor, bytes, sizeof bytes, report));
     if (decode(bytes, syntax, element)) {
-        TRY(stream_read(stream, bytes, 4, report));
+        TRY(cursor_read(cursor, bytes, 4, report));
         element->length = (uint32_t)unsigned_at(bytes, 4, syntax.big_endian);
     }
     return VXM_OK;

@@ -1,7 +1,7 @@
 /* Data elements, as part 5 of the DICOM standard encodes them. */
 #pragma once
 
-#include "formats/dicom/stream.h"
+#include "formats/dicom/cursor.h"
 #include "formats/images/samples.h"
 
 /* A tag is its group and its element number, as one number. */
@@ -32,5 +32,5 @@ bool looks_like_dicom(const uint8_t *head, size_t size);
 element_syntax syntax_of(const uint8_t bytes[8]);
 
 /* Reads up to the element's value. */
-vxm_status element_read(dicom_stream *stream, element_syntax syntax, dicom_element *element,
+vxm_status element_read(dicom_cursor *cursor, element_syntax syntax, dicom_element *element,
                         vxm_report *report);

@@ -95,7 +95,7 @@ static const uint32_t OWN_SEQUENCES[] = {
 };
 
 typedef struct {
-    dicom_stream stream;
+    dicom_cursor cursor;
     dicom_file *file;
     dicom_image common; /* what all the images share */
     char *grid_offsets; /* the text of a dose grid's slice offsets */
@@ -115,11 +115,11 @@ static bool next_decimal(char **text, double *value) {
     for (char *c = *text; *c && *c != '\\'; c++)
         if (*c == ',')
             *c = '.';
-    const char *cursor = *text;
-    if (!text_read_number(&cursor, value) || !(fabs(*value) < 1e30))
+    const char *rest = *text;
+    if (!text_read_number(&rest, value) || !(fabs(*value) < 1e30))
         return false;
-    const bool whole = text_skip_one_of(&cursor, "\\") || *cursor == '\0';
-    *text += cursor - *text;
+    const bool whole = text_skip_one_of(&rest, "\\") || *rest == '\0';
+    *text += rest - *text;
     return whole;
 }
 
@@ -129,9 +129,9 @@ static vxm_status store_numbers(const attribute *wanted, char *text, double *fie
         return VXM_OK;
     double values[6];
     const size_t count = wanted->size / sizeof *values;
-    char *cursor = text;
+    char *rest = text;
     size_t found = 0;
-    while (found < count && next_decimal(&cursor, &values[found]))
+    while (found < count && next_decimal(&rest, &values[found]))
         found++;
     if (found == count)
         memcpy(field, values, wanted->size);
@@ -156,8 +156,8 @@ static vxm_status read_attribute(header_walk *walk, const attribute *wanted, uin
                                  const container *inside) {
     char text[256] = {0};
     const size_t kept = min_size(length, sizeof text - 1);
-    TRY(stream_read(&walk->stream, text, kept, walk->report));
-    TRY(stream_skip(&walk->stream, length - kept, walk->report));
+    TRY(cursor_read(&walk->cursor, text, kept, walk->report));
+    TRY(cursor_skip(&walk->cursor, length - kept, walk->report));
     void *field = (wanted->of_image ? (char *)inside->image : (char *)walk->file) + wanted->offset;
     const uint64_t bits =
         unsigned_at((const uint8_t *)text, min_size(length, 8), inside->syntax.big_endian);
@@ -180,8 +180,8 @@ static vxm_status read_grid_offsets(header_walk *walk, uint32_t length) {
     walk->grid_offsets = calloc(kept + 1, 1);
     if (!walk->grid_offsets)
         return FAIL_OUT_OF_MEMORY(walk->report);
-    TRY(stream_read(&walk->stream, walk->grid_offsets, kept, walk->report));
-    return stream_skip(&walk->stream, length - kept, walk->report);
+    TRY(cursor_read(&walk->cursor, walk->grid_offsets, kept, walk->report));
+    return cursor_skip(&walk->cursor, length - kept, walk->report);
 }
 
 static vxm_status read_value(header_walk *walk, const dicom_element *element,
@@ -191,7 +191,7 @@ static vxm_status read_value(header_walk *walk, const dicom_element *element,
     for (size_t i = 0; inside->image && i < COUNT_OF(ATTRIBUTES); i++)
         if (ATTRIBUTES[i].tag == element->tag && (top_level || ATTRIBUTES[i].of_image))
             return read_attribute(walk, &ATTRIBUTES[i], element->length, inside);
-    return stream_skip(&walk->stream, element->length, walk->report);
+    return cursor_skip(&walk->cursor, element->length, walk->report);
 }
 
 static bool is_own_sequence(uint32_t tag) {
@@ -208,7 +208,7 @@ static vxm_status enter(header_walk *walk, const dicom_element *element, int dep
     *inner = (container){
         .tag = element->tag,
         .end = element->length == UNDEFINED_LENGTH ? UINT64_MAX
-                                                   : walk->stream.position + element->length,
+                                                   : walk->cursor.position + element->length,
         .syntax = strcmp(element->vr, "UN") == 0 ? (element_syntax){true, false} : outer->syntax,
         .image = is_item || is_own_sequence(element->tag) ? outer->image : NULL};
     if (is_item && depth == 1 && outer->tag == TAG_IMAGE_GROUPS) {
@@ -222,16 +222,16 @@ static vxm_status enter(header_walk *walk, const dicom_element *element, int dep
 static vxm_status walk_data_set(header_walk *walk, element_syntax syntax, dicom_element *element) {
     container nest[MAX_NESTING] = {{.end = UINT64_MAX, .syntax = syntax, .image = &walk->common}};
     for (int depth = 0;;) {
-        while (depth > 0 && walk->stream.position >= nest[depth].end)
+        while (depth > 0 && walk->cursor.position >= nest[depth].end)
             depth--;
         const container *inside = &nest[depth];
         const uint8_t *more;
-        TRY(stream_peek(&walk->stream, 1, &more, walk->report));
+        TRY(cursor_peek(&walk->cursor, 1, &more, walk->report));
         if (!more && depth == 0)
             return FAIL(walk->report, VXM_ERROR_FORMAT,
                         "it holds no pixels: it is cut short, or a report or a plan rather than an "
                         "image; copy it again or name an image");
-        TRY(element_read(&walk->stream, inside->syntax, element, walk->report));
+        TRY(element_read(&walk->cursor, inside->syntax, element, walk->report));
         if (depth == 0 && is_pixel_data(element->tag))
             return VXM_OK;
         walk->file->has_value_table |= depth == 0 && element->tag == TAG_VALUE_TABLE;
@@ -252,30 +252,30 @@ static vxm_status walk_data_set(header_walk *walk, element_syntax syntax, dicom_
         if (element->tag == 0 && element->length == 0 && depth == 0)
             return FAIL(walk->report, VXM_ERROR_FORMAT,
                         "it is corrupt: zeros stand at byte %" PRIu64 "; copy or export it again",
-                        walk->stream.position - 8);
+                        walk->cursor.position - 8);
     }
 }
 
 /* Reads group 2, which is never deflated or big-endian, and gives the syntax of the rest. */
 static vxm_status read_file_meta(header_walk *walk, element_syntax *syntax) {
-    dicom_stream *stream = &walk->stream;
+    dicom_cursor *cursor = &walk->cursor;
     const uint8_t *next;
-    TRY(stream_peek(stream, PREAMBLE_SIZE, &next, walk->report));
+    TRY(cursor_peek(cursor, PREAMBLE_SIZE, &next, walk->report));
     if (next && has_preamble(next, PREAMBLE_SIZE))
-        TRY(stream_skip(stream, PREAMBLE_SIZE, walk->report));
+        TRY(cursor_skip(cursor, PREAMBLE_SIZE, walk->report));
     for (;;) {
-        TRY(stream_peek(stream, 8, &next, walk->report));
+        TRY(cursor_peek(cursor, 8, &next, walk->report));
         if (!next || unsigned_at(next, 2, false) != 2)
             break;
         const container meta = {.syntax = syntax_of(next), .image = &walk->common};
         dicom_element element;
-        TRY(element_read(stream, meta.syntax, &element, walk->report));
+        TRY(element_read(cursor, meta.syntax, &element, walk->report));
         TRY(read_value(walk, &element, &meta, true));
     }
     if (strcmp(walk->file->syntax, "1.2.840.10008.1.2.1.99") == 0) {
-        walk->file->deflated_from = stream->position;
-        TRY(stream_begin_inflating(stream, walk->report));
-        TRY(stream_peek(stream, 8, &next, walk->report));
+        walk->file->deflated_from = cursor->position;
+        TRY(cursor_begin_inflating(cursor, walk->report));
+        TRY(cursor_peek(cursor, 8, &next, walk->report));
     }
     *syntax = next ? syntax_of(next) : (element_syntax){0};
     return VXM_OK;
@@ -292,15 +292,15 @@ static vxm_status place_later_images(header_walk *walk) {
     const dicom_image *common = &walk->common;
     double normal[3], first = 0;
     cross3(common->orientation, common->orientation + 3, normal);
-    char *cursor = walk->grid_offsets;
+    char *rest = walk->grid_offsets;
     for (size_t i = 0; i < walk->file->image_count; i++) {
         double offset = i > 0 ? (double)i * dicom_declared_spacing(common) : 0;
-        if (cursor && !next_decimal(&cursor, &offset))
+        if (rest && !next_decimal(&rest, &offset))
             return FAIL(walk->report, VXM_ERROR_FORMAT,
                         "its Grid Frame Offset Vector lacks slice %zu; export it again", i);
         first = i == 0 ? offset : first;
         dicom_image *image = &walk->file->images[i];
-        image->location = cursor ? offset : NAN;
+        image->location = rest ? offset : NAN;
         for (int axis = 0; axis < 3; axis++)
             image->position[axis] += (offset - first) * normal[axis];
     }
@@ -314,7 +314,7 @@ static vxm_status walk_file(header_walk *walk) {
     TRY(walk_data_set(walk, syntax, &pixels));
     const bool has_groups = walk->file->image_count > 0;
     walk->file->big_endian = syntax.big_endian;
-    TRY(pixel_data_locate(&walk->stream, &pixels, &walk->common, walk->file, walk->report));
+    TRY(pixel_data_locate(&walk->cursor, &pixels, &walk->common, walk->file, walk->report));
     return !has_groups && walk->file->image_count > 1 ? place_later_images(walk) : VXM_OK;
 }
 
@@ -326,10 +326,10 @@ vxm_status dicom_file_read(dicom_file *file, vxm_report *report) {
         for (size_t k = 0; each->kind >= AS_BINARY && k < each->size / sizeof(double); k++)
             ((double *)field)[k] = NAN;
     }
-    TRY(stream_open(&walk.stream, file->path, report));
-    file->identity = walk.stream.file.identity;
+    TRY(cursor_open(&walk.cursor, file->path, report));
+    file->identity = walk.cursor.file.identity;
     const vxm_status status = walk_file(&walk);
-    stream_close(&walk.stream);
+    cursor_close(&walk.cursor);
     free(walk.grid_offsets);
     if (status != VXM_OK)
         dicom_file_free(file);

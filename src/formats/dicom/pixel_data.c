@@ -99,11 +99,11 @@ static vxm_status count_images(const dicom_file *file, size_t *count, vxm_report
     return VXM_OK;
 }
 
-static vxm_status locate_native(dicom_stream *stream, uint32_t length, size_t count,
+static vxm_status locate_native(dicom_cursor *cursor, uint32_t length, size_t count,
                                 const dicom_image *common, dicom_file *file, vxm_report *report) {
     const uint64_t bits = dicom_pixel_count(file) * file->samples * file->bits_allocated;
     const uint64_t unit = file->bytes_in_words ? 16 : 8; /* the bits that are read together */
-    const uint64_t start = stream->position, needed = divide_up(count * bits, unit) * unit / 8;
+    const uint64_t start = cursor->position, needed = divide_up(count * bits, unit) * unit / 8;
     /* Some padding is common; a surplus row means that the header is wrong. */
     const uint64_t padding = 128 + bits / 8 / (uint64_t)file->rows;
     if (length < needed || length > needed + padding)
@@ -112,7 +112,7 @@ static vxm_status locate_native(dicom_stream *stream, uint32_t length, size_t co
                     "%" PRIu64 "; export it again",
                     length, file->columns, file->rows, count, file->samples * file->bits_allocated,
                     needed);
-    TRY(stream_skip(stream, needed, report));
+    TRY(cursor_skip(cursor, needed, report));
     for (size_t i = 0; i < count; i++) {
         if (i == file->image_count)
             TRY(dicom_file_add_image(file, common, report));
@@ -125,10 +125,10 @@ static vxm_status locate_native(dicom_stream *stream, uint32_t length, size_t co
 }
 
 /* Only JPEG images span several items, and each starts with a marker that occurs nowhere else. */
-static vxm_status item_starts_image(dicom_stream *stream, const dicom_file *file, bool *starts,
+static vxm_status item_starts_image(dicom_cursor *cursor, const dicom_file *file, bool *starts,
                                     vxm_report *report) {
     const uint8_t *head;
-    TRY(stream_peek(stream, 8, &head, report));
+    TRY(cursor_peek(cursor, 8, &head, report));
     *starts = file->coding < PIXELS_JPEG || !head;
     if (!*starts && file->coding == PIXELS_JPEG_2000)
         *starts = memcmp(head, "\xff\x4f\xff\x51", 4) == 0 || memcmp(head + 4, "jP  ", 4) == 0;
@@ -137,13 +137,13 @@ static vxm_status item_starts_image(dicom_stream *stream, const dicom_file *file
     return VXM_OK;
 }
 
-static vxm_status locate_items(dicom_stream *stream, size_t count, const dicom_image *common,
+static vxm_status locate_items(dicom_cursor *cursor, size_t count, const dicom_image *common,
                                dicom_file *file, vxm_report *report) {
     size_t found = 0;
     for (bool is_offset_table = true;; is_offset_table = false) {
-        const uint64_t start = stream->position;
+        const uint64_t start = cursor->position;
         dicom_element item;
-        TRY(element_read(stream, (element_syntax){.implicit = true}, &item, report));
+        TRY(element_read(cursor, (element_syntax){.implicit = true}, &item, report));
         if (item.tag == TAG_SEQUENCE_END)
             break;
         if (item.tag != TAG_ITEM)
@@ -151,8 +151,8 @@ static vxm_status locate_items(dicom_stream *stream, size_t count, const dicom_i
                         "its pixel data is corrupt at byte %" PRIu64 "; copy or export it again",
                         start);
         bool starts;
-        TRY(item_starts_image(stream, file, &starts, report));
-        TRY(stream_skip(stream, item.length, report));
+        TRY(item_starts_image(cursor, file, &starts, report));
+        TRY(cursor_skip(cursor, item.length, report));
         if (is_offset_table || item.length == 0)
             continue;
         if (found == 0 || (starts && count > 1)) {
@@ -160,7 +160,7 @@ static vxm_status locate_items(dicom_stream *stream, size_t count, const dicom_i
                 TRY(dicom_file_add_image(file, common, report));
             file->images[found++].offset = start;
         }
-        file->images[found - 1].size = stream->position - file->images[found - 1].offset;
+        file->images[found - 1].size = cursor->position - file->images[found - 1].offset;
     }
     if (found != count)
         return FAIL(report, VXM_ERROR_FORMAT,
@@ -169,7 +169,7 @@ static vxm_status locate_items(dicom_stream *stream, size_t count, const dicom_i
     return VXM_OK;
 }
 
-vxm_status pixel_data_locate(dicom_stream *stream, const dicom_element *element,
+vxm_status pixel_data_locate(dicom_cursor *cursor, const dicom_element *element,
                              const dicom_image *common, dicom_file *file, vxm_report *report) {
     size_t count;
     TRY(choose_coding(element, file, report));
@@ -177,8 +177,8 @@ vxm_status pixel_data_locate(dicom_stream *stream, const dicom_element *element,
     TRY(check_shape(file, report));
     TRY(count_images(file, &count, report));
     TRY(file->coding == PIXELS_NATIVE
-            ? locate_native(stream, element->length, count, common, file, report)
-            : locate_items(stream, count, common, file, report));
+            ? locate_native(cursor, element->length, count, common, file, report)
+            : locate_items(cursor, count, common, file, report));
     file->image_count = count;
     return VXM_OK;
 }

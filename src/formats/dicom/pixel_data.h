@@ -13,7 +13,7 @@ static inline bool is_pixel_data(uint32_t tag) {
     return tag == TAG_FLOAT_PIXELS || tag == TAG_DOUBLE_PIXELS || tag == TAG_INTEGER_PIXELS;
 }
 
-/* With `stream` at the element's value, sets the file's type and coding, and gives each image its
+/* With `cursor` at the element's value, sets the file's type and coding, and gives each image its
  * bytes. Images that the header did not describe one by one start as copies of `common`. */
-vxm_status pixel_data_locate(dicom_stream *stream, const dicom_element *element,
+vxm_status pixel_data_locate(dicom_cursor *cursor, const dicom_element *element,
                              const dicom_image *common, dicom_file *file, vxm_report *report);

@@ -7,7 +7,7 @@
 
 static void close_file(pixel_reader *reader) {
     if (reader->open_file)
-        stream_close(&reader->stream);
+        cursor_close(&reader->cursor);
     reader->open_file = NULL;
 }
 
@@ -18,19 +18,19 @@ void pixel_reader_free(pixel_reader *reader) {
     buffer_free(&reader->decoded);
 }
 
-/* A stream only moves forward, so going back means opening the file again. */
+/* A cursor only moves forward, so going back means opening the file again. */
 static vxm_status seek(pixel_reader *reader, const dicom_image *image, vxm_report *report) {
-    dicom_stream *stream = &reader->stream;
-    if (reader->open_file != image->file || stream->position > image->offset) {
+    dicom_cursor *cursor = &reader->cursor;
+    if (reader->open_file != image->file || cursor->position > image->offset) {
         close_file(reader);
-        TRY(stream_open(stream, image->file->path, report));
+        TRY(cursor_open(cursor, image->file->path, report));
         reader->open_file = image->file;
         if (image->file->deflated_from) {
-            TRY(stream_skip(stream, image->file->deflated_from, report));
-            TRY(stream_begin_inflating(stream, report));
+            TRY(cursor_skip(cursor, image->file->deflated_from, report));
+            TRY(cursor_begin_inflating(cursor, report));
         }
     }
-    return stream_skip(stream, image->offset - stream->position, report);
+    return cursor_skip(cursor, image->offset - cursor->position, report);
 }
 
 /* Joins the values of the image's items in `reader->packed`. */
@@ -39,12 +39,12 @@ static vxm_status read_items(pixel_reader *reader, const dicom_image *image, siz
     enum { GROWTH = 1 << 18 }; /* so that slightly larger images fit the same buffer */
     if (reader->packed.size < image->size)
         TRY(buffer_reserve(&reader->packed, image->size + GROWTH, "a slice", report));
-    for (*size = 0; reader->stream.position < image->offset + image->size;) {
+    for (*size = 0; reader->cursor.position < image->offset + image->size;) {
         dicom_element item;
-        TRY(element_read(&reader->stream, (element_syntax){.implicit = true}, &item, report));
+        TRY(element_read(&reader->cursor, (element_syntax){.implicit = true}, &item, report));
         if (item.length > image->size - *size)
             return FAIL(report, VXM_ERROR_FILE, "it changed while it was read; try again");
-        TRY(stream_read(&reader->stream, reader->packed.bytes + *size, item.length, report));
+        TRY(cursor_read(&reader->cursor, reader->packed.bytes + *size, item.length, report));
         *size += item.length;
     }
     return VXM_OK;
@@ -71,9 +71,9 @@ static vxm_status read_native(pixel_reader *reader, const dicom_image *image, in
                               uint8_t *values, vxm_report *report) {
     const dicom_file *file = image->file;
     if (file->samples == 1 && file->bits_allocated > 1 && !file->bytes_in_words)
-        return stream_read(&reader->stream, values, image->size, report);
+        return cursor_read(&reader->cursor, values, image->size, report);
     TRY(buffer_reserve(&reader->decoded, image->size, "a slice", report));
-    TRY(stream_read(&reader->stream, reader->decoded.bytes, image->size, report));
+    TRY(cursor_read(&reader->cursor, reader->decoded.bytes, image->size, report));
     pick_channel(image, reader->decoded.bytes, file->planar, channel, values);
     return VXM_OK;
 }

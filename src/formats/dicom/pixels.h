@@ -7,7 +7,7 @@
 /* What one thread keeps from image to image. It starts zeroed. */
 typedef struct {
     const dicom_file *open_file;
-    dicom_stream stream;
+    dicom_cursor cursor;
     dicom_decoder decoder;
     buffer packed, decoded;
 } pixel_reader;

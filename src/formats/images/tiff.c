@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/dicom/elements.h"
 #include "formats/images/jobs.h"
 #include "formats/images/ome_planes.h"
 #include "formats/images/samples.h"
@@ -280,16 +281,10 @@ static vxm_status read_tiff(const read_request *request, stored_volume *stored) 
     return status;
 }
 
+/* A DICOM preamble may hold a TIFF header. */
 static bool matches_content(const format_probe *probe) {
-    return has_tiff_signature(probe->head);
+    return has_tiff_signature(probe->head) && !has_preamble(probe->head, probe->head_size);
 }
 
-static bool matches_name(const format_probe *probe) {
-    return !probe->is_folder &&
-           (text_ends_with(probe->path, ".tif") || text_ends_with(probe->path, ".tiff"));
-}
-
-const volume_format TIFF_FORMAT = {.name = "tiff",
-                                   .matches_content = matches_content,
-                                   .matches_name = matches_name,
-                                   .read = read_tiff};
+const volume_format TIFF_FORMAT = {
+    .name = "tiff", .matches_content = matches_content, .endings = ".tif|.tiff", .read = read_tiff};

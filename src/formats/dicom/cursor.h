@@ -5,31 +5,31 @@
 
 #include "base/input.h"
 
-enum { STREAM_WINDOW = 8192 };
+enum { CURSOR_WINDOW = 8192 };
 
 typedef struct {
     input_file file;
     uint64_t position; /* of the next byte, counting inflated bytes */
     size_t next, end;  /* the part of `window` that is still to be read */
-    uint8_t window[STREAM_WINDOW];
+    uint8_t window[CURSOR_WINDOW];
 
     bool inflating;
     z_stream inflater;
     uint64_t packed_position;
-    uint8_t packed[STREAM_WINDOW];
-} dicom_stream;
+    uint8_t packed[CURSOR_WINDOW];
+} dicom_cursor;
 
-vxm_status stream_open(dicom_stream *stream, const char *path, vxm_report *report);
-void stream_close(dicom_stream *stream);
+vxm_status cursor_open(dicom_cursor *cursor, const char *path, vxm_report *report);
+void cursor_close(dicom_cursor *cursor);
 
 /* All that follows the present position is deflated. */
-vxm_status stream_begin_inflating(dicom_stream *stream, vxm_report *report);
+vxm_status cursor_begin_inflating(dicom_cursor *cursor, vxm_report *report);
 
 /* Shows the next `size` bytes, at most a window's, and stays before them. `*bytes` is NULL if the
  * file ends sooner. */
-vxm_status stream_peek(dicom_stream *stream, size_t size, const uint8_t **bytes,
+vxm_status cursor_peek(dicom_cursor *cursor, size_t size, const uint8_t **bytes,
                        vxm_report *report);
 
 /* These fail if the file ends too soon. */
-vxm_status stream_read(dicom_stream *stream, void *bytes, size_t size, vxm_report *report);
-vxm_status stream_skip(dicom_stream *stream, uint64_t size, vxm_report *report);
+vxm_status cursor_read(dicom_cursor *cursor, void *bytes, size_t size, vxm_report *report);
+vxm_status cursor_skip(dicom_cursor *cursor, uint64_t size, vxm_report *report);
