@@ -31,17 +31,18 @@ static bool is_dicom_file(const char *path) {
     return is_dicom;
 }
 
-/* A stray DICOM file does not claim a folder of TIFF or PNG slices. */
+/* A stray DICOM file does not claim a folder of TIFF, PNG or raw slices. */
 static bool holds_dicom(const char *folder) {
     file_list list;
     bool holds = false;
     if (folder_list(folder, MAX_FOLDER_DEPTH, &list, NULL) == VXM_OK) {
-        size_t pictures = 0, found = 0;
+        size_t slices = 0, found = 0;
         for (size_t i = 0; i < list.count; i++)
-            pictures += is_image_name(list.paths[i]) && !strchr(file_list_name(&list, i), '/');
+            slices += (is_image_name(list.paths[i]) || text_ends_with(list.paths[i], ".raw")) &&
+                      !strchr(file_list_name(&list, i), '/');
         for (size_t i = 0; i < list.count && !holds; i++) {
             found += !is_image_name(list.paths[i]) && is_dicom_file(list.paths[i]);
-            holds = found > 0 && 2 * found >= pictures;
+            holds = found > 0 && 2 * found >= slices;
         }
     }
     file_list_free(&list);

@@ -97,15 +97,19 @@ static vxm_status add_page(const tiff_handle *handle, tiff_index *index, vxm_rep
     TRY(measure_data(handle, index->page_count, &extent, report));
 
     const page_shape *shape = &page.shape;
-    const double bytes = (double)shape->width * (double)shape->height * shape->bits / 8;
+    const bool maybe_subsampled = tiff_short(handle, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR;
+    const double bytes = (double)shape->width * (double)shape->height * shape->bits / 8 *
+                         (maybe_subsampled ? 1 : shape->samples);
+    /* libtiff reads on past the end of a plain strip that is too short. */
     const bool plain = tiff_short(handle, TIFFTAG_COMPRESSION) == COMPRESSION_NONE;
-    if (plain && bytes > (double)handle->file.size)
+    const uint64_t held = min_size(extent.total, handle->file.size);
+    if (plain && bytes > (double)held)
         return FAIL(report, VXM_ERROR_FORMAT,
-                    "the file is cut short or corrupt: page %zu needs %.0f bytes, but the file "
-                    "has %" PRIu64 "; copy or export it again",
-                    index->page_count, bytes, handle->file.size);
+                    "the file is cut short or corrupt: page %zu needs %.0f bytes, but has "
+                    "%" PRIu64 "; copy or export it again",
+                    index->page_count, bytes, held);
     const double share = (double)extent.largest / (double)(extent.total + 1);
-    page.scratch = extent.largest + (size_t)fmin(bytes * shape->samples * share, 1e15);
+    page.scratch = extent.largest + (size_t)fmin(bytes * share, 1e15);
     if (index->page_count == 0 && plain && extent.in_one_run && shape->exact &&
         (shape->samples == 1 || tiff_short(handle, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_CONTIG))
         index->plain_offset = extent.first;
