@@ -54,7 +54,7 @@ void viewer_frame(viewer *app) {
 
 /* Makes automatic again what was chosen to suit the setting's old value. */
 static void let_others_follow(const viewer *app, const char *name, vxm_scene *wanted) {
-    if (same_text(name, "tf"))
+    if (same_text(name, "tf") || (same_text(name, "log-scale") && wanted->range[0] <= 0))
         wanted->range[0] = wanted->range[1] = VXM_AUTO;
     if (same_text(name, "mode") && same_text(app->transfer_name, "auto"))
         vxm_setting_parse(vxm_setting_find("tf"), wanted, "auto", NULL);

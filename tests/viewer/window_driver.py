@@ -127,9 +127,9 @@ class Window:
         self.xdotool("key", *keys)
         self.settle(wait)
 
-    def type(self, text):
+    def enter(self, text):
         self.xdotool("type", "--delay", 1, "--", text)
-        self.settle()
+        self.keys("Return")
 
     def resize(self, width, height, wait=True):
         self.xdotool("windowsize", self.id, round(width * self.scale), round(height * self.scale))

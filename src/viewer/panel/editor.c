@@ -9,7 +9,7 @@ enum { PLOT_HEIGHT = 168, GRADIENT_HEIGHT = 84, WINDOW_HEIGHT = 28, COLUMNS = 10
 
 double value_at(const vxm_scene *scene, double place) {
     const double *range = scene->range;
-    if (scene->log_scale && range[0] > 0)
+    if (scene->log_scale)
         return range[0] * pow(range[1] / range[0], place);
     return range[0] + (range[1] - range[0]) * place;
 }

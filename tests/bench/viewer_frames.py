@@ -1,0 +1,91 @@
+"""Drags the volume, and then a point of its transfer function, in the real viewer, and times both.
+
+python3 tests/bench/viewer_frames.py bonsai4_1024x1024x1024_uint8.raw --backend gpu
+taskset -c 0,1 python3 tests/bench/viewer_frames.py bonsai_256x256x256_uint8.raw.gz --backend cpu
+
+Further flags go to voxmarch. A frame is "ready" once it is rendered, in a texture, and drawn with
+the panels around it, up to glFinish. The swap is left out, since it is the display's. Xvfb's is
+slow, and the frames "shown" each second include it.
+"""
+
+import argparse
+import json
+import math
+import statistics
+import sys
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "tests/viewer"))
+
+from window_driver import Window, private_display  # noqa: E402
+
+MOVES_A_SECOND = 125  # as from an ordinary mouse
+
+
+def fit_view(window: Any, width: int, height: int) -> None:
+    for _ in range(3):  # the slices' width follows the window's height
+        _, _, has_width, has_height = window.box("view")
+        window.resize(window.size[0] + width - has_width, window.size[1] + height - has_height)
+    assert window.box("view")[2:] == [width, height]
+
+
+def circle(window: Any, start: tuple[int, int], radii: tuple[int, int], seconds: float) -> Any:
+    """Drags once around an ellipse, and gives each new frame that reached the screen meanwhile."""
+    moves = round(seconds * MOVES_A_SECOND)
+    window.hover(*start)
+    first = len(window.frames)
+    words = ["mousedown", 1]
+    for move in range(1, moves + 1):
+        angle = 2 * math.pi * move / moves
+        x, y = start[0] + radii[0] * math.sin(angle), start[1] + radii[1] * (math.cos(angle) - 1)
+        words += [*window.motion(x, y), "sleep", 1 / MOVES_A_SECOND]
+    window.xdotool(*words)
+    window.read_frames()
+    frames = window.frames[first - 1 :]
+    window.xdotool("mouseup", 1)
+    window.settle()
+    return [now for then, now in zip(frames, frames[1:]) if now["frame"] != then["frame"]]  # noqa: B905
+
+
+def summary(frames: Any) -> dict[str, float]:
+    ready = sorted(frame["render_ms"] + frame["draw_ms"] for frame in frames)
+    seconds = frames[-1]["time"] - frames[0]["time"]
+    figures = {
+        "frames": len(frames),
+        "render_ms": statistics.median(frame["render_ms"] for frame in frames),
+        "ready_ms": statistics.median(ready),
+        "ready_ms_90th_percentile": ready[len(ready) * 9 // 10],
+        "rendered_per_second": 1000 / statistics.mean(frame["render_ms"] for frame in frames),
+        "shown_per_second": (len(frames) - 1) / seconds,
+        "rendered_width": statistics.median(frame["width"] for frame in frames),
+    }
+    return {name: round(figure, 2) for name, figure in figures.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0], allow_abbrev=False)
+    parser.add_argument("volume")
+    parser.add_argument("--program", default=ROOT / "build/voxmarch")
+    parser.add_argument("--view", default="1920x1080", help="the size of the 3D view")
+    parser.add_argument("--seconds", type=float, default=3, help="of each drag")
+    options, flags = parser.parse_known_args()
+    with private_display("2688x1280") as display:
+        window = Window(display, [options.program, options.volume, *flags], size=(1500, 920))
+        try:
+            fit_view(window, *map(int, options.view.split("x")))
+            results = {"renderer": window.state["renderer"].partition("·")[2].strip()}
+            drags = {
+                "orbit": (window.at("view", 0.5, 0.6), (300, 40)),
+                "transfer_function": (window.at("opacity 1"), (8, 20)),
+            }
+            for name, (start, radii) in drags.items():
+                results[name] = summary(circle(window, start, radii, options.seconds))
+        finally:
+            window.close()
+    print(json.dumps(results, indent=2))
+
+
+if __name__ == "__main__":
+    main()
