@@ -67,7 +67,8 @@ static vxm_status read_scene(opening *self, vxm_report *report) {
         vxm_scene_load(self->path, volume_path, sizeof volume_path, &read, &scene, report);
     if (status != VXM_OK)
         return has_ending(self->path, ".png") ? VXM_OK : status;
-    COPY_TEXT(self->path, volume_path);
+    const bool is_demo = !file_exists(volume_path) && same_text(name_in(volume_path), "demo");
+    COPY_TEXT(self->path, is_demo ? "demo" : volume_path);
     self->read = read;
     self->scene = scene;
     self->has_size = true;
@@ -96,6 +97,7 @@ static void adopt_volume(viewer *app, const opening *self, const char *notes) {
     for (int side = 0; side < 2; side++)
         app->picture_size[side] = self->has_size ? self->scene.size[side] : 0;
     app->crosshair = box_centre(self->source->info);
+    memcpy(app->slice_range, self->source->usual_range, sizeof app->slice_range);
     history_clear(&app->history);
     count_histogram(app);
     slices_forget();

@@ -1,7 +1,5 @@
 #include "viewer/saving.h"
 
-#include <sys/stat.h>
-
 #include "cli/terminal.h"
 
 typedef struct {
@@ -11,11 +9,6 @@ typedef struct {
     bool may_replace;
     vxm_image *image;
 } saving;
-
-bool file_exists(const char *path) {
-    struct stat facts;
-    return lstat(path, &facts) == 0;
-}
 
 void unused_name(const viewer *app, const char *ending, char name[PATH_MAX]) {
     const char *volume = name_in(document_of(app)->path);

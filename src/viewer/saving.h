@@ -11,5 +11,3 @@ void unused_name(const viewer *app, const char *ending, char name[PATH_MAX]);
 
 /* Saves a scene file if `path` ends with .json, and a PNG otherwise. */
 void save_view(viewer *app, const char *path, bool may_replace);
-
-bool file_exists(const char *path);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
@@ -34,6 +35,12 @@ static inline bool same_text(const char *a, const char *b) {
 static inline bool has_ending(const char *path, const char *ending) {
     const size_t length = strlen(path), tail = strlen(ending);
     return length >= tail && strcasecmp(path + length - tail, ending) == 0;
+}
+
+/* A link counts, even if it leads nowhere. */
+static inline bool file_exists(const char *path) {
+    struct stat facts;
+    return lstat(path, &facts) == 0;
 }
 
 static inline const char *name_in(const char *path) {

@@ -84,14 +84,6 @@ bool viewer_set(viewer *app, const char *name, const char *text) {
     return true;
 }
 
-void viewer_set_range(viewer *app, double low, double high) {
-    vxm_scene wanted = app->scene;
-    wanted.range[0] = low;
-    wanted.range[1] = high;
-    if (vxm_scene_resolve(&wanted, document_of(app)->volume, NULL) == VXM_OK)
-        app->scene = wanted;
-}
-
 vxm_scene viewer_picture(const viewer *app) {
     vxm_scene picture = app->scene;
     if (app->picture_size[0] > 0)

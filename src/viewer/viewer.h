@@ -33,7 +33,8 @@ struct viewer {
     int picture_size[2];                    /* for saving; 0 is the view's */
     history history;
 
-    vector crosshair; /* where the slices meet */
+    vector crosshair;      /* where the slices meet */
+    double slice_range[2]; /* from black to white */
     bool shows_crosshair, shows_handles, hides_panels;
     vxm_hit probe; /* under the pointer */
 
@@ -60,9 +61,6 @@ bool viewer_set_scene(viewer *app, vxm_scene *wanted);
 
 /* Sets one of the scene's settings as its flag would, with all that follows from it. */
 bool viewer_set(viewer *app, const char *name, const char *text);
-
-/* Ignores a range that the library would refuse. */
-void viewer_set_range(viewer *app, double low, double high);
 
 /* Fits the camera to what is visible, keeping its direction. */
 void viewer_frame(viewer *app);

@@ -248,7 +248,7 @@ def probed(window, at):
 
 def test_the_probe_and_the_slices_give_the_voxels(show):
     voxels = lopsided((20, 24, 32))
-    window = show(VOLUME, "--range", "0,100")
+    window = show(VOLUME)
     row, column = np.unravel_index(seen(window).sum(axis=2).argmax(), seen(window).shape[:2])
     value, (x, y, z) = probed(window, np.add(window.box("view")[:2], (column, row)))
     assert value == voxels[z, y, x] > 0
@@ -257,7 +257,7 @@ def test_the_probe_and_the_slices_give_the_voxels(show):
     at = window.at("slice 0", 0.65, 0.62)
     value, (x, y, z) = probed(window, at)
     assert value == voxels[z, y, x] > 40 and x > 16 and y < 12 and z < 10
-    assert window.screenshot().getpixel(at)[0] == pytest.approx(2.55 * value, abs=1)
+    assert window.screenshot().getpixel(at)[0] == pytest.approx(255 * value / voxels.max(), abs=4)
 
 
 def test_saving_asks_before_it_replaces(show):
@@ -292,9 +292,9 @@ def test_a_scene_file_brings_the_view_back(show):
 def test_a_bad_file_leaves_the_volume_in_place(show):
     window = show(VOLUME)
     before = seen(window)
-    Path("broken_8x8x8_uint8.raw.gz").write_bytes(b"\x1f\x8b\x08 not really")
-    submit(window, "ctrl+o", "broken_8x8x8_uint8.raw.gz")
-    assert "broken_8x8x8" in window.state["banner"] and VOLUME in window.title()
+    Path("broken.json").write_text("{ not a scene")
+    submit(window, "ctrl+o", "broken.json")
+    assert "broken.json" in window.state["banner"] and VOLUME in window.title()
     window.click("Dismiss")
     assert np.array_equal(before, seen(window))
 

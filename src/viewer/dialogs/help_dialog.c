@@ -25,7 +25,7 @@ static const struct {
         {"Slices", NULL},
         {"Drag", "move the crosshair"},
         {"Wheel", "step through the slices"},
-        {"Right-drag", "window and level"},
+        {"Right-drag", "their window and level"},
     },
     {
         {"Transfer function", NULL},

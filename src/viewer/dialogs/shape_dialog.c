@@ -26,6 +26,7 @@ static struct {
     guessing guessed;
     char problem[VXM_MESSAGE_SIZE];
     vxm_raw_shape shape;
+    double bytes; /* in the file; 0 if it is compressed */
     double depth; /* of the previewed slice, from 0 to 1 */
     bool touched, preview_is_stale, has_preview;
     texture preview;
@@ -98,6 +99,8 @@ static void refresh_preview(void) {
 static void begin_form(const char *path, const vxm_read_options *read) {
     form.guessed = (guessing){.read = *read};
     COPY_TEXT(form.guessed.path, path);
+    struct stat facts;
+    form.bytes = !has_ending(path, ".gz") && stat(path, &facts) == 0 ? (double)facts.st_size : 0;
     form.depth = 0.5;
     form.touched = read->dims[0] > 0;
     form.has_preview = false;
@@ -182,7 +185,7 @@ static bool edit_dims(double width) {
 
 /* The tables' first choice is "auto", which has no place here. */
 static bool edit_shape(void) {
-    const double width = FORM_WIDTH - 108;
+    const double width = FORM_WIDTH + 20 - FIELD_START;
     int type = (int)form.shape.type - 1, endian = (int)form.shape.endian - 1;
     double offset = (double)form.shape.offset;
     bool changed = edit_dims(width);
@@ -200,6 +203,30 @@ static bool edit_shape(void) {
     return changed;
 }
 
+static double slices_in_file(void) {
+    const vxm_raw_shape *shape = &form.shape;
+    return (form.bytes - (double)shape->offset) / (double)vxm_type_size(shape->type) /
+           shape->dims[0] / shape->dims[1];
+}
+
+/* The count of slices follows from the rest, unless it is what was changed. */
+static void edit_and_complete_shape(void) {
+    const int slices_before = form.shape.dims[2];
+    const double fitting_before = slices_in_file();
+    if (edit_shape())
+        form.touched = form.preview_is_stale = true;
+    if (form.bytes > 0 && form.shape.dims[2] == slices_before && slices_in_file() != fitting_before)
+        form.shape.dims[2] = (int)within(slices_in_file(), 1, vxm_setting_find("dims")->max);
+}
+
+static void draw_verdict(void) {
+    if (form.bytes > 0 && slices_in_file() == form.shape.dims[2])
+        ui_text(COLOR_ACCENT, "This fits the file's size. It is right if the slice looks right.");
+    else if (form.bytes > 0)
+        ui_text(COLOR_WARNING, "The file holds %.7g such slices. Drag x until the rows line up.",
+                fmax(slices_in_file(), 0));
+}
+
 void shape_dialog_draw(viewer *app) {
     ui_title("What shape is this raw file?");
     ui_text(COLOR_MUTED, "%s", form.problem);
@@ -209,8 +236,8 @@ void shape_dialog_draw(viewer *app) {
     ui_end_list();
     ui_same_line(20);
     draw_preview();
-    if (edit_shape())
-        form.touched = form.preview_is_stale = true;
+    edit_and_complete_shape();
+    draw_verdict();
     refresh_preview();
     if (dialog_buttons(app, "Open")) {
         app->dialog = DIALOG_NONE;

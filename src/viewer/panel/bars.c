@@ -98,7 +98,8 @@ static void describe_volume(const vxm_volume_info *info, char *text, size_t size
 static void draw_news(viewer *app, rect box) {
     static point pointer_then;
     char text[sizeof app->status];
-    if (app->probe.found && !same_bytes(&pointer_then, &app->input.pointer, sizeof pointer_then))
+    if (app->probe.found && !app->input.buttons[BUTTON_RIGHT] &&
+        !same_bytes(&pointer_then, &app->input.pointer, sizeof pointer_then))
         *app->status = '\0';
     pointer_then = app->input.pointer;
     if (*app->status)

@@ -85,7 +85,7 @@ static void draw_curve(const curve *self, rect plot) {
         if (count > 0)
             ui_fill_convex(
                 (point[]){line[count - 1], at, {at.x, floor_y}, {line[count - 1].x, floor_y}}, 4,
-                color_of(rgba, self->colors ? 0.5 : 0.15));
+                color_of(rgba, self->colors ? 0.42 : 0.15));
         line[count++] = at;
     }
     ui_polyline(line, count, COLOR_TEXT, 1.5);

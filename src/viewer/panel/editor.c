@@ -7,7 +7,8 @@
 
 enum { PLOT_HEIGHT = 168, GRADIENT_HEIGHT = 84, WINDOW_HEIGHT = 28, COLUMNS = 100 };
 
-double value_at(const vxm_scene *scene, double place) {
+/* The value of the data at a place, from 0 to 1, across the scene's range. */
+static double value_at(const vxm_scene *scene, double place) {
     const double *range = scene->range;
     if (scene->log_scale)
         return range[0] * pow(range[1] / range[0], place);
@@ -25,7 +26,7 @@ static void draw_histogram(const histogram *counted, const double edges[COLUMNS 
         const double height = plot.height * heights[i] / highest;
         ui_fill((rect){plot.x + plot.width * i / COLUMNS, plot.y + plot.height - height,
                        plot.width / COLUMNS, height},
-                0x323845ff, 0);
+                0x465064ff, 0);
     }
 }
 
@@ -72,6 +73,15 @@ static bool edit_opacity(viewer *app) {
     return changed;
 }
 
+/* Ignores a range that the library would refuse. */
+static void set_range(viewer *app, double low, double high) {
+    vxm_scene wanted = app->scene;
+    wanted.range[0] = low;
+    wanted.range[1] = high;
+    if (vxm_scene_resolve(&wanted, document_of(app)->volume, NULL) == VXM_OK)
+        app->scene = wanted;
+}
+
 /* The bar spans the data, and the window too where that is wider. */
 static void edit_window_bar(viewer *app) {
     static double limits[2];
@@ -91,7 +101,7 @@ static void edit_window_bar(viewer *app) {
     draw_histogram(app->histogram, edges, inset(area.box, 3, 2));
     double wanted[2] = {range[0], range[1]};
     if (interval_bar(&area, limits, wanted))
-        viewer_set_range(app, wanted[0], wanted[1]);
+        set_range(app, app->scene.log_scale && wanted[0] <= 0 ? range[0] : wanted[0], wanted[1]);
 }
 
 static void edit_window_numbers(viewer *app) {
@@ -104,7 +114,7 @@ static void edit_window_numbers(viewer *app) {
     ui_same_line(4);
     changed |= ui_number("level", field, &level, speed, "%.6g");
     if (changed)
-        viewer_set_range(app, level - width / 2, level + width / 2);
+        set_range(app, level - width / 2, level + width / 2);
 }
 
 static bool switch_gradient(vxm_scene *scene) {

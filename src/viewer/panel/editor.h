@@ -6,9 +6,6 @@
 void editor_draw(viewer *app);
 void gradient_editor_draw(viewer *app);
 
-/* The value of the data at a place, from 0 to 1, across the scene's range. */
-double value_at(const vxm_scene *scene, double place);
-
 /* A button that unfolds the built-in transfer functions. */
 void presets_draw(viewer *app, double width);
 

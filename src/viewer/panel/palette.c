@@ -89,7 +89,7 @@ static bool follow_pointer(vxm_transfer *transfer, const ui_area *area, const cu
 static bool pick_color(vxm_transfer *transfer, const ui_area *area) {
     if (area->clicked && chosen >= 0)
         ui_open_popup("picker");
-    if (!ui_begin_popup("picker"))
+    if (!ui_begin_popup("picker", area->box))
         return false;
     const bool changed = chosen >= 0 && ui_color_picker("color", transfer->colors[chosen].rgb);
     trace_place("picker", -1, ui_last_box());

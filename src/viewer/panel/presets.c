@@ -4,7 +4,7 @@
 #include "viewer/trace.h"
 #include "viewer/ui/widgets.h"
 
-enum { ROW_HEIGHT = 28, LIST_WIDTH = 300, SWATCH_WIDTH = 120 };
+enum { ROW_HEIGHT = 28, LIST_WIDTH = 302, SWATCH_WIDTH = 112 };
 
 static bool draw_row(const viewer *app, int index, const char *name, const char *description) {
     const ui_area row = list_row(index, ROW_HEIGHT, same_text(name, app->transfer_name));
@@ -24,7 +24,8 @@ static void draw_list(viewer *app) {
     while (vxm_preset_at(count))
         count++;
     const char *chosen = NULL;
-    ui_begin_list("presets", LIST_WIDTH, fmin((count + 1) * ROW_HEIGHT, 0.75 * app->window.size.y));
+    ui_begin_list("presets", LIST_WIDTH,
+                  fmin((count + 1) * ROW_HEIGHT, fmax(app->window.size.y - 180, ROW_HEIGHT)));
     if (draw_row(app, -1, "auto", "chosen from this volume's histogram"))
         chosen = "auto";
     for (int i = 0; i < count; i++)
@@ -52,7 +53,7 @@ void presets_draw(viewer *app, double width) {
     draw_chevron(shifted(point_in(area.box, 1, 0.5), -13, 0), true, COLOR_TEXT);
     if (area.clicked)
         ui_open_popup("list");
-    if (ui_begin_popup("list")) {
+    if (ui_begin_popup("list", area.box)) {
         draw_list(app);
         ui_end_popup();
     }

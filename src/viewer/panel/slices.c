@@ -1,5 +1,4 @@
-/* Three slices through the crosshair, square to the world's axes, in grey over the scene's range.
- */
+/* Three slices through the crosshair, square to the world's axes, in grey. */
 #include "viewer/panel/panel.h"
 #include "viewer/trace.h"
 #include "viewer/ui/widgets.h"
@@ -16,7 +15,13 @@ typedef struct {
 /* Anatomy is shown as radiologists see it: from the feet, from the front and from the left. */
 static const orientation ANATOMICAL[3] = {
     {"Axial", 2, 0, 1, -1}, {"Coronal", 1, 0, 2, -1}, {"Sagittal", 0, 1, 2, -1}};
-static const orientation PLAIN[3] = {{"XY", 2, 0, 1, 1}, {"XZ", 1, 0, 2, 1}, {"YZ", 0, 1, 2, 1}};
+
+/* By the scene's up axis, so that the slices stand as the volume does. */
+static const orientation PLAIN[3][3] = {
+    [VXM_AXIS_X] = {{"YZ", 0, 1, 2, 1}, {"YX", 2, 1, 0, 1}, {"ZX", 1, 2, 0, 1}},
+    [VXM_AXIS_Y] = {{"ZX", 1, 2, 0, 1}, {"ZY", 0, 2, 1, 1}, {"XY", 2, 0, 1, 1}},
+    [VXM_AXIS_Z] = {{"XY", 2, 0, 1, 1}, {"XZ", 1, 0, 2, 1}, {"YZ", 0, 1, 2, 1}},
+};
 
 /* Where a slice lies: its top left corner, and the ways from there across all of it and down. */
 typedef struct {
@@ -93,10 +98,10 @@ static void update_picture(const viewer *app, int index, const sheet *plane) {
         slices[index].sampled = *plane;
         sample(document_of(app), plane, slices[index].values);
     }
-    if (resample || !same_bytes(slices[index].range, app->scene.range, sizeof app->scene.range)) {
-        memcpy(slices[index].range, app->scene.range, sizeof app->scene.range);
+    if (resample || !same_bytes(slices[index].range, app->slice_range, sizeof app->slice_range)) {
+        memcpy(slices[index].range, app->slice_range, sizeof app->slice_range);
         texture_upload_grey(&slices[index].picture, plane->pixels, slices[index].values,
-                            app->scene.range);
+                            app->slice_range);
     }
 }
 
@@ -130,11 +135,13 @@ static void move_crosshair(viewer *app, vector wanted) {
 }
 
 static void drag_window(viewer *app, point drag) {
-    const double *range = app->scene.range, before = range[1] - range[0];
-    const double width = before * exp(drag.x / 200), precision = width / 1000;
-    const double level = range[0] + before * (0.5 + drag.y / 400);
-    viewer_set_range(app, rounded(level - width / 2, precision),
-                     rounded(level + width / 2, precision));
+    const double *usual = document_of(app)->usual_range, widest = 4 * (usual[1] - usual[0]);
+    double *range = app->slice_range;
+    const double width = within((range[1] - range[0]) * exp(drag.x / 100), 1e-4 * widest, widest);
+    const double level = range[0] + (range[1] - range[0]) * (0.5 + drag.y / 200);
+    range[0] = level - width / 2;
+    range[1] = level + width / 2;
+    viewer_set_status(app, "Slices: window %.5g, level %.5g. Right-click to reset.", width, level);
 }
 
 static void follow_pointer(viewer *app, const ui_area *area, const orientation *way,
@@ -145,6 +152,8 @@ static void follow_pointer(viewer *app, const ui_area *area, const orientation *
         move_crosshair(app, under);
     else if (area->dragged.x != 0 || area->dragged.y != 0)
         drag_window(app, area->dragged);
+    if (area->clicked && area->button != BUTTON_LEFT)
+        memcpy(app->slice_range, document_of(app)->usual_range, sizeof app->slice_range);
     const double layer = layer_along(document_of(app)->info, way->normal);
     if (area->wheel != 0)
         move_crosshair(app, moved(app->crosshair, along_axis(way->normal, layer), area->wheel));
@@ -153,7 +162,9 @@ static void follow_pointer(viewer *app, const ui_area *area, const orientation *
 }
 
 static void write_shadowed(point at, point anchor, color ink, const char *text) {
-    ui_write(shifted(at, 1, 1), anchor, 0x000000d0, false, text);
+    const double width = ui_text_width(text), height = 15;
+    const rect words = {at.x - anchor.x * width, at.y - anchor.y * height, width, height};
+    ui_fill(inset(words, -3, -1), 0x000000a0, 3);
     ui_write(at, anchor, ink, false, text);
 }
 
@@ -181,7 +192,8 @@ static void draw_marks(const viewer *app, const orientation *way, const sheet *p
 }
 
 void slices_draw(viewer *app, rect box) {
-    const orientation *ways = document_of(app)->info->anatomical ? ANATOMICAL : PLAIN;
+    const orientation *ways =
+        document_of(app)->info->anatomical ? ANATOMICAL : PLAIN[app->scene.up];
     ui_area areas[3];
     ui_begin_pane("slices", box, (point){MARGIN, 0}, false);
     for (int i = 0; i < 3; i++) {

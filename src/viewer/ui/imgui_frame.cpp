@@ -185,7 +185,8 @@ void ui_open_popup(const char *id) {
     ImGui::OpenPopup(id);
 }
 
-bool ui_begin_popup(const char *id) {
+bool ui_begin_popup(const char *id, rect above) {
+    ImGui::SetNextWindowPos(to_imgui(shifted(point_in(above, 0, 1), 0, 3)));
     return ImGui::BeginPopup(id, ImGuiWindowFlags_NoMove);
 }
 

@@ -60,7 +60,7 @@ void ui_end_pane(void); /* or card */
 /* There is one dialog, which blocks the rest while `shown`. Call this in every frame. */
 bool ui_begin_dialog(bool shown, double width);
 void ui_open_popup(const char *id);
-bool ui_begin_popup(const char *id);
+bool ui_begin_popup(const char *id, rect above);
 void ui_close_popup(void);
 void ui_end_popup(void); /* or dialog */
 

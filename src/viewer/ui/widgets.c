@@ -3,8 +3,6 @@
 #include "viewer/geometry.h"
 #include "viewer/trace.h"
 
-enum { LABEL_WIDTH = 132 };
-
 const color AXIS_COLORS[3] = {0xff6b6bff, 0x7bd88fff, 0x5aa9ffff};
 
 static color byte_of(double share) {
@@ -45,7 +43,7 @@ bool segments(const char *const *choices, int count, double width, int *chosen) 
 
 void field_label(const char *text) {
     ui_label(COLOR_MUTED, text);
-    ui_same_line_at(LABEL_WIDTH);
+    ui_same_line_at(FIELD_START);
 }
 
 void draw_chevron(point at, bool down, color ink) {

@@ -9,6 +9,8 @@
 #define MIDDLE_RIGHT ((point){1, 0.5})
 #define CENTRE ((point){0.5, 0.5})
 
+enum { FIELD_START = 132 }; /* after a field_label, from the container's left edge */
+
 /* Of the world's x, y and z. */
 extern const color AXIS_COLORS[3];
 

@@ -134,6 +134,16 @@ static void drag_knob(viewer *app, const lens *seen, const knob *held, point dra
     set_plane(info, normal, height, plane);
 }
 
+/* A knob beyond the view waits at its edge. One behind the eye is out of reach. */
+static point place_of(const lens *seen, const knob *shown) {
+    const rect room = inset(seen->box, GRIP, GRIP);
+    point at;
+    if (!lens_project(seen, shown->at, &at))
+        return (point){-GRIP, -GRIP};
+    return (point){within(at.x, room.x, room.x + room.width),
+                   within(at.y, room.y, room.y + room.height)};
+}
+
 bool handles_draw(viewer *app, const ui_area *area, const lens *seen) {
     static int chosen = -1;
     knob knobs[MOST_KNOBS];
@@ -146,8 +156,7 @@ bool handles_draw(viewer *app, const ui_area *area, const lens *seen) {
     if (!area->held || chosen >= count)
         chosen = -1;
     for (int i = 0; i < count; i++) {
-        if (!lens_project(seen, knobs[i].at, &places[i]))
-            places[i] = (point){-GRIP, -GRIP};
+        places[i] = place_of(seen, &knobs[i]);
         const double distance = distance_between(places[i], area->pointer);
         if (area->hovered && (!area->held || area->pressed) && distance <= nearest + 0.5) {
             nearest = distance;

@@ -4,6 +4,14 @@
 #include "cli/terminal.h"
 #include "viewer/support.h"
 
+static void find_usual_range(document *self) {
+    vxm_scene grey = vxm_default_scene();
+    vxm_setting_parse(vxm_setting_find("tf"), &grey, "gray", NULL);
+    const bool found = vxm_scene_resolve(&grey, self->volume, NULL) == VXM_OK;
+    self->usual_range[0] = found ? grey.range[0] : self->info->min;
+    self->usual_range[1] = found ? grey.range[1] : self->info->max;
+}
+
 vxm_status document_open(const char *path, const vxm_read_options *read,
                          const vxm_renderer_options *machine, document **opened,
                          vxm_report *report) {
@@ -18,6 +26,7 @@ vxm_status document_open(const char *path, const vxm_read_options *read,
     self->read = *read;
     self->volume = volume;
     self->info = vxm_volume_describe(volume);
+    find_usual_range(self);
     *opened = document_hold(self);
     return VXM_OK;
 }

@@ -14,6 +14,7 @@ typedef struct {
     vxm_read_options read;
     vxm_volume *volume;
     const vxm_volume_info *info;
+    double usual_range[2]; /* of the values, less outliers and padding */
 } document;
 
 typedef struct {
