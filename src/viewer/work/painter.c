@@ -10,12 +10,12 @@
 static const double DRAFT_SECONDS = 0.02;   /* what marching a draft should take */
 static const double HOPELESS_SECONDS = 0.1; /* a draft not half done by then is begun again */
 static const double BATCH_SECONDS = 0.03;   /* of passes, between two frames on the screen */
-static const double COARSEST = 1.0 / 16;
+static const double COARSEST = 1.0 / 8;
 static const long REST_NANOSECONDS = 120000000;
 
 typedef struct {
     frame shown;
-    GLsync last_read;       /* by the window's context */
+    GLsync last_use;        /* by the context that handed it over */
     uint64_t overlay_order; /* that its overlay texture is for */
 } slot;
 
@@ -50,6 +50,18 @@ struct painter {
     bool drafting;
     double march_began, seconds;
 };
+
+static void hand_over(slot *given) {
+    glDeleteSync(given->last_use);
+    given->last_use = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
+    glFlush();
+}
+
+/* It is the GPU that waits here, not the thread. */
+static void take_over(const slot *taken) {
+    if (taken->last_use)
+        glWaitSync(taken->last_use, 0, GL_TIMEOUT_IGNORED);
+}
 
 static void wait_for_order(painter *self) {
     pthread_mutex_lock(&self->lock);
@@ -146,11 +158,7 @@ static void describe(painter *self, const vxm_scene *painted, int passes_done) {
 
 static vxm_status paint_passes(painter *self, const vxm_scene *scene, int first, int end) {
     slot *target = self->back;
-    if (target->last_read) {
-        glWaitSync(target->last_read, 0, GL_TIMEOUT_IGNORED);
-        glDeleteSync(target->last_read);
-        target->last_read = NULL;
-    }
+    take_over(target);
     const double began = self->march_began = glfwGetTime();
     TRY(canvas_refine(&self->easel, self->current.source, scene, first, end, &target->shown.picture,
                       &self->report));
@@ -161,7 +169,7 @@ static vxm_status paint_passes(painter *self, const vxm_scene *scene, int first,
         upload_image(&target->shown.overlay, self->overlay);
         target->overlay_order = self->current.number;
     }
-    glFinish();
+    hand_over(target);
     self->seconds = (first == 0 ? 0 : self->seconds) + glfwGetTime() - began;
     describe(self, scene, end);
     publish(self);
@@ -269,7 +277,7 @@ void painter_stop(painter *self) {
     for (int i = 0; i < COUNT_OF(self->slots); i++) {
         texture_free(&self->slots[i].shown.picture);
         texture_free(&self->slots[i].shown.overlay);
-        glDeleteSync(self->slots[i].last_read);
+        glDeleteSync(self->slots[i].last_use);
     }
     pthread_cond_destroy(&self->ordered);
     pthread_mutex_destroy(&self->lock);
@@ -284,15 +292,17 @@ void painter_order(painter *self, engine *source, const vxm_scene *scene) {
 
 const frame *painter_latest(painter *self) {
     pthread_mutex_lock(&self->lock);
-    if (self->middle_is_new) {
+    const bool is_new = self->middle_is_new;
+    if (is_new) {
         slot *spent = self->front;
-        spent->last_read = glFenceSync(GL_SYNC_GPU_COMMANDS_COMPLETE, 0);
-        glFlush();
+        hand_over(spent);
         self->front = self->middle;
         self->middle = spent;
         self->middle_is_new = false;
     }
     pthread_mutex_unlock(&self->lock);
+    if (is_new)
+        take_over(self->front);
     return &self->front->shown;
 }
 
