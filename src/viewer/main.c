@@ -15,7 +15,7 @@
 /* Dear ImGui needs this many frames to lay out what has just appeared. */
 enum { SETTLING_FRAMES = 3 };
 
-static const double PROGRESS_SECONDS = 0.05;
+static const double PROGRESS_SECONDS = 0.05, HALF_A_REFRESH = 0.008;
 
 static bool is_dragging(const ui_input *input) {
     return input->buttons[BUTTON_LEFT] || input->buttons[BUTTON_RIGHT] ||
@@ -34,11 +34,11 @@ static bool collect(viewer *app) {
     return tasks_collect(app) || failed || dropped;
 }
 
-static void trace_frame(viewer *app, double draw_seconds, bool settling) {
+static void trace_frame(viewer *app, bool settling) {
     const frame *shown = app->frame;
     const bool busy = settling || events_are_waiting() || task_is_running(NULL);
+    glFinish();
     trace_number("time", glfwGetTime());
-    trace_number("draw_ms", 1000 * draw_seconds);
     trace_number("render_ms", 1000 * shown->seconds);
     trace_number("frame", (double)shown->number);
     trace_number("width", shown->picture.width);
@@ -50,24 +50,48 @@ static void trace_frame(viewer *app, double draw_seconds, bool settling) {
     trace_end_frame();
 }
 
-static void show_frame(viewer *app, bool settling) {
-    const double began = glfwGetTime();
+static void trace_stage(const char *name, double *began) {
+    const double now = glfwGetTime();
+    trace_number(name, 1000 * (now - *began));
+    *began = now;
+}
+
+static void follow_input(viewer *app) {
     app->frame = painter_latest(app->painter);
     ui_begin_frame(&app->input, app->window.size, app->window.scale);
     shortcuts_apply(app);
     viewer_draw(app);
     if (app->engine && !is_dragging(&app->input))
         history_record(&app->history, &app->scene, app->transfer_name);
+}
+
+/* A GPU is mostly quick enough for the picture to go out together with the input that caused it. */
+static void order_picture(viewer *app) {
+    engine *source = task_is_running(&SAVING) ? NULL : app->engine;
+    if (painter_order(app->painter, source, &app->scene) &&
+        app->engine->options.backend == VXM_BACKEND_GPU &&
+        painter_await(app->painter, HALF_A_REFRESH)) {
+        app->frame = painter_latest(app->painter);
+        trace_number("in_step", true);
+    }
+}
+
+static void show_frame(viewer *app, bool settling) {
+    double began = glfwGetTime();
+    follow_input(app);
+    trace_stage("layout_ms", &began);
+    screen_clear(COLOR_PANEL);
+    order_picture(app);
+    trace_stage("wait_ms", &began);
+    if (app->frame->number > 0)
+        screen_show(app->frame, app->viewport);
     ui_end_frame();
     if (trace_is_on())
         glFinish();
-    const double drawn = glfwGetTime();
-    painter_order(app->painter, task_is_running(&SAVING) ? NULL : app->engine, &app->scene);
+    trace_stage("draw_ms", &began);
     glfwSwapBuffers(app->window.handle);
-    if (trace_is_on()) {
-        glFinish();
-        trace_frame(app, drawn - began, settling);
-    }
+    if (trace_is_on())
+        trace_frame(app, settling);
 }
 
 static void wait_for_events(bool has_more_to_draw) {

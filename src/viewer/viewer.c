@@ -1,6 +1,5 @@
 #include "viewer/viewer.h"
 
-#include <GL/glew.h>
 #include <stdarg.h>
 
 #include "viewer/dialogs/dialogs.h"
@@ -109,16 +108,8 @@ static rect draw_panels(viewer *app) {
     return rest;
 }
 
-static void clear_window(const window *shown) {
-    glViewport(0, 0, shown->pixels[0], shown->pixels[1]);
-    glClearColor((COLOR_PANEL >> 24) / 255.0f, (COLOR_PANEL >> 16 & 0xff) / 255.0f,
-                 (COLOR_PANEL >> 8 & 0xff) / 255.0f, 1);
-    glClear(GL_COLOR_BUFFER_BIT);
-}
-
 void viewer_draw(viewer *app) {
     const point size = app->window.size;
-    clear_window(&app->window);
     app->probe.found = app->shows_crosshair = false;
     const bool has_panels = !app->hides_panels;
     const rect middle = has_panels ? draw_panels(app) : (rect){0, 0, size.x, size.y};

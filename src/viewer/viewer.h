@@ -22,6 +22,7 @@ struct viewer {
     ui_input input;
     painter *painter;
     const frame *frame; /* on the screen */
+    int viewport[4];    /* of the view, as glViewport takes it */
 
     engine *engine;               /* NULL until a volume is open */
     vxm_renderer_options machine; /* as asked for */
@@ -49,7 +50,7 @@ static inline const document *document_of(const viewer *app) {
     return app->engine->source;
 }
 
-/* Lays out and draws one frame of the window. */
+/* Lays out the window, and acts on what the user does in it. */
 void viewer_draw(viewer *app);
 
 void viewer_show_error(viewer *app, const char *message);

@@ -3,9 +3,9 @@
 python3 tests/bench/viewer_frames.py bonsai4_1024x1024x1024_uint8.raw --backend gpu
 taskset -c 0,1 python3 tests/bench/viewer_frames.py bonsai_256x256x256_uint8.raw.gz --backend cpu
 
-Further flags go to voxmarch. A frame is "ready" once it is rendered, in a texture, and drawn with
-the panels around it, up to glFinish. The swap is left out, since it is the display's. Xvfb's is
-slow, and the frames "shown" each second include it.
+Further flags go to voxmarch. A frame is "ready" once the input is handled, and the picture is
+rendered, put in a texture and drawn with the panels around it, up to glFinish. The swap is left
+out, since it is the display's. Xvfb's is slow, and the frames "shown" each second include it.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import json
 import math
 import statistics
 import sys
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -46,15 +47,24 @@ def circle(window: Any, start: tuple[int, int], radii: tuple[int, int], seconds:
     frames = window.frames[first - 1 :]
     window.xdotool("mouseup", 1)
     window.settle()
-    return [now for then, now in zip(frames, frames[1:]) if now["frame"] != then["frame"]]  # noqa: B905
+    return [now for then, now in pairwise(frames) if now["frame"] != then["frame"]]
+
+
+def ready_ms(frame: Any) -> float:
+    """A frame that the window did not wait for was rendered beside an earlier one's drawing."""
+    rendering = frame["wait_ms" if frame.get("in_step") else "render_ms"]
+    return float(frame["layout_ms"] + rendering + frame["draw_ms"])
 
 
 def summary(frames: Any) -> dict[str, float]:
-    ready = sorted(frame["render_ms"] + frame["draw_ms"] for frame in frames)
+    ready = sorted(map(ready_ms, frames))
     seconds = frames[-1]["time"] - frames[0]["time"]
     figures = {
         "frames": len(frames),
-        "render_ms": statistics.median(frame["render_ms"] for frame in frames),
+        **{
+            stage: statistics.median(frame[stage] for frame in frames)
+            for stage in ("layout_ms", "render_ms", "draw_ms")
+        },
         "ready_ms": statistics.median(ready),
         "ready_ms_90th_percentile": ready[len(ready) * 9 // 10],
         "rendered_per_second": 1000 / statistics.mean(frame["render_ms"] for frame in frames),

@@ -197,6 +197,11 @@ def test_presets_window_and_settings_reach_the_command(show):
     window.drag(window.at("window", 0.01), window.at("window", 0.25))
     assert float(flag(window, "--range").split(",")[0]) > 15
     window.click("cubic")
+    window.xdotool("keydown", "ctrl")
+    window.click("step")
+    window.xdotool("keyup", "ctrl")
+    window.enter("0.75")
+    assert flag(window, "--step") == "0.75"
     window.click("gradient")
     window.click("log-scale")
     assert "--log-scale" in copied_command(window)
@@ -238,6 +243,19 @@ def test_handles_crop_and_clip(show):
     window.keys("c")
     assert flag(window, "--azimuth") == "30" and seen(window).sum() < before.sum()
     assert_shows_its_command(window)
+
+
+def test_anatomy_has_its_letters(show):
+    header = "NRRD0004\ntype: uint8\ndimension: 3\nsizes: 32 24 20\nencoding: raw\n"
+    space = "space: left-posterior-superior\nspace directions: (1,0,0) (0,1,0) (0,0,2)\n\n"
+    Path("body.nrrd").write_bytes((header + space).encode() + Path(VOLUME).read_bytes())
+    window = show("body.nrrd")
+    window.click("A")
+    assert (flag(window, "--azimuth"), flag(window, "--elevation")) == ("90", "0")
+    assert window.at("R")[0] < window.at("L")[0] and window.at("S")[1] < window.at("I")[1]
+    # As radiologists see it, the patient's left is on the right, and the front is at the top.
+    _, (x, y, _) = probed(window, window.at("slice 0", 0.8, 0.3))
+    assert x > 16 and y < 12
 
 
 def probed(window, at):
@@ -308,6 +326,7 @@ def test_a_raw_file_gets_its_shape_from_a_dialog(show):
     shutil.copy(VOLUME, "plain.raw")
     window = show("plain.raw", "--dims", "30x24x20", "--type", "uint8")
     sheared = pixels(window, "preview")
+    assert "shape 0" in window.state["places"]
     window.click("dims 0")
     window.enter("32")
     assert psnr(sheared, pixels(window, "preview")) < 25

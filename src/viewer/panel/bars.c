@@ -70,7 +70,7 @@ static void describe_renderer(const viewer *app, char *text, size_t size) {
     const bool on_gpu = app->engine->options.backend == VXM_BACKEND_GPU;
     const double ms = 1000 * shown->seconds;
     char stage[64] = "";
-    if (shown->picture.width < shown->size[0])
+    if (shown->is_draft)
         snprintf(stage, sizeof stage, "draft  ·  ");
     else if (shown->passes > 1)
         snprintf(stage, sizeof stage, "pass %d of %d  ·  ", shown->passes_done, shown->passes);

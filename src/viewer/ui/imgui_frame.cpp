@@ -1,6 +1,7 @@
 /* Dear ImGui's life cycle, its look and its containers. */
 #include "viewer/ui/imgui_adapter.h"
 
+#include <GLFW/glfw3.h>
 #include <backends/imgui_impl_glfw.h>
 #include <backends/imgui_impl_opengl3.h>
 #include <imgui_internal.h>
@@ -99,6 +100,8 @@ static void feed_pointer(ImGuiIO &io, const ui_input *input) {
 #if IMGUI_VERSION_NUM < 18700
     io.MousePos = at;
     io.MouseWheel = float(input->wheel);
+    io.KeyCtrl = io.KeysDown[GLFW_KEY_LEFT_CONTROL] || io.KeysDown[GLFW_KEY_RIGHT_CONTROL];
+    io.KeyShift = io.KeysDown[GLFW_KEY_LEFT_SHIFT] || io.KeysDown[GLFW_KEY_RIGHT_SHIFT];
     for (int button = 0; button < BUTTON_COUNT; button++)
         io.MouseDown[button] = input->buttons[button];
 #else
@@ -110,6 +113,14 @@ static void feed_pointer(ImGuiIO &io, const ui_input *input) {
 #endif
 }
 
+/* All else that the backend does each frame is known already, and costs trips to the X server. */
+static void update_cursor() {
+    static ImGuiMouseCursor shown = ImGuiMouseCursor_None;
+    if (shown != ImGui::GetMouseCursor())
+        ImGui_ImplGlfw_NewFrame();
+    shown = ImGui::GetMouseCursor();
+}
+
 void ui_begin_frame(const ui_input *input, point window_size, double scale) {
     if (scale != font_scale)
         load_fonts(scale);
@@ -119,8 +130,9 @@ void ui_begin_frame(const ui_input *input, point window_size, double scale) {
     if (input->character)
         ImGui_ImplGlfw_CharCallback(host, input->character);
     ImGui_ImplOpenGL3_NewFrame();
-    ImGui_ImplGlfw_NewFrame();
+    update_cursor();
     ImGuiIO &io = ImGui::GetIO();
+    io.DeltaTime = float(fmax(glfwGetTime() - ImGui::GetTime(), 1e-5));
     io.DisplaySize = to_imgui(window_size);
     io.DisplayFramebufferScale = to_imgui(point{scale, scale});
     feed_pointer(io, input);

@@ -48,6 +48,12 @@ static void bind(const char *name, int unit, const texture *image, const int vie
     glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, exact ? GL_NEAREST : GL_LINEAR);
 }
 
+void screen_clear(color fill) {
+    glClearColor((float)(fill >> 24) / 255, (float)(fill >> 16 & 0xff) / 255,
+                 (float)(fill >> 8 & 0xff) / 255, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+}
+
 void screen_show(const frame *shown, const int viewport[4]) {
     /* A frame from before a resize keeps its shape. The camera is scaled by the shorter side. */
     const double shrink = fmin(shown->size[0], shown->size[1]) / fmin(viewport[2], viewport[3]);

@@ -5,7 +5,6 @@
 #include "viewer/trace.h"
 #include "viewer/ui/widgets.h"
 #include "viewer/view/navigation.h"
-#include "viewer/view/screen.h"
 
 static const double DEGREES_PER_POINT = 0.4, ZOOM_PER_NOTCH = 1.15, ZOOM_PER_POINT = 1.005;
 
@@ -80,11 +79,8 @@ static void draw_welcome(rect box) {
 }
 
 static void draw_volume(viewer *app, const ui_area *area) {
-    int viewport[4];
-    find_viewport(&app->window, area->box, viewport);
-    resize_scene(app, viewport + 2);
-    if (app->frame->number > 0)
-        screen_show(app->frame, viewport);
+    find_viewport(&app->window, area->box, app->viewport);
+    resize_scene(app, app->viewport + 2);
     const lens seen = lens_of(app, area->box);
     if (app->shows_crosshair)
         draw_crosshair(app, &seen);

@@ -11,7 +11,10 @@ static const double DRAFT_SECONDS = 0.02;   /* what marching a draft should take
 static const double HOPELESS_SECONDS = 0.1; /* a draft not half done by then is begun again */
 static const double BATCH_SECONDS = 0.03;   /* of passes, between two frames on the screen */
 static const double COARSEST = 1.0 / 8;
-static const long REST_NANOSECONDS = 120000000;
+static const double REST_SECONDS = 0.12;
+
+/* A draft that would be coarser than this takes longer steps instead, which shows less. */
+static const double STRIDING_BELOW = 0.4, STRIDE = 4, LONGEST_DRAFT_STEP = 2;
 
 typedef struct {
     frame shown;
@@ -32,7 +35,7 @@ struct painter {
     slot *front; /* the window's */
 
     pthread_mutex_t lock; /* guards this group */
-    pthread_cond_t ordered;
+    pthread_cond_t ordered, published;
     order wanted;
     uint64_t finished_order;
     slot *middle;
@@ -47,7 +50,7 @@ struct painter {
     vxm_report report;
     uint64_t frame_count;
     double fineness; /* of drafts: their share of the full width and height */
-    bool drafting;
+    bool strides, drafting;
     double march_began, seconds;
 };
 
@@ -80,19 +83,26 @@ static bool take_order(painter *self) {
     engine *next = engine_hold(self->current.source);
     const bool closing = self->closing;
     pthread_mutex_unlock(&self->lock);
-    if (next && next != last)
-        self->fineness = next->options.backend == VXM_BACKEND_GPU ? 1 : 0.25;
+    if (next && next != last) {
+        self->strides = next->options.backend != VXM_BACKEND_GPU;
+        self->fineness = self->strides ? 0.3 : 1;
+    }
     engine_release(last);
     return !closing;
 }
 
+static struct timespec time_in(double seconds) {
+    struct timespec then;
+    clock_gettime(CLOCK_MONOTONIC, &then);
+    const long long nanoseconds = then.tv_nsec + (long long)(seconds * 1e9);
+    then.tv_sec += nanoseconds / 1000000000;
+    then.tv_nsec = nanoseconds % 1000000000;
+    return then;
+}
+
 /* Whether no other scene is asked for in the next moment. */
 static bool scene_rests(painter *self) {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_nsec += REST_NANOSECONDS;
-    until.tv_sec += until.tv_nsec / 1000000000;
-    until.tv_nsec %= 1000000000;
+    const struct timespec until = time_in(REST_SECONDS);
     pthread_mutex_lock(&self->lock);
     while (self->wanted.number == self->current.number &&
            pthread_cond_timedwait(&self->ordered, &self->lock, &until) == 0) {
@@ -103,10 +113,11 @@ static bool scene_rests(painter *self) {
 }
 
 /* Small changes are ignored, since each change of size shows as a shimmer. */
-static void learn_pace(painter *self, double fineness, double seconds) {
-    const double fitting = within(fineness * sqrt(DRAFT_SECONDS / seconds), COARSEST, 1);
-    if (fitting == 1 || fitting < 0.92 * self->fineness || fitting > 1.15 * self->fineness)
-        self->fineness = fitting;
+static void learn_pace(painter *self, double seconds) {
+    const double fitting = self->fineness * sqrt(DRAFT_SECONDS / seconds);
+    if (fitting >= 1 || fitting < 0.92 * self->fineness || fitting > 1.15 * self->fineness)
+        self->fineness = within(fitting, COARSEST, 1);
+    self->strides = fitting < (self->strides ? 1 : STRIDING_BELOW);
 }
 
 /* A newer scene stops a refinement but not a draft, or a long drag would show nothing. */
@@ -117,7 +128,7 @@ static bool should_go_on(void *user, const char *stage, double fraction) {
         self->march_began = now; /* preparing takes as long at any size */
     const double spent = now - self->march_began;
     if (self->drafting && spent > HOPELESS_SECONDS && fraction < 0.5 && self->fineness > COARSEST) {
-        self->fineness = fmax(COARSEST, self->fineness * sqrt(DRAFT_SECONDS * fraction / spent));
+        learn_pace(self, spent / fmax(fraction, 1e-3));
         return false;
     }
     pthread_mutex_lock(&self->lock);
@@ -133,6 +144,7 @@ static void publish(painter *self) {
     self->back = self->middle;
     self->middle = painted;
     self->middle_is_new = true;
+    pthread_cond_signal(&self->published);
     pthread_mutex_unlock(&self->lock);
     glfwPostEmptyEvent();
 }
@@ -150,7 +162,7 @@ static void describe(painter *self, const vxm_scene *painted, int passes_done) {
     memcpy(shown->size, scene->size, sizeof shown->size);
     shown->passes_done = passes_done;
     shown->passes = vxm_scene_passes(scene);
-    shown->final = painted == scene && passes_done == shown->passes;
+    shown->is_draft = painted != scene;
     shown->seconds = self->seconds;
     shown->route = self->easel.route;
     COPY_TEXT(shown->no_interop, self->easel.no_interop);
@@ -162,9 +174,8 @@ static vxm_status paint_passes(painter *self, const vxm_scene *scene, int first,
     const double began = self->march_began = glfwGetTime();
     TRY(canvas_refine(&self->easel, self->current.source, scene, first, end, &target->shown.picture,
                       &self->report));
-    if (first == 0)
-        learn_pace(self, (double)scene->size[0] / self->current.scene.size[0],
-                   glfwGetTime() - self->march_began);
+    if (self->drafting)
+        learn_pace(self, glfwGetTime() - self->march_began);
     if (has_overlay(scene) && target->overlay_order != self->current.number) {
         upload_image(&target->shown.overlay, self->overlay);
         target->overlay_order = self->current.number;
@@ -183,12 +194,14 @@ static vxm_status paint_draft(painter *self, int *passes_done) {
     double fineness;
     do {
         fineness = self->fineness;
+        *passes_done = fineness == 1 && !self->strides;
         vxm_scene coarse = *scene;
+        if (self->strides)
+            coarse.step = within(LONGEST_DRAFT_STEP, scene->step, STRIDE * scene->step);
         for (int side = 0; side < 2; side++)
             coarse.size[side] = (int)ceil(scene->size[side] * fineness);
-        status = paint_passes(self, fineness == 1 ? scene : &coarse, 0, 1);
+        status = paint_passes(self, *passes_done ? scene : &coarse, 0, 1);
     } while (status == VXM_CANCELLED && self->fineness < fineness);
-    *passes_done = fineness == 1;
     return status;
 }
 
@@ -248,6 +261,7 @@ vxm_status painter_start(GLFWwindow *context, painter **started, vxm_report *rep
     pthread_condattr_init(&steady);
     pthread_condattr_setclock(&steady, CLOCK_MONOTONIC);
     pthread_cond_init(&self->ordered, &steady);
+    pthread_cond_init(&self->published, &steady);
     pthread_mutex_init(&self->lock, NULL);
     if (pthread_create(&self->thread, NULL, run, self) != 0) {
         free(self);
@@ -280,14 +294,28 @@ void painter_stop(painter *self) {
         glDeleteSync(self->slots[i].last_use);
     }
     pthread_cond_destroy(&self->ordered);
+    pthread_cond_destroy(&self->published);
     pthread_mutex_destroy(&self->lock);
     free(self);
 }
 
-void painter_order(painter *self, engine *source, const vxm_scene *scene) {
-    if (source != self->wanted.source ||
-        (source && !same_bytes(scene, &self->wanted.scene, sizeof *scene)))
+bool painter_order(painter *self, engine *source, const vxm_scene *scene) {
+    const bool is_new = source != self->wanted.source ||
+                        (source && !same_bytes(scene, &self->wanted.scene, sizeof *scene));
+    if (is_new)
         post(self, source, scene, false);
+    return is_new && source;
+}
+
+bool painter_await(painter *self, double seconds) {
+    const struct timespec until = time_in(seconds);
+    bool arrived = false;
+    pthread_mutex_lock(&self->lock);
+    do
+        arrived = self->middle_is_new && self->middle->shown.order == self->wanted.number;
+    while (!arrived && pthread_cond_timedwait(&self->published, &self->lock, &until) == 0);
+    pthread_mutex_unlock(&self->lock);
+    return arrived;
 }
 
 const frame *painter_latest(painter *self) {

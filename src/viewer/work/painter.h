@@ -12,7 +12,7 @@ typedef struct {
     bool has_overlay;
     int size[2]; /* asked for; a draft's picture is smaller */
     int passes_done, passes;
-    bool final;
+    bool is_draft;
     double seconds; /* for this draft, or for all passes so far */
     frame_route route;
     char no_interop[200];
@@ -24,9 +24,12 @@ typedef struct painter painter;
 vxm_status painter_start(GLFWwindow *context, painter **started, vxm_report *report);
 void painter_stop(painter *self);
 
-/* Does nothing if this is what it was last asked for. With no engine it rests, and lets go of the
- * last one. Like the two below, this never waits for a frame. */
-void painter_order(painter *self, engine *source, const vxm_scene *scene);
+/* Returns whether this is a new picture to paint. With no engine it rests, and lets go of the last.
+ */
+bool painter_order(painter *self, engine *source, const vxm_scene *scene);
+
+/* Whether the last order's first frame comes within `seconds`. Nothing else here waits for one. */
+bool painter_await(painter *self, double seconds);
 
 /* The newest frame, which stays valid until the next call. */
 const frame *painter_latest(painter *self);
