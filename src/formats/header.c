@@ -28,8 +28,9 @@ static bool word_is_first(const char *word, const char *choices) {
 bool word_is_among(const char *word, const char *choices) {
     while (!word_is_first(word, choices)) {
         choices = strchr(choices, '|');
-        if (!choices++)
+        if (!choices)
             return false;
+        choices++;
     }
     return true;
 }
@@ -102,12 +103,22 @@ int header_find(const header *fields, const char *name) {
     return -1;
 }
 
+/* As "0 0 1" does with "0.0 0.0 1.0". */
+static bool values_agree(const char *one, const char *other) {
+    if (strcasecmp(one, other) == 0)
+        return true;
+    for (double a, b; text_read_number(&one, &a);)
+        if (!text_read_number(&other, &b) || a != b)
+            return false;
+    return !*one && !*other;
+}
+
 vxm_status header_set(header *fields, const char *name, const char *value) {
     const int key = header_find(fields, name);
     if (key < 0)
         return VXM_OK;
     const char *old = fields->values[key];
-    if (old && strcasecmp(old, value) != 0)
+    if (old && !values_agree(old, value))
         return FAIL(fields->report, VXM_ERROR_FORMAT,
                     "its header gives \"%.40s\" twice, as \"%.100s\" and \"%.100s\"; remove one",
                     name, old, value);

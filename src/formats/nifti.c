@@ -243,7 +243,7 @@ static vxm_status describe_data(const read_request *request, const nifti_header 
     return path_list_add(&source->files, image, request->report);
 }
 
-static vxm_status read_header(stream *in, nifti_header *nifti) {
+static vxm_status read_header(const char *path, stream *in, nifti_header *nifti) {
     const size_t size = stream_read(in, nifti->bytes, sizeof nifti->bytes);
     const bool known = identify(nifti);
     if (in->status != VXM_OK || size < (known ? nifti->layout->size : VERSION_1.size))
@@ -251,6 +251,9 @@ static vxm_status read_header(stream *in, nifti_header *nifti) {
     if (!known)
         return FAIL(in->report, VXM_ERROR_FORMAT,
                     "it has no NIfTI or Analyze header; check the file, or copy it again");
+    if (nifti->is_analyze && path_has_ending(path, ".nii"))
+        return FAIL(in->report, VXM_ERROR_FORMAT,
+                    "its header lacks NIfTI's signature; copy the file again");
     return VXM_OK;
 }
 
@@ -258,7 +261,7 @@ static vxm_status read_nifti(const read_request *request, stream *in, stored_vol
     nifti_header nifti = {.layout = &VERSION_1};
     array_shape shape = {0};
     data_source source = {0};
-    TRY(read_header(in, &nifti));
+    TRY(read_header(request->path, in, &nifti));
     TRY(read_shape(&nifti, &shape, request->report));
     vxm_status status = describe_data(request, &nifti, &source);
     if (status == VXM_OK)

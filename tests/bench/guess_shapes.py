@@ -18,7 +18,10 @@ SAMPLES: Path = import_module("harness").SAMPLES
 shape_trials = import_module("shape_trials")
 
 THINNEST = 8  # slices; what has fewer is a picture or two rather than a volume
-WAYS = {"bare": (b"", "<"), "big-endian, 777-byte header": (np.random.default_rng(0).bytes(777), ">")}
+WAYS = {
+    "bare": (b"", "<"),
+    "big-endian, 777-byte header": (np.random.default_rng(0).bytes(777), ">"),
+}
 
 
 def main() -> None:

@@ -47,6 +47,10 @@ def best_seconds(work: Callable[[], object]) -> float:
     return min(times)
 
 
+def cat_files() -> None:
+    subprocess.run(["cat", *os.listdir()], stdout=subprocess.DEVNULL, check=True)
+
+
 def read_files() -> list[bytes]:
     return [path.read_bytes() for path in Path().iterdir()]
 
@@ -61,11 +65,10 @@ def load(path: Path) -> int:
 def measure(case: str, megabytes: int) -> str:
     form, kind = case.split(":")
     path = FORMS[form].write(voxels(megabytes, kind), np.eye(4))
-    reading, loading = best_seconds(read_files), best_seconds(partial(load, path))
-    return (
-        f"| {form} | {kind} | {megabytes} | {reading:.3f} | {loading:.3f} | {loading / reading:.1f} "
-        f"| {load(path) / 1e6:.0f} | {1.25 * megabytes + 64:.0f} |"
-    )
+    seconds = [best_seconds(work) for work in (cat_files, read_files, partial(load, path))]
+    memory = [round(load(path) / 1e6), round(1.25 * megabytes + 64)]
+    cells = [form, kind, megabytes, *(f"{value:.2f}" for value in seconds), *memory]
+    return "| " + " | ".join(map(str, cells)) + " |"
 
 
 def main() -> None:
@@ -73,7 +76,7 @@ def main() -> None:
     parser.add_argument("--megabytes", type=int, nargs="+", default=[100, 300, 1000])
     parser.add_argument("--cases", nargs="+", default=CASES, metavar="FORM:TYPE")
     given = parser.parse_args()
-    print("| form | type | MB | reading, s | loading, s | ratio | peak MB | allowed MB |")
+    print("| form | type | MB | cat, s | into memory, s | loading, s | peak MB | allowed MB |")
     print("| --- " * 8 + "|")
     for case in given.cases:
         for megabytes in given.megabytes:

@@ -12,11 +12,13 @@ def bare_voxels(path):
     """A volume's values, indexed [z, y, x]."""
     words = run("convert", path, "converted.raw").stderr.split()
     kind = words[words.index("--type") + 1]
-    return np.fromfile("converted.raw", np.dtype(kind).newbyteorder("<")).reshape(info(path)["dims"][::-1])
+    return np.fromfile("converted.raw", np.dtype(kind).newbyteorder("<")).reshape(
+        info(path)["dims"][::-1]
+    )
 
 
 def trial(values, header=b"", order="<"):
-    """Gives "right" or "wrong" for an announced guess; else "listed" if the dims are offered, or "unlisted"."""
+    """A guess is "right" or "wrong". With no guess, the dims are "listed" or "unlisted"."""
     Path("bare").write_bytes(header + values.astype(values.dtype.newbyteorder(order)).tobytes())
     done = subprocess.run([PROGRAM, "info", "bare", "--json"], capture_output=True, text=True)
     dims = list(values.shape[::-1])

@@ -144,7 +144,9 @@ def test_convert_to_nrrd_keeps_everything(name):
     path = FORMS[name].write(VALUES, affine)
     run("convert", path, "out.nrrd")
     assert info("out.nrrd") == info(path) | {"format": "nrrd"}
-    assert run("info", "out.nrrd").stdout.split("\n")[1:] == run("info", path).stdout.split("\n")[1:]
+    assert (
+        run("info", "out.nrrd").stdout.split("\n")[1:] == run("info", path).stdout.split("\n")[1:]
+    )
     assert holds(VALUES, "out.nrrd")
 
 

@@ -41,7 +41,9 @@ def test_a_file_cut_anywhere_is_refused(name):
         assert data_file.name in refusal(path)
 
 
-@pytest.mark.parametrize("name", ["nrrd-gzip", "nrrd-bzip2", "metaimage-zlib", "nifti-gz", "vti-big"])
+@pytest.mark.parametrize(
+    "name", ["nrrd-gzip", "nrrd-bzip2", "metaimage-zlib", "nifti-gz", "vti-big"]
+)
 def test_a_flipped_bit_in_compressed_data_is_noticed(name):
     path = FORMS[name].write(lopsided().astype("i2"), UNIT)
     content = bytearray(path.read_bytes())
@@ -55,7 +57,9 @@ def test_a_cut_in_a_later_frame_is_noticed():
         assert "short" in refusal(save(path, path.read_bytes()[:-20]))
 
 
-@pytest.mark.parametrize("name", ["nrrd-pattern", "nrrd-gziplist", "metaimage-list", "dat-plain", "nifti-pair"])
+@pytest.mark.parametrize(
+    "name", ["nrrd-pattern", "nrrd-gziplist", "metaimage-list", "dat-plain", "nifti-pair"]
+)
 def test_a_missing_data_file_is_named(name):
     path = FORMS[name].write(VALUES, UNIT)
     gone = next(p for p in map(Path, ["v.raw", "v.img", "s2.raw"]) if p.exists())
@@ -125,10 +129,14 @@ def test_a_header_that_never_ends():
 def test_xml_entities_are_not_expanded():
     entities = "".join(f'<!ENTITY e{i + 1} "{f"&e{i};" * 10}">' for i in range(12))
     document = f'<!DOCTYPE VTKFile [<!ENTITY e0 "1 ">{entities}]>'
-    assert "no array" in refusal(save("v.vti", document, '<VTKFile type="ImageData">&e12;</VTKFile>'))
+    assert "no array" in refusal(
+        save("v.vti", document, '<VTKFile type="ImageData">&e12;</VTKFile>')
+    )
 
 
 def test_other_kinds_of_file_are_named():
     np.savez("v.npz", VALUES)
     assert "zip" in refusal("v.npz")
-    assert "git lfs pull" in refusal(save("v.nii.gz", "version https://git-lfs.github.com/spec/v1\n"))
+    assert "git lfs pull" in refusal(
+        save("v.nii.gz", "version https://git-lfs.github.com/spec/v1\n")
+    )

@@ -6,10 +6,12 @@ import pytest
 from harness import SAMPLES, info, render, sample
 
 TABLE = SAMPLES / "expected.tsv"
-ROWS = list(csv.DictReader(TABLE.read_text().splitlines(), delimiter="\t")) if TABLE.exists() else []
+ROWS = (
+    list(csv.DictReader(TABLE.read_text().splitlines(), delimiter="\t")) if TABLE.exists() else []
+)
 
-# This header's CompressedDataSize is 2067 bytes short. The table's reader stops there, and takes the
-# last four slices for zeros. The whole stream passes its checksum, and has this mean.
+# This header's CompressedDataSize is 2067 bytes short. The table's reader stops there, and takes
+# the last four slices for zeros. The whole stream passes its checksum, and has this mean.
 CORRECTIONS = {"formats/metaimage/frogtissue.mhd": {"mean": 0.384213767}}
 
 

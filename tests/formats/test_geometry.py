@@ -12,7 +12,9 @@ AFFINE = np.array([[1, 0, 0, 5], [0, 1.5, 0, -7], [0, 0, 2, 11], [0, 0, 0, 1.0]]
 VIEW = ["--size=48x40", "--azimuth=35", "--elevation=25", "--shade=phong", "--backend=cpu"]
 VIEW += ["--range=-20,80", "--tf=0:#0000ff:0,1:#ffff00:0.6"]
 
-ORDERS = list(itertools.product(itertools.permutations(range(3)), itertools.product([1, -1], repeat=3)))
+ORDERS = list(
+    itertools.product(itertools.permutations(range(3)), itertools.product([1, -1], repeat=3))
+)
 
 
 def stored_as(axes, signs):

@@ -22,7 +22,15 @@ def clouds(shape=(23, 45, 38)):
 @pytest.mark.parametrize("order", "<>")
 @pytest.mark.parametrize(
     ("kind", "scale", "shift"),
-    [("u1", 120, 128), ("i1", 100, 0), ("u2", 9000, 30000), ("i2", 1000, 0), ("i4", 1e5, 0), ("f4", 1, 0), ("f8", 1e-3, 1)],
+    [
+        ("u1", 120, 128),
+        ("i1", 100, 0),
+        ("u2", 9000, 30000),
+        ("i2", 1000, 0),
+        ("i4", 1e5, 0),
+        ("f4", 1, 0),
+        ("f8", 1e-3, 1),
+    ],
 )
 def test_type_order_header_and_dims_are_guessed(kind, scale, shift, order, header):
     assert trial((clouds() * scale + shift).astype(kind), header, order) == "right"
@@ -37,7 +45,9 @@ def test_the_bytes_give_the_sign_and_the_header_that_a_name_leaves_out():
     assert found["type"] == "int16" and found["min"] < 0
 
 
-@pytest.mark.parametrize("content", [bytes(32**3), np.random.default_rng(3).bytes(32**3)], ids=["blank", "noise"])
+@pytest.mark.parametrize(
+    "content", [bytes(32**3), np.random.default_rng(3).bytes(32**3)], ids=["blank", "noise"]
+)
 def test_without_a_clear_winner_each_offer_can_be_pasted(content):
     message = run("info", save("v.raw", content), status=1).stderr
     offers = re.findall(r"^ +(--dims .*)$", message, re.MULTILINE)

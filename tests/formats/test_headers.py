@@ -91,7 +91,11 @@ def test_naming_the_raw_file_finds_its_sidecar(name):
     assert info("v.raw") == clean
     assert renamed.name in run("info", "v.raw").stderr
     found = info(renamed, "--dims=32x12x10", "--type=uint8")
-    assert (found["dims"], found["type"], found["spacing"]) == ([32, 12, 10], "uint8", [0.5, 1.25, 2])
+    assert (found["dims"], found["type"], found["spacing"]) == (
+        [32, 12, 10],
+        "uint8",
+        [0.5, 1.25, 2],
+    )
 
 
 def test_a_sidecar_of_another_file_is_left_alone():

@@ -187,7 +187,9 @@ def vtk(values, affine, binary=True, cells=False):
 def lz4_literals(block):
     """An LZ4 block that is one run of literal bytes."""
     full, rest = divmod(len(block) - 15, 255)
-    return (bytes([len(block) << 4]) if full < 0 else b"\xf0" + b"\xff" * full + bytes([rest])) + block
+    return (
+        bytes([len(block) << 4]) if full < 0 else b"\xf0" + b"\xff" * full + bytes([rest])
+    ) + block
 
 
 COMPRESSORS = {"ZLib": partial(zlib.compress, level=1), "LZMA": lzma.compress, "LZ4": lz4_literals}

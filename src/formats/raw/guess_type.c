@@ -64,29 +64,31 @@ static int guess_size(const busy_spots *spots) {
 
 typedef struct {
     double mean_step, mean_step_bits;
-    double ordinary_share; /* of values that a measurement could give */
+    double tiny_share, huge_share; /* of the floats that are not zero */
     bool below_minus_one;
 } reading;
 
 static reading try_reading(const busy_spots *spots, vxm_type type, vxm_endian endian) {
     const size_t size = vxm_type_size(type);
     reading found = {0};
-    double count = 0;
+    double count = 0, not_zero = 0;
     for (size_t i = 0; i < spots->count; i++) {
         for (const uint8_t *at = spots->at[i]; at < spots->at[i] + WORD; at += size, count++) {
             const double value = element_value(at, type, endian);
             const double step = fabs(element_value(at + size, type, endian) - value);
             const uint64_t bits = element_bits(at, size, endian);
             const bool is_plain_nan = isnan(value) && bits << (80 - 8 * size) == 0;
-            found.ordinary_share +=
-                value == 0 || is_plain_nan || (fabs(value) > 1e-37 && fabs(value) < 1e20);
+            not_zero += value != 0;
+            found.tiny_share += value != 0 && fabs(value) < 1e-37;
+            found.huge_share += !is_plain_nan && !(fabs(value) < 1e20);
             found.mean_step += step;
             found.mean_step_bits +=
                 log2(1 + fabs((double)element_bits(at + size, size, endian) - (double)bits));
             found.below_minus_one |= value < -1;
         }
     }
-    found.ordinary_share /= count;
+    found.tiny_share /= fmax(1, not_zero);
+    found.huge_share /= fmax(1, not_zero);
     found.mean_step /= count;
     found.mean_step_bits /= count;
     return found;
@@ -95,15 +97,17 @@ static reading try_reading(const busy_spots *spots, vxm_type type, vxm_endian en
 /* Lower is likelier. */
 static double oddness(const busy_spots *spots, vxm_type type, vxm_endian endian) {
     const reading found = try_reading(spots, type, endian);
-    return found.mean_step_bits + (type >= VXM_FLOAT32 ? 100 * (1 - found.ordinary_share) : 0);
+    return found.mean_step_bits +
+           (type >= VXM_FLOAT32 ? 30 * found.tiny_share + 100 * found.huge_share : 0);
 }
 
 static vxm_endian guess_endian(const busy_spots *spots, vxm_type type, vxm_endian known) {
     if (known != VXM_ENDIAN_AUTO)
         return known;
-    return oddness(spots, type, VXM_BIG_ENDIAN) < oddness(spots, type, VXM_LITTLE_ENDIAN)
-               ? VXM_BIG_ENDIAN
-               : VXM_LITTLE_ENDIAN;
+    const double rarity_of_big = 0.25;
+    const bool is_big = oddness(spots, type, VXM_BIG_ENDIAN) + rarity_of_big <
+                        oddness(spots, type, VXM_LITTLE_ENDIAN);
+    return is_big ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
 }
 
 /* Whether values lie a little below zero, and all but none at the far ends of the signed range. */
@@ -117,12 +121,16 @@ static bool has_rare_negatives(const buffer *sample, size_t size, vxm_endian end
     return negative > 100 * extreme;
 }
 
+/* Read as floats, most integers are tiny or not numbers at all. */
+static bool holds_floats(const busy_spots *spots, vxm_endian known) {
+    const reading found = try_reading(spots, VXM_FLOAT32, guess_endian(spots, VXM_FLOAT32, known));
+    return found.tiny_share < 0.5 && found.huge_share < 0.05;
+}
+
 static vxm_type type_of_size(const busy_spots *spots, size_t size, vxm_endian known) {
     if (size == 8)
         return VXM_FLOAT64;
-    if (size == 4 &&
-        !(try_reading(spots, VXM_FLOAT32, guess_endian(spots, VXM_FLOAT32, known)).ordinary_share <
-          0.9))
+    if (size == 4 && holds_floats(spots, known))
         return VXM_FLOAT32;
     const vxm_type plain = size == 1 ? VXM_UINT8 : size == 2 ? VXM_UINT16 : VXM_UINT32;
     const vxm_type with_sign = plain + 1;
