@@ -4,13 +4,6 @@
 #include "accumulate.h"
 #include "skip.h"
 
-#ifndef V_SEED
-#define V_SEED 0
-#endif
-#ifndef V_LOOP
-#define V_LOOP 1
-#endif
-
 /* Takes `count` steps of length `share` from `first` on, as far as they start before `end`. All
  * fetches are issued before any is used, so that their latencies overlap. */
 MARCH_INLINE void take_steps(const marcher *m, const ray *cast, real first, real end, int count,
@@ -78,6 +71,18 @@ MARCH_INLINE real first_step_from(real steps) {
     return step - only(step - 0.5f >= steps, spread(1));
 }
 
+/* A peak does not depend on the order of the steps, and the higher it starts, the more is skipped.
+ */
+MARCH_INLINE void scout_for_peak(const marcher *m, const ray *cast, real first, real end,
+                                 ray_sum *sum) {
+    enum { SCOUTS = 8 };
+    const real gap = (end - first) * (1.0f / SCOUTS);
+    UNROLLED_ON_GPU
+    for (int i = 0; i < SCOUTS; i++)
+        take_steps(m, cast, rounded(first + gap * ((float)i + 0.5f)), end, 1, spread(1), false,
+                   sum);
+}
+
 /* Adds to `sum` the steps of a ray whose middles lie in `middles`. */
 MARCH_INLINE void march(const marcher *m, const ray *cast, interval middles, ray_sum *sum) {
     const march_style style = m->style;
@@ -87,41 +92,24 @@ MARCH_INLINE void march(const marcher *m, const ray *cast, interval middles, ray
     const real end = lesser(first_step_from(middles.to), to_real(to_whole(cast->length)));
     real step = lesser(first_step_from(middles.from), end);
 
-#if V_SEED
-    if (style.mode == MARCH_PEAK && style.skips && any_lane(step < end)) {
-        const real gap = (end - step) * (1.0f / V_SEED);
-        UNROLLED_ON_GPU
-        for (int i = 0; i < V_SEED; i++) {
-            const real at = rounded(step + gap * ((float)i + 0.5f));
-            take_steps(m, cast, at, end, 1, spread(1), false, sum);
-        }
-    }
-#endif
+    if (style.mode == MARCH_PEAK && style.skips && any_lane(step < end))
+        scout_for_peak(m, cast, step, end, sum);
+
     const whole octant_start = octant_start_of(&m->frame->skip, cast);
     mask alive = (step < end) & is_open(style, sum);
     whole entry = octant_start;
     if (style.skips && any_lane(alive))
         entry = read_skip_map(m, octant_start, cast, step);
-#if V_LOOP == 0
-    while (any_lane(alive)) {
-#else
     while (any_ray(alive)) {
-#endif
         real leap = spread(0);
         if (style.skips) {
             const real side = harmless_cells(style, entry, sum->peak);
             if (any_lane(alive & (side > 0)))
                 leap = steps_in_cube(m, cast, step, side);
         }
-#if V_LOOP == 0 || V_LOOP == 3
-        const bool samples = any_lane(alive & (leap == 0));
-#elif V_LOOP == 1
-        const bool samples = any_ray(alive & (leap == 0));
-#elif V_LOOP == 4
-    const bool samples = !any_ray(alive & (leap > 0));
-#elif V_LOOP == 5
-    const bool samples = any_ray(alive & (leap == 0)) && any_lane(leap < V_NEAR);
-#endif
+        /* While its neighbours sample, a ray that lands near them samples too: it costs no time. */
+        const float near = style.mode == MARCH_PEAK ? 1 : 8;
+        const bool samples = any_ray(alive & (leap == 0)) && any_lane(leap < near);
         const real first = step + leap;
         step = samples ? first + (float)style.batch : first;
         /* Asked for before the batch, so that the answer is there after it. */

@@ -70,7 +70,7 @@ MARCH_INLINE collision collide(const marcher *m, const ray *cast, const ray_sum 
     met.normal = transformed_by_transpose(
         light->to_stride, turned_against(visible_normal(m, gradient, flight->stop), cast->stride));
     met.mirror = along(direction, met.normal, -2.0f * dot(direction, met.normal));
-    met.gloss = only(met.is_surface, spread(light->specular < 4 ? 0.25f * light->specular : 1));
+    met.gloss = only(met.is_surface, spread(light->specular < 6 ? 0.15f * light->specular : 0.9f));
     met.at = along(met.at, transformed(light->to_stride, met.normal),
                    only(met.is_surface, spread(light->lift)));
     return met;

@@ -25,15 +25,12 @@
 #endif
 
 #if defined(__CUDA_ARCH__)
-#define UNROLLED _Pragma("unroll")
 #define ROLLED _Pragma("unroll 1")
-#define UNROLLED_ON_GPU UNROLLED
+#define UNROLLED_ON_GPU _Pragma("unroll")
 #elif defined(__CUDACC__)
-#define UNROLLED
 #define ROLLED
 #define UNROLLED_ON_GPU
 #else
-#define UNROLLED
 #define ROLLED _Pragma("GCC unroll 1")
 #define UNROLLED_ON_GPU ROLLED
 #endif

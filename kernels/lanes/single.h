@@ -140,7 +140,6 @@ MARCH_INLINE whole load_word(const void *base, whole index, int scale) {
 
 /* An entry and the one after it. */
 MARCH_INLINE void load_entries(const stored_color *entries, whole index, rgba pair[2]) {
-    UNROLLED
     for (int i = 0; i < 2; i++) {
         const stored_color entry = entries[index + i];
         const rgba color = {entry.red, entry.green, entry.blue, entry.alpha};

@@ -109,7 +109,7 @@ static vxm_status march(backend *self, march_frame *frame, film_target target, v
 
 const backend_interface GPU_BACKEND = {
     .kind = VXM_BACKEND_GPU,
-    .smallest_cell = {2, 4},
+    .smallest_cell = {2, 2},
     .most_cells = {2500000, 2500000},
     .probe = gpu_probe,
     .create = create,

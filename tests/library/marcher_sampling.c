@@ -30,7 +30,7 @@ static void preintegration_finds_a_peak_thinner_than_a_step(void **state) {
                                     "tf=103:white:0,103:white:0.9,105:white:0.9,105:white:0",
                              steps[i]),
                       RED),
-            1 - pow(0.1, 0.2), ONE_LEVEL);
+            1 - pow(0.1, 0.2), 0.01); /* a GPU places its ends to 1/256 of a voxel */
     vxm_volume_destroy(ramp);
 }
 
