@@ -202,7 +202,7 @@ def write_attributes(path, attributes, syntax=EXPLICIT, preamble=True):
 
 
 def write_dicom(path, images, syntax=EXPLICIT, preamble=True, **given):
-    """`images` is indexed [frame, row, column] or [frame, row, column, sample]. None drops a tag."""
+    """`images` is indexed [frame, row, column], and perhaps by sample. None drops a tag."""
     bits = given.get("bits_stored", 8 * images.itemsize)
     attributes = {
         "object_class": CT_IMAGE,

@@ -47,7 +47,9 @@ def test_other_integer_types(syntax, kind):
 
 def test_float_pixels():
     volume = noise("f4")
-    assert_reads_as(volume, write_dicom("a.dcm", volume, pixels=None, float_pixels=volume.tobytes()))
+    assert_reads_as(
+        volume, write_dicom("a.dcm", volume, pixels=None, float_pixels=volume.tobytes())
+    )
 
 
 def test_single_bits_run_on_from_frame_to_frame():
@@ -220,11 +222,18 @@ def test_the_death_of_the_helper_is_a_file_error(script, cause):
 
 @pytest.mark.usefixtures("_gdcm")
 @pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized library")
-def test_the_shared_library_leaves_no_process_or_file_open():
-    write_series("series", noise(), dicom.JPEG_LOSSLESS)
+@pytest.mark.parametrize("cancel", [False, True])
+def test_the_shared_library_leaves_no_process_or_file_open(cancel):
+    @ctypes.CFUNCTYPE(ctypes.c_bool, ctypes.c_void_p, ctypes.c_char_p, ctypes.c_double)
+    def progress(_, stage, fraction):
+        return not (cancel and stage == b"reading slices" and fraction > 0)
+
+    cancelled, report = 8, (ctypes.c_void_p * 512)(ctypes.cast(progress, ctypes.c_void_p))
+    write_series("series", noise(shape=(64, 128, 128)), dicom.JPEG_2000)
     library, volume = ctypes.CDLL(PROGRAM.parent / "libvoxmarch.so"), ctypes.c_void_p()
     open_before = os.listdir("/proc/self/fd")
-    assert library.vxm_volume_open(b"series", None, ctypes.byref(volume), None) == 0
+    status = library.vxm_volume_open(b"series", None, ctypes.byref(volume), report)
+    assert status == (cancelled if cancel else 0)
     library.vxm_volume_destroy(volume)
     assert os.listdir("/proc/self/fd") == open_before
     with pytest.raises(ChildProcessError):

@@ -89,7 +89,11 @@ def test_a_missing_slice_is_interpolated_and_named():
 
 def test_thin_and_thick_slices_are_resampled_to_the_thin():
     heights = np.array([0, 1, 2, 3, 7, 11, 15])
-    write_series("a", (100 * heights[:, None, None] + np.zeros((3, 3))).astype("u2"), places=at_heights(*heights))
+    write_series(
+        "a",
+        (100 * heights[:, None, None] + np.zeros((3, 3))).astype("u2"),
+        places=at_heights(*heights),
+    )
     assert_reads_as(100 * np.arange(16)[:, None, None] + np.zeros((3, 3)), "a")
     assert info("a")["spacing"][2] == 1
 

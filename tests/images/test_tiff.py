@@ -65,7 +65,9 @@ def test_types(kind):
     assert_reads_as(noise(kind).astype("f8"), write_tiff("a.tif", noise(kind), order=">"))
 
 
-@pytest.mark.parametrize(("bits", "kind"), [(1, "u1"), (4, "u1"), (12, "u2"), (12, "i2"), (24, "u4")])
+@pytest.mark.parametrize(
+    ("bits", "kind"), [(1, "u1"), (4, "u1"), (12, "u2"), (12, "i2"), (24, "u4")]
+)
 def test_packed_samples(bits, kind):
     volume = noise(kind) >> 8 * np.dtype(kind).itemsize - bits
     assert_reads_as(volume, write_tiff("a.tif", volume, bits=bits, order=">"))
