@@ -178,6 +178,7 @@ def test_a_compressed_image_of_another_shape(syntax, lie):
         ({"pixels": None}, "no pixels"),
         ({"frame_groups": [{}, {}]}, "describes only 2"),
         ({"syntax": dicom.RLE, "frames": 5}, "holds 4 frames"),
+        ({"syntax": dicom.RLE, "rows": 30000, "columns": 30000}, "too short"),
         ({"syntax": f"{dicom.IMPLICIT}.4.100", "pixels": Fragments([b"ab"])}, "1.2.4.100"),
     ],
 )

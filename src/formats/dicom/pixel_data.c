@@ -166,6 +166,12 @@ static vxm_status locate_items(dicom_cursor *cursor, size_t count, const dicom_i
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its pixel data holds %zu frames, but its header says %zu; export it again",
                     found, count);
+    const size_t best_ratio = 64; /* RLE cannot pack tighter */
+    for (size_t i = 0; i < count && file->coding == PIXELS_RLE; i++)
+        if (file->images[i].size < dicom_image_bytes(file) / best_ratio)
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "its RLE data is too short for %dx%d pixels; export it again",
+                        file->columns, file->rows);
     return VXM_OK;
 }
 

@@ -47,10 +47,9 @@ static decode_result decode(const decode_request &request, const char *packed, c
         return shape;
     gdcm::Fragment fragment;
     fragment.SetByteValue(packed, static_cast<uint32_t>(request.packed_size));
-    const gdcm::SmartPointer<gdcm::SequenceOfFragments> fragments = new gdcm::SequenceOfFragments;
-    fragments->AddFragment(fragment);
     gdcm::DataElement input(gdcm::Tag(0x7fe0, 0x0010)), output;
-    input.SetValue(*fragments);
+    input.SetValue(*new gdcm::SequenceOfFragments); /* which the element now owns */
+    input.GetSequenceOfFragments()->AddFragment(fragment);
 
     Codec codec;
     describe(codec, request);
