@@ -6,7 +6,6 @@
 #include "viewer/dialogs/dialogs.h"
 #include "viewer/opening.h"
 #include "viewer/panel/panel.h"
-#include "viewer/saving.h"
 #include "viewer/shortcuts.h"
 #include "viewer/trace.h"
 #include "viewer/ui/events.h"
@@ -56,20 +55,19 @@ static void trace_stage(const char *name, double *began) {
     *began = now;
 }
 
-static void follow_input(viewer *app) {
+static bool follow_input(viewer *app) {
     app->frame = painter_latest(app->painter);
     ui_begin_frame(&app->input, app->window.size, app->window.scale);
     shortcuts_apply(app);
-    viewer_draw(app);
+    const bool ordered = viewer_draw(app);
     if (app->engine && !is_dragging(&app->input))
         history_record(&app->history, &app->scene, app->transfer_name);
+    return ordered;
 }
 
 /* A GPU is mostly quick enough for the picture to go out together with the input that caused it. */
-static void order_picture(viewer *app) {
-    engine *source = task_is_running(&SAVING) ? NULL : app->engine;
-    if (painter_order(app->painter, source, &app->scene) &&
-        app->engine->options.backend == VXM_BACKEND_GPU &&
+static void await_picture(viewer *app) {
+    if (app->engine->options.backend == VXM_BACKEND_GPU &&
         painter_await(app->painter, HALF_A_REFRESH)) {
         app->frame = painter_latest(app->painter);
         trace_number("in_step", true);
@@ -78,10 +76,11 @@ static void order_picture(viewer *app) {
 
 static void show_frame(viewer *app, bool settling) {
     double began = glfwGetTime();
-    follow_input(app);
+    const bool ordered = follow_input(app);
     trace_stage("layout_ms", &began);
     screen_clear(COLOR_PANEL);
-    order_picture(app);
+    if (ordered)
+        await_picture(app);
     trace_stage("wait_ms", &began);
     if (app->frame->number > 0)
         screen_show(app->frame, app->viewport);

@@ -50,8 +50,9 @@ static inline const document *document_of(const viewer *app) {
     return app->engine->source;
 }
 
-/* Lays out the window, and acts on what the user does in it. */
-void viewer_draw(viewer *app);
+/* Lays out the window, and acts on what the user does in it. Returns whether that called for a new
+ * picture. */
+bool viewer_draw(viewer *app);
 
 void viewer_show_error(viewer *app, const char *message);
 void viewer_show_note(viewer *app, const char *text);

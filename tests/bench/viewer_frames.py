@@ -3,6 +3,9 @@
 python3 tests/bench/viewer_frames.py bonsai4_1024x1024x1024_uint8.raw --backend gpu
 taskset -c 0,1 python3 tests/bench/viewer_frames.py bonsai_256x256x256_uint8.raw.gz --backend cpu
 
+The point is the second, which is usually where things begin to show. It moves sideways, so that
+empty space changes in every frame.
+
 Further flags go to voxmarch. A frame is "ready" once the input is handled, and the picture is
 rendered, put in a texture and drawn with the panels around it, up to glFinish. The swap is left
 out, since it is the display's. Xvfb's is slow, and the frames "shown" each second include it.
@@ -88,7 +91,7 @@ def main() -> None:
             results = {"renderer": window.state["renderer"].partition("·")[2].strip()}
             drags = {
                 "orbit": (window.at("view", 0.5, 0.6), (300, 40)),
-                "transfer_function": (window.at("opacity 1"), (8, 20)),
+                "transfer_function": (window.at("opacity 1"), (12, 0)),
             }
             for name, (start, radii) in drags.items():
                 results[name] = summary(circle(window, start, radii, options.seconds))

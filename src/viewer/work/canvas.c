@@ -1,6 +1,7 @@
 #include "viewer/work/canvas.h"
 
 #include <GL/glew.h>
+#include <GLFW/glfw3.h>
 
 #include "cli/terminal.h"
 #include "viewer/support.h"
@@ -44,10 +45,12 @@ vxm_status canvas_refine(canvas *self, const engine *source, const vxm_scene *sc
                                                              : ROUTE_HOST_COPY;
     if (self->route != ROUTE_INTEROP) {
         TRY(vxm_refine(source->renderer, scene, first, end, &self->image, report));
+        self->rendered_at = glfwGetTime();
         upload_image(target, self->image);
         return VXM_OK;
     }
     TRY(vxm_refine_gl(source->renderer, scene, first, end, self->shared, report));
+    self->rendered_at = glfwGetTime();
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, self->buffer);
     texture_upload(target, scene->size[0], scene->size[1], NULL);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);

@@ -12,6 +12,7 @@ typedef struct {
     unsigned buffer;
     size_t buffer_size;
     vxm_gl_buffer *shared;
+    double rendered_at;   /* when the last picture was done, but for its upload */
     frame_route route;    /* of the last picture */
     char no_interop[200]; /* the reason, once it has been tried in vain */
 } canvas;

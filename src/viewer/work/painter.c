@@ -175,7 +175,7 @@ static vxm_status paint_passes(painter *self, const vxm_scene *scene, int first,
     TRY(canvas_refine(&self->easel, self->current.source, scene, first, end, &target->shown.picture,
                       &self->report));
     if (self->drafting)
-        learn_pace(self, glfwGetTime() - self->march_began);
+        learn_pace(self, self->easel.rendered_at - self->march_began);
     if (has_overlay(scene) && target->overlay_order != self->current.number) {
         upload_image(&target->shown.overlay, self->overlay);
         target->overlay_order = self->current.number;
