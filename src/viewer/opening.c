@@ -163,7 +163,10 @@ void open_arguments(const arguments *given) {
 static bool is_transfer_function(const char *path) {
     if (has_ending(path, ".vp") || has_ending(path, ".vp.json"))
         return true;
-    FILE *file = has_ending(path, ".json") ? fopen(path, "re") : NULL;
+    struct stat facts;
+    const bool is_json =
+        has_ending(path, ".json") && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+    FILE *file = is_json ? fopen(path, "re") : NULL;
     if (!file)
         return false;
     char start[64] = "";

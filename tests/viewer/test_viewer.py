@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from drag_and_drop import drop
 from harness import PROGRAM, has_gpu, lopsided, psnr, read_png, render, run
 from window_driver import Window, private_display
 
@@ -305,6 +306,17 @@ def test_a_scene_file_brings_the_view_back(show):
     assert "other" in window.title() and psnr(saved, seen(window)) < 20
     submit(window, "ctrl+o", "view.json")
     assert VOLUME in window.title() and np.array_equal(saved, seen(window))
+
+
+def test_dropped_files_open(show, display):
+    window = show("demo", size=(640, 400))
+    Path("blue.json").write_text('[{"Name": "blue", "RGBPoints": [0, 0, 0, 1, 1, 0, 0, 1]}]')
+    for name in (VOLUME, "blue.json"):
+        drop(display, int(window.id), Path(name))
+        window.settle()
+    red, _, blue = seen(window).sum(axis=(0, 1))
+    assert VOLUME in window.title() and blue > 2 * red
+    assert_shows_its_command(window)
 
 
 def test_a_bad_file_leaves_the_volume_in_place(show):

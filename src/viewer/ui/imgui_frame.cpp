@@ -14,6 +14,7 @@ extern const size_t viewer_font_size, viewer_bold_font_size;
 
 static GLFWwindow *host;
 static double font_scale;
+static bool escapes; /* in this frame */
 
 static void set_colors() {
     static const struct {
@@ -127,6 +128,7 @@ void ui_begin_frame(const ui_input *input, point window_size, double scale) {
     if (input->key)
         ImGui_ImplGlfw_KeyCallback(host, input->key, input->scancode, input->action,
                                    input->modifiers);
+    escapes = input->key == GLFW_KEY_ESCAPE && input->action == GLFW_PRESS;
     if (input->character)
         ImGui_ImplGlfw_CharCallback(host, input->character);
     ImGui_ImplOpenGL3_NewFrame();
@@ -199,7 +201,10 @@ void ui_open_popup(const char *id) {
 
 bool ui_begin_popup(const char *id, rect above) {
     ImGui::SetNextWindowPos(to_imgui(shifted(point_in(above, 0, 1), 0, 3)));
-    return ImGui::BeginPopup(id, ImGuiWindowFlags_NoMove);
+    const bool began = ImGui::BeginPopup(id, ImGuiWindowFlags_NoMove);
+    if (began && escapes)
+        ImGui::CloseCurrentPopup();
+    return began;
 }
 
 void ui_close_popup(void) {
