@@ -81,13 +81,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0], allow_abbrev=False)
     parser.add_argument("volume")
     parser.add_argument("--program", default=ROOT / "build/voxmarch")
-    parser.add_argument("--view", default="1920x1080", help="the size of the 3D view")
+    parser.add_argument("--view-size", default="1920x1080")
     parser.add_argument("--seconds", type=float, default=3, help="of each drag")
     options, flags = parser.parse_known_args()
     with private_display("2688x1280") as display:
         window = Window(display, [options.program, options.volume, *flags], size=(1500, 920))
         try:
-            fit_view(window, *map(int, options.view.split("x")))
+            fit_view(window, *map(int, options.view_size.split("x")))
             results = {"renderer": window.state["renderer"].partition("·")[2].strip()}
             drags = {
                 "orbit": (window.at("view", 0.5, 0.6), (300, 40)),
