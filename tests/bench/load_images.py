@@ -28,7 +28,7 @@ Writer = Callable[[NDArray[Any], int], Path | None]
 
 
 def ct_like_slice() -> NDArray[Any]:
-    y, x = np.mgrid[-1:1:512j, -1:1:512j]
+    y, x = np.indices((512, 512)) / 256 - 1
     noise = np.random.default_rng(0).normal(24, 6, x.shape).clip(0)
     return np.asarray(1000 * (x**2 + y**2 < 0.7) + noise, "u2")
 

@@ -117,6 +117,8 @@ def test_colour_png_slices_and_a_lone_one():
     paths = write_slices("a/{}.png", volume)
     assert_reads_as(volume[..., 3], "a", "--channel", 3)
     assert_reads_as(volume[1:2, ..., 0], paths[1])
+    paths[1].write_bytes(volume.tobytes())
+    assert "no PNG header" in refusal(paths[1])
 
 
 def test_a_flipped_bit_in_a_png_is_noticed():

@@ -235,4 +235,4 @@ static bool matches_content(const format_probe *probe) {
 }
 
 const volume_format SLICES_FORMAT = {
-    .name = "slices", .matches_content = matches_content, .read = read_slices};
+    .name = "slices", .matches_content = matches_content, .endings = ".png", .read = read_slices};
