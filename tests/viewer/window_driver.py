@@ -13,7 +13,6 @@ import numpy as np
 from PIL import ImageGrab
 
 PATIENCE = 120  # seconds
-LEAK_OPTIONS = f"suppressions='{Path(__file__).resolve().with_name('driver_leaks.supp')}'"
 
 
 @contextlib.contextmanager
@@ -44,7 +43,7 @@ class Window:
         self.parking = itertools.cycle(range(2, 200, 2))
         self.process = subprocess.Popen(
             list(map(str, command)),
-            env={**self.environment, "VOXMARCH_TRACE": str(trace), "LSAN_OPTIONS": LEAK_OPTIONS},
+            env={**self.environment, "VOXMARCH_TRACE": str(trace)},
             stderr=self.errors,
         )
         try:

@@ -5,6 +5,9 @@
 #include <stb_image.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
 
 #include "cli/terminal.h"
 
@@ -25,18 +28,20 @@ vxm_status window_connect(vxm_report *report) {
 }
 
 void window_disconnect(void) {
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check(); /* once the driver is unloaded, its own blocks would look like leaks */
+#endif
     glfwTerminate();
 }
 
-/* 0 unless the user overrides the desktop's. */
-static double chosen_scale(void) {
+static double chosen_scale_or(double otherwise) {
     const char *text = getenv("VOXMARCH_UI_SCALE");
     const double scale = text ? strtod(text, NULL) : 0;
-    return scale >= 0.5 && scale <= 4 ? scale : 0;
+    return scale >= 0.5 && scale <= 4 ? scale : otherwise;
 }
 
 static point first_size(void) {
-    const double scale = chosen_scale() ? chosen_scale() : 1;
+    const double scale = chosen_scale_or(1);
     point size = {PREFERRED_SIZE.x * scale, PREFERRED_SIZE.y * scale};
     GLFWmonitor *monitor = glfwGetPrimaryMonitor();
     int width = 0, height = 0;
@@ -100,7 +105,7 @@ bool window_measure(window *self) {
     glfwGetWindowSize(self->handle, &width, NULL);
     glfwGetFramebufferSize(self->handle, &self->pixels[0], &self->pixels[1]);
     glfwGetWindowContentScale(self->handle, &desktop_scale, NULL);
-    self->scale = chosen_scale() ? chosen_scale() : fmax(desktop_scale, 1);
+    self->scale = chosen_scale_or(fmax(desktop_scale, 1));
     self->size = (point){self->pixels[0] / self->scale, self->pixels[1] / self->scale};
     self->cursor_to_points = self->size.x / fmax(width, 1);
     return self->pixels[0] > 0 && self->pixels[1] > 0 &&
