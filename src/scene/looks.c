@@ -118,7 +118,7 @@ static look solid_look(const landmarks *at, double material, bool anatomical) {
         {mix(low, material, 1.1), 0xffe8c0, 0.9},
         {mix(low, material, 1.5), 0xfff8e8, 0.9},
     };
-    return look_of(stops, COUNT_OF(stops), mix(low, material, 0.5));
+    return look_of(stops, COUNT_OF(stops), mix(low, material, 0.62));
 }
 
 /* A solid among as much faint matter, which becomes a veil in the opposite colour. */
@@ -148,10 +148,10 @@ static look thread_look(const landmarks *at) {
     const double most_share = 0.05; /* of the volume; more would be a thicket */
     const double rise =
         fmax(fmax(at->onset, mix(at->background, at->dense, 0.35)), place_under(at, most_share));
-    const double top = fmax(at->top, mix(at->background, rise, 4));
+    const double top = fmax(at->top, mix(at->background, rise, 3));
     const stop stops[] = {
         {rise, 0xe81030, 0},
-        {mix(rise, top, 0.18), 0xff4028, 0.35},
+        {mix(rise, top, 0.18), 0xff4c30, 0.4},
         {mix(rise, top, 0.5), 0xff9040, 0.65},
         {top, 0xfff8d8, 0.9},
     };
@@ -160,7 +160,7 @@ static look thread_look(const landmarks *at) {
 
 /* ---- Smooth fields: a cool haze that thickens into a hot core ---- */
 
-enum { FIELD_STOPS = 5 };
+enum { FIELD_STOPS = 6 };
 
 /* However much of the box the field fills, only a part of it is hazy, and little of it solid. */
 static double core_of(const landmarks *at) {
@@ -179,21 +179,25 @@ static void field_stops(const landmarks *at, const uint32_t colors[FIELD_STOPS],
     stops[0] = (stop){rise, colors[0], 0};
     stops[1] = (stop){mix(rise, core, 0.2), colors[1], haze};
     stops[2] = (stop){mix(rise, core, 0.6), colors[2], 1.5 * haze};
-    stops[3] = (stop){core, colors[3], fmin(0.5, 6 * haze)};
-    stops[4] = (stop){mix(core, top, 0.5), colors[4], 0.8};
+    stops[3] = (stop){mix(rise, core, 0.85), colors[3], fmin(0.5, 3 * haze)};
+    stops[4] = (stop){core, colors[4], clamp(30 * haze, 0.3, 0.95)};
+    stops[5] = (stop){mix(core, top, 0.6), colors[5], 0.95};
 }
 
 static look field_look(const landmarks *at) {
     stop stops[FIELD_STOPS];
-    field_stops(at, (uint32_t[]){0x2858ff, 0x48a0ff, 0xf058e8, 0xff8030, 0xffd878}, stops);
+    field_stops(at, (uint32_t[]){0x2850ff, 0x4088ff, 0xe050ff, 0xff4858, 0xff8820, 0xffe070},
+                stops);
     return look_of(stops, FIELD_STOPS, core_of(at));
 }
 
 /* `at` is for the distance from 0, which is the middle of the range. */
 static look signed_look(const landmarks *at, bool mostly_above) {
     stop above[FIELD_STOPS], below[FIELD_STOPS], stops[2 * FIELD_STOPS];
-    field_stops(at, (uint32_t[]){0xe02828, 0xff4830, 0xff7838, 0xffb050, 0xfff8c8}, above);
-    field_stops(at, (uint32_t[]){0x2850f0, 0x3078ff, 0x40a8ff, 0x70d8ff, 0xe0ffff}, below);
+    field_stops(at, (uint32_t[]){0xe02828, 0xff4830, 0xff6830, 0xff8838, 0xffa848, 0xfff8c8},
+                above);
+    field_stops(at, (uint32_t[]){0x2850f0, 0x3078ff, 0x3898ff, 0x48b0ff, 0x68d0ff, 0xe0ffff},
+                below);
     for (int i = 0; i < FIELD_STOPS; i++) {
         const double distance = fmax(round(above[i].place / 2 / GRID), i + 1) * GRID;
         above[i].place = 0.5 + distance;

@@ -129,3 +129,25 @@ def test_a_real_volume_is_bright_large_and_on_a_clear_background(name):
     shown = brightness > 8
     assert max(shown.any(axis=0).mean(), shown.any(axis=1).mean()) > 0.75
     assert (brightness == 0).mean() > 0.35 and np.percentile(brightness[shown], 95) > 130
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        [np.nan],
+        [np.inf, -np.inf],
+        [0, np.nan],
+        [-1],
+        [0] * 511 + [1],
+        [-3e38, 3e38, 0],
+        [1e-45, 0],
+    ],
+    ids=lambda values: str(values[-3:]),
+)
+@pytest.mark.parametrize(
+    "flags", ["", "--mode=iso", "--tf=field-signed", "--range=1,9 --log-scale"]
+)
+def test_degenerate_values_still_give_a_scene_that_loads(values, flags):
+    np.resize(values, 512).astype("<f4").tofile("v_8x8x8_float32.raw")
+    words = ["--size=40x30", "--color-bar", "--save-scene=s.json", *flags.split()]
+    assert np.array_equal(render("v_8x8x8_float32.raw", *words), render("--scene=s.json"))
