@@ -151,7 +151,7 @@ static vxm_status read_imagej(const tiff_index *index, stack_layout *layout, vxm
 }
 
 /* The axis that tifffile's letter names, or else the first that is free of z, time and channel. */
-static plane_axis axis_for(char letter, const char *letters, const stack_layout *layout) {
+static plane_axis axis_for(int letter, const char *letters, const stack_layout *layout) {
     static const plane_axis axes[] = {AXIS_Z, AXIS_TIME, AXIS_CHANNEL};
     for (size_t i = 0; i < COUNT_OF(axes); i++) {
         const bool is_for_it =
