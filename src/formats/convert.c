@@ -139,7 +139,6 @@ static vxm_status write_volume(const char *path, const stored_volume *stored, vx
 
 static vxm_status prepare(const read_request *request, stored_volume *stored, vxm_type *type) {
     TRY(format_read(request, stored));
-    stored_set_spacing(stored, request->options->spacing);
     double inverse[16];
     if (!affine_invert(stored->info.affine, inverse))
         return FAIL(request->report, VXM_ERROR_FORMAT,

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/affine.h"
 #include "base/numbers.h"
 #include "formats/companions.h"
 #include "formats/data/layers.h"
@@ -99,7 +100,7 @@ static vxm_status refuse_foreign(const format_probe *probe, vxm_report *report) 
     return VXM_OK;
 }
 
-vxm_status format_read(const read_request *request, stored_volume *stored) {
+static vxm_status detect_and_read(const read_request *request, stored_volume *stored) {
     const bool flags_give_shape = request->options->dims[0] > 0 && request->options->type;
     const bool name_gives_shape = raw_shape_from_name(request->path).dims[0] > 0;
     bool compressed;
@@ -125,4 +126,22 @@ vxm_status format_read(const read_request *request, stored_volume *stored) {
                     request->path);
     }
     return read_as(&RAW_FORMAT, request, stored);
+}
+
+static vxm_status check_spacing(const stored_volume *stored, vxm_report *report) {
+    double lengths[3];
+    affine_spacing(stored->info.affine, lengths);
+    for (int axis = 0; axis < 3; axis++)
+        if (!(lengths[axis] > 0.99e-30 && lengths[axis] < 1.01e30))
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "its spacing %g x %g x %g is past the limits of 1e-30 to 1e30; correct the "
+                        "header, or give --spacing",
+                        lengths[0], lengths[1], lengths[2]);
+    return VXM_OK;
+}
+
+vxm_status format_read(const read_request *request, stored_volume *stored) {
+    TRY(detect_and_read(request, stored));
+    stored_set_spacing(stored, request->options->spacing);
+    return check_spacing(stored, request->report);
 }

@@ -37,7 +37,7 @@ typedef struct {
 extern const volume_format RAW_FORMAT, DAT_FORMAT, NRRD_FORMAT, METAIMAGE_FORMAT, NIFTI_FORMAT,
     MRC_FORMAT, NPY_FORMAT, VTK_FORMAT, VTI_FORMAT, DICOM_FORMAT, TIFF_FORMAT, SLICES_FORMAT;
 
-/* Finds the input's format and reads it, as a format's `read` does. */
+/* Finds the input's format and reads it, as a format's `read` does. Applies the spacing option. */
 vxm_status format_read(const read_request *request, stored_volume *stored);
 
 /* Call it once the channels and frames are counted. It fails if the chosen one does not exist, and

@@ -127,16 +127,18 @@ vxm_status header_set(header *fields, const char *name, const char *value) {
     return VXM_OK;
 }
 
-vxm_status header_fail(const header *fields, int key, const char *expected) {
+void header_explain(const header *fields, int key, const char *expected) {
     const char *name = fields->keys[key];
     const int length = (int)strcspn(name, "|");
-    if (!fields->values[key])
-        return FAIL(fields->report, VXM_ERROR_FORMAT,
-                    "its header has no \"%.*s\"; add it, or copy the file again if it is cut short",
-                    length, name);
-    return FAIL(fields->report, VXM_ERROR_FORMAT,
-                "its header's \"%.*s\" is \"%.200s\", but should be %s; correct the header", length,
-                name, fields->values[key], expected);
+    if (fields->values[key])
+        report_message(fields->report,
+                       "its header's \"%.*s\" is \"%.200s\", but should be %s; correct the header",
+                       length, name, fields->values[key], expected);
+    else
+        report_message(
+            fields->report,
+            "its header has no \"%.*s\"; add it, or copy the file again if it is cut short", length,
+            name);
 }
 
 static bool parse_separated(const char *text, const char *separators, int count, double *numbers) {

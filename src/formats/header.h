@@ -42,8 +42,13 @@ int header_find(const header *fields, const char *name);
 /* Ignores a name that is not among the keys. */
 vxm_status header_set(header *fields, const char *name, const char *value);
 
-/* A failure that quotes the key's value, or says that it is missing. */
-vxm_status header_fail(const header *fields, int key, const char *expected);
+/* Sets a message that quotes the key's value, or says that it is missing. */
+void header_explain(const header *fields, int key, const char *expected);
+
+static inline vxm_status header_fail(const header *fields, int key, const char *expected) {
+    header_explain(fields, key, expected);
+    return VXM_ERROR_FORMAT;
+}
 
 /* These leave their results alone if the key is absent. */
 vxm_status header_numbers(const header *fields, int key, int count, double *numbers);

@@ -28,17 +28,34 @@ enum {
     SPACE_DIRECTIONS,
     SPACE_ORIGIN,
     SPACE_UNITS,
+    SPACE_DIMENSION,
 };
 
 static const char *const KEYS[] = {
-    "type",      "dimension", "sizes", "encoding",           "endian",       "data file",
-    "line skip", "byte skip", "kinds", "centers|centerings", "spacings",     "axis mins",
-    "axis maxs", "units",     "space", "space directions",   "space origin", "space units",
+    "type",
+    "dimension",
+    "sizes",
+    "encoding",
+    "endian",
+    "data file",
+    "line skip",
+    "byte skip",
+    "kinds",
+    "centers|centerings",
+    "spacings",
+    "axis mins",
+    "axis maxs",
+    "units",
+    "space",
+    "space directions",
+    "space origin",
+    "space units",
+    "space dimension",
     NULL,
 };
 
 static const char UNUSED_KEYS[] = "content|number|block size|min|max|old min|old max|thicknesses|"
-                                  "labels|sample units|space dimension|measurement frame";
+                                  "labels|sample units|measurement frame";
 
 /* A vector in the file's space, whose fourth coordinate, if it has one, is time. */
 typedef struct {
@@ -134,12 +151,12 @@ static bool parse_vector(const char **cursor, space_vector *vector) {
 /* A decimal comma shows up as a vector with more coordinates than its space has. */
 static vxm_status read_vectors(const header *fields, int key, int count, space_vector *vectors) {
     const char *cursor = fields->values[key], *space = fields->values[SPACE];
-    const bool has_time = space && (strcasestr(space, "time") || text_ends_with(space, "ST"));
+    int64_t most = space && (strcasestr(space, "time") || text_ends_with(space, "ST")) ? 4 : 3;
+    TRY(header_integers(fields, SPACE_DIMENSION, 1, &most));
     for (int i = 0, size = 0; cursor && i < count; i++) {
         const bool parsed = parse_vector(&cursor, &vectors[i]);
         size = size ? size : vectors[i].size;
-        if (!parsed || (vectors[i].size && vectors[i].size != size) ||
-            (size == 4 && !has_time && (space || count == 3)) ||
+        if (!parsed || (vectors[i].size && vectors[i].size != size) || size > most ||
             (i == count - 1 && *cursor && *cursor != '#'))
             return header_fail(
                 fields, key,

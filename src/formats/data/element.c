@@ -24,10 +24,10 @@ element_type element_named(const char *name) {
         [VXM_INT32] = "int32|int32_t|int|signed int|MET_LONG|MET_LONG_ARRAY|vtkIdType",
         [VXM_FLOAT32] = "float32|float",
         [VXM_FLOAT64] = "float64|double",
-        [ELEMENT_INT64] = "int64|int64_t|long|long long|long long int|signed long long|"
-                          "signed long long int",
-        [ELEMENT_UINT64] = "uint64|uint64_t|unsigned long|ulonglong|unsigned long long|"
-                           "unsigned long long int",
+        [ELEMENT_INT64] =
+            "int64|int64_t|long|longlong|longlongint|signedlonglong|signedlonglongint",
+        [ELEMENT_UINT64] =
+            "uint64|uint64_t|unsignedlong|ulonglong|unsignedlonglong|unsignedlonglongint",
         [ELEMENT_FLOAT16] = "float16|half",
     };
     const size_t prefix = strncasecmp(name, "MET_", 4) == 0      ? 4

@@ -258,7 +258,9 @@ static bool take_from_part(stream *in, size_t size, size_t alignment, buffer *bl
 static vxm_status check_parts(joined_parts *all, size_t count, stored_volume *stored) {
     for (size_t index = count; index-- > 0;) {
         close_current(&all->base);
-        TRY(about_part(all, index, open_part(all, index, &all->current, all->base.report)));
+        const vxm_status status = open_part(all, index, &all->current, all->base.report);
+        if (status != VXM_OK)
+            return about_part(all, index, status);
         const stream *bottom = all->current;
         while (bottom->source)
             bottom = bottom->source;
