@@ -79,6 +79,13 @@ typedef struct {
     float low[3], high[3];
 } march_brick;
 
+/* Asks whether any of the covered pixels can still be changed by a brick. */
+typedef struct {
+    march_brick brick;
+    int covered[4];
+    float peak; /* no place in the brick is higher */
+} brick_query;
+
 enum { MAX_TABLE_INTERVALS = 2048 };
 
 /* The transfer function, at evenly spaced "places" from 0 to 1. It has intervals + 2 entries, the

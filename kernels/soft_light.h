@@ -46,6 +46,13 @@ MARCH_INLINE real openness(const marcher *m, vec3 at, vec3 normal) {
     return open * open; /* a point that is hidden at one distance is hidden at all beyond it */
 }
 
+/* Both lights together can pass white, so the brightest fifth is eased toward it. */
+MARCH_INLINE real below_white(real light, real white) {
+    const real knee = 0.8f * white, room = greater(white - knee, spread(1e-12f));
+    return lesser(light, knee) +
+           room * alpha_of_extinction(1.4427f * greater(light - knee, spread(0)) / room);
+}
+
 MARCH_INLINE void apply_soft_light(const marcher *seeing, const ray *cast, ray_sum *sum) {
     const mask shows = sum->focus > 0;
     if (!any_ray(shows))
@@ -67,6 +74,9 @@ MARCH_INLINE void apply_soft_light(const marcher *seeing, const ray *cast, ray_s
     /* The sky is a little brighter behind the camera, which keeps shape visible in a shadow. */
     const real sky = light->sky * (0.65f + 0.55f * magnitude(dot(normal, cast->stride)));
     const real open = any_lane(shows) ? openness(&m, at, normal) : spread(1);
-    sum->color = along(scaled(sum->color, sky * open), sum->key_color,
-                       light->key * unshadowed * (0.5f + 0.5f * open));
+    const vec3 lit = along(scaled(sum->color, sky * open), sum->key_color,
+                           light->key * unshadowed * (0.5f + 0.5f * open));
+    const real white = 1.0f - sum->transmittance;
+    sum->color =
+        vec3_of(below_white(lit.x, white), below_white(lit.y, white), below_white(lit.z, white));
 }

@@ -9,3 +9,5 @@ enum { TILE_WIDTH = 32, TILE_HEIGHT = 16 };
 typedef void tile_marcher(const march_frame *frame, int left, int top);
 
 tile_marcher march_tile_scalar, march_tile_portable, march_tile_avx2, march_tile_avx512;
+
+bool any_pixel_sees_brick(const march_frame *frame, const brick_query *query);

@@ -14,6 +14,10 @@ cudaError_t check_kernels_load(void);
 
 cudaError_t launch_march(const march_frame *frame, bool caches_rays, cudaStream_t stream);
 
+/* Sets `*visible` to 1 if the brick can still change a pixel, and otherwise leaves it. */
+cudaError_t launch_look_for_brick(const march_frame *frame, const brick_query *query, int *visible,
+                                  cudaStream_t stream);
+
 /* Replaces each 16-bit voxel with (voxel - lowest) * factor. */
 cudaError_t launch_stretch(cudaSurfaceObject_t surface, const int dims[3], int lowest, int factor,
                            cudaStream_t stream);
@@ -25,7 +29,8 @@ cudaError_t launch_measure_cells(cudaTextureObject_t texture, const int dims[3],
 /* Bytes for each cell that launch_build_skip_map works in. */
 enum { SKIP_SCRATCH_PER_CELL = 7 };
 
-/* Fills all octants of a march_skip_map, and widens `box` to hold every cell that is present. */
+/* Fills all octants of a march_skip_map, and widens `box`, unless it is NULL, to hold every cell
+ * that is present. */
 cudaError_t launch_build_skip_map(const cell_test *test, cell_grid grid, const cell_range *ranges,
                                   uint8_t *scratch, uint8_t *map, cell_box *box,
                                   cudaStream_t stream);

@@ -5,11 +5,8 @@
 
 enum { THREADS = 256 };
 
-#ifndef V_CUBE
-#define V_CUBE 32
-#endif
 /* Building takes time in proportion to this, and longer leaps gain little. */
-enum { LARGEST_CLEAR_CUBE = V_CUBE };
+enum { LARGEST_CLEAR_CUBE = 32 };
 
 static __device__ __forceinline__ int own_cell(void) {
     return blockIdx.x * THREADS + threadIdx.x;
@@ -60,7 +57,7 @@ static __global__ void test_cells(cell_test test, cell_grid grid, const cell_ran
         return;
     const uint8_t present = cell_presence(&test, ranges[cell]);
     presence[cell] = present;
-    for (int axis = 0; axis < 3 && present; axis++) {
+    for (int axis = 0; axis < 3 && present && box; axis++) {
         /* Few cells widen the box, so looking first saves nearly all of the atomics. */
         const int at = coordinate_of(grid, cell, axis);
         if (at < __ldcg(&box->first[axis]))

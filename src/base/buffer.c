@@ -28,7 +28,7 @@ static double system_figure(const char *path, const char *key, double otherwise)
     return figure;
 }
 
-static double memory_available(void) {
+double memory_available(void) {
     const double machine = 1024 * (system_figure("/proc/meminfo", "MemAvailable:", INFINITY) +
                                    system_figure("/proc/meminfo", "SwapFree:", 0));
     const double cgroup = system_figure("/sys/fs/cgroup/memory.max", "", INFINITY) -
@@ -108,6 +108,16 @@ void buffer_discard(buffer *block, size_t offset, size_t size) {
     const size_t first = divide_up(start, page), end = (start + size) / page;
     if (first < end)
         madvise((uint8_t *)block->mapping + first * page, (end - first) * page, MADV_DONTNEED);
+}
+
+void buffer_page_out(const buffer *block, size_t offset, size_t size) {
+    const uintptr_t reach = 2 << 20; /* a fault may map this much around its page */
+    const uintptr_t mapping = (uintptr_t)block->mapping, start = (uintptr_t)block->bytes + offset;
+    const size_t first = start - start % reach > mapping ? start - start % reach - mapping : 0;
+    const size_t end =
+        min_size(divide_up(start + size, reach) * reach - mapping, block->mapping_size);
+    if (block->backed_by_file)
+        madvise((uint8_t *)block->mapping + first, end - first, MADV_DONTNEED);
 }
 
 void buffer_free(buffer *block) {

@@ -27,5 +27,11 @@ vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t siz
 /* Hands back the pages that lie wholly in a part which will not be read again. */
 void buffer_discard(buffer *block, size_t offset, size_t size);
 
+/* Hands back a mapped file's pages in and around a part. Reading them again fetches them again. */
+void buffer_page_out(const buffer *block, size_t offset, size_t size);
+
+/* The bytes that the machine, or its cgroup, has free. */
+double memory_available(void);
+
 /* A zeroed buffer may be freed too. */
 void buffer_free(buffer *block);

@@ -3,21 +3,19 @@ add_library(voxmarch_program STATIC arguments.c demo.c input.c layers.c spelling
 target_include_directories(voxmarch_program PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(voxmarch_program PUBLIC voxmarch_static)
 
+# Rendering to files, on one machine or on many.
+add_library(voxmarch_headless STATIC help.c outputs.c render.c turntable.c video.c yuv.c)
+target_link_libraries(voxmarch_headless PUBLIC voxmarch_program)
+
 add_executable(voxmarch_cli
     bench.c
     devices.c
-    help.c
     info.c
     json_output.c
     main.c
     orbit.c
-    outputs.c
     presets.c
-    render.c
-    start_viewer.c
-    turntable.c
-    video.c
-    yuv.c)
-target_link_libraries(voxmarch_cli PRIVATE voxmarch_program)
+    start_viewer.c)
+target_link_libraries(voxmarch_cli PRIVATE voxmarch_headless)
 set_target_properties(voxmarch_cli PROPERTIES OUTPUT_NAME voxmarch)
 add_dependencies(programs voxmarch_cli)

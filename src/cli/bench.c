@@ -19,14 +19,17 @@ static const struct {
     {"shaded", SURFACE, VXM_COMPOSITE, VXM_SHADE_PHONG},
     {"haze", HAZE, VXM_COMPOSITE, VXM_SHADE_NONE},
     {"mip", HAZE, VXM_MIP, VXM_SHADE_NONE},
+    /* The extras: what a user gets with no flags, and a haze in which nothing can be skipped. */
+    {"default", "auto", VXM_COMPOSITE, VXM_SHADE_PHONG},
+    {"fog", "relative,0:black:0.0002,1:white:0.002", VXM_COMPOSITE, VXM_SHADE_NONE},
 };
 
-enum { SCENE_COUNT = sizeof SCENES / sizeof *SCENES };
+enum { DEFAULT_SCENE = 4, FOG_SCENE = 5, SCENE_COUNT = sizeof SCENES / sizeof *SCENES };
 
-typedef enum { MS, PLAIN_MS, PSNR, NO_RAY_CACHE_MS, NEW_TRANSFER_MS, FIGURES } figure;
+typedef enum { MS, PLAIN_MS, PSNR, NO_RAY_CACHE_MS, NEW_TRANSFER_MS, SAMPLES, FIGURES } figure;
 
-static const char *const FIGURE_NAMES[FIGURES] = {"ms", "plain_ms", "psnr", "no_ray_cache_ms",
-                                                  "new_transfer_ms"};
+static const char *const FIGURE_NAMES[FIGURES] = {
+    "ms", "plain_ms", "psnr", "no_ray_cache_ms", "new_transfer_ms", "samples"};
 
 typedef struct {
     const vxm_volume *volume;
@@ -58,16 +61,18 @@ static vxm_status plan_orbit(benchmark *bench, int index, vxm_report *report) {
     vxm_scene scene = vxm_default_scene();
     scene.size[0] = gpu ? 1920 : 1024;
     scene.size[1] = gpu ? 1080 : 1024;
-    scene.step = gpu ? 0.5 : 1;
-    scene.sampling = VXM_SAMPLING_POINT;
     scene.mode = SCENES[index].mode;
     scene.shade = SCENES[index].shade;
-    scene.elevation = 20;
-    if (info->min < info->max) {
+    if (index == DEFAULT_SCENE) {
+        TRY(vxm_scene_resolve(&scene, bench->volume, report));
+    } else {
+        scene.step = gpu ? 0.5 : 1;
+        scene.sampling = VXM_SAMPLING_POINT;
+        scene.elevation = 20;
         scene.range[0] = info->min;
-        scene.range[1] = info->max;
+        scene.range[1] = info->max > info->min ? info->max : info->min + fmax(1, fabs(info->min));
+        TRY(vxm_setting_parse(vxm_setting_find("tf"), &scene, SCENES[index].transfer, report));
     }
-    TRY(vxm_setting_parse(vxm_setting_find("tf"), &scene, SCENES[index].transfer, report));
     orbit_around(&scene, gpu ? 16 : 8, &bench->path);
     return VXM_OK;
 }
@@ -81,13 +86,17 @@ static vxm_status measure_scene(benchmark *bench, int index, vxm_report *report)
     TRY(orbit_time(bench->fast, path, &figures[MS], report));
     if (bench->uncached)
         TRY(orbit_time(bench->uncached, path, &figures[NO_RAY_CACHE_MS], report));
-    if (bench->plain) {
+    if (index == FOG_SCENE)
+        TRY(orbit_count_samples(bench->volume, path, &figures[SAMPLES], report));
+    if (bench->plain && (index < DEFAULT_SCENE || is_on_gpu(bench))) {
         TRY(orbit_compare(bench->fast, bench->plain, path, &figures[PSNR], report));
         TRY(orbit_time(bench->plain, path, &figures[PLAIN_MS], report));
     }
-    /* As while a point is dragged: each frame has a transfer function of its own. */
+    /* As while a point is dragged: each frame has a table and a skip map of its own. */
     for (int view = 0; view < path->count; view++) {
         vxm_transfer *transfer = &path->views[view].transfer;
+        path->views[view].range[0] +=
+            1e-4 * view * (path->views[view].range[1] - path->views[view].range[0]);
         transfer->opacities[transfer->opacity_count - 1].opacity *= 1 - 0.001 * view;
     }
     return orbit_time(bench->fast, path, &figures[NEW_TRANSFER_MS], report);
@@ -104,9 +113,12 @@ static void print_as_json(const benchmark *bench) {
     json_object_object_add(root, "step", json_of_number(view->step));
     json_object_object_add(root, "views", json_object_new_int(bench->path.count));
     json_object_object_add(root, "scenes", scenes);
+    json_object *extras = json_object_new_object();
+    json_object_object_add(root, "extras", extras);
     for (int index = 0; index < SCENE_COUNT; index++) {
         json_object *figures = json_object_new_object();
-        json_object_object_add(scenes, SCENES[index].name, figures);
+        json_object_object_add(index < DEFAULT_SCENE ? scenes : extras, SCENES[index].name,
+                               figures);
         for (int i = 0; i < FIGURES; i++)
             if (!isnan(bench->figures[index][i]))
                 json_object_object_add(figures, FIGURE_NAMES[i],
@@ -124,9 +136,13 @@ static void print_as_table(const benchmark *bench) {
             printf("%17s", FIGURE_NAMES[i]);
     for (int index = 0; index < SCENE_COUNT; index++) {
         printf("\n%-8s", SCENES[index].name);
-        for (int i = 0; i < FIGURES; i++)
-            if (!isnan(bench->figures[index][i]))
-                printf("%17.*f", i == PSNR || !is_on_gpu(bench) ? 1 : 3, bench->figures[index][i]);
+        for (int i = 0; i < FIGURES; i++) {
+            const double value = bench->figures[index][i];
+            if (!isnan(bench->figures[0][i]) && isnan(value))
+                printf("%17s", "-");
+            else if (!isnan(bench->figures[0][i]))
+                printf("%17.*f", i == PSNR || !is_on_gpu(bench) ? 1 : 3, value);
+        }
     }
     putchar('\n');
 }

@@ -66,3 +66,46 @@ vxm_status orbit_compare(vxm_renderer *renderer, vxm_renderer *reference, const 
     vxm_image_destroy(expected);
     return status;
 }
+
+/* A perspective camera's rays sample space with a density that is known at each point, so the count
+ * is the sum of that over the box. All of the box must be in view. */
+static double samples_in_view(const vxm_volume_info *info, const vxm_scene *scene,
+                              const vxm_camera *camera) {
+    enum { SIDE = 16 };
+    const double *m = info->affine;
+    const double space =
+        fabs(m[0] * (m[5] * m[10] - m[6] * m[9]) - m[1] * (m[4] * m[10] - m[6] * m[8]) +
+             m[2] * (m[4] * m[9] - m[5] * m[8])) *
+        info->dims[0] * info->dims[1] * info->dims[2];
+    const double pixel_angle = 2 * camera->half_height / scene->size[1] / camera->distance;
+    const double step =
+        scene->step * fmin(info->spacing[0], fmin(info->spacing[1], info->spacing[2]));
+    double rays_per_area = 0;
+    for (int point = 0; point < SIDE * SIDE * SIDE; point++) {
+        const int at[3] = {point % SIDE, point / SIDE % SIDE, point / SIDE / SIDE};
+        double depth = 0, squared = 0;
+        for (int row = 0; row < 3; row++) {
+            double from_eye =
+                m[4 * row + 3] - camera->target[row] + camera->forward[row] * camera->distance;
+            for (int axis = 0; axis < 3; axis++)
+                from_eye += m[4 * row + axis] * ((at[axis] + 0.5) / SIDE * info->dims[axis] - 0.5);
+            depth += from_eye * camera->forward[row];
+            squared += from_eye * from_eye;
+        }
+        rays_per_area += sqrt(squared) / (depth * depth * depth * pixel_angle * pixel_angle);
+    }
+    return rays_per_area / (SIDE * SIDE * SIDE) * space / step;
+}
+
+vxm_status orbit_count_samples(const vxm_volume *volume, const orbit *path, double *samples,
+                               vxm_report *report) {
+    *samples = 0;
+    for (int i = 0; i < path->count; i++) {
+        vxm_camera camera;
+        TRY(vxm_scene_camera(&path->views[i], volume, &camera, report));
+        *samples +=
+            samples_in_view(vxm_volume_describe(volume), &path->views[i], &camera) / path->count;
+    }
+    *samples = round(*samples);
+    return VXM_OK;
+}

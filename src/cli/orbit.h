@@ -19,3 +19,7 @@ vxm_status orbit_time(vxm_renderer *renderer, const orbit *path, double *millise
 /* The PSNR between two renderers' colours, in the view where it is lowest; 99 dB at most. */
 vxm_status orbit_compare(vxm_renderer *renderer, vxm_renderer *reference, const orbit *path,
                          double *decibels, vxm_report *report);
+
+/* The mean count of a frame's samples, if no ray skips or stops. */
+vxm_status orbit_count_samples(const vxm_volume *volume, const orbit *path, double *samples,
+                               vxm_report *report);

@@ -71,6 +71,12 @@ static bool show_progress(void *user, const char *stage, double fraction) {
     return turn->report->progress(turn->report->user, "turntable", done);
 }
 
+vxm_scene turntable_scene(const vxm_scene *first, int frame, int frames) {
+    vxm_scene turned = *first;
+    turned.azimuth += frame > 0 ? 360.0 * frame / frames : 0;
+    return turned;
+}
+
 static vxm_status render_frame(turntable *turn, const vxm_scene *first) {
     slot *own = &turn->slots[turn->frame % turn->slot_count];
     TRY(collect(own, VXM_OK, turn->report));
@@ -79,8 +85,7 @@ static vxm_status render_frame(turntable *turn, const vxm_scene *first) {
     own->given = turn->given;
     own->film = turn->film;
     own->frame = turn->frame;
-    own->scene = *first;
-    own->scene.azimuth += 360.0 * turn->frame / turn->given->turntable;
+    own->scene = turntable_scene(first, turn->frame, turn->given->turntable);
     vxm_report inner = {.progress = show_progress, .user = turn};
     inner.note = turn->frame == 0 ? turn->report->note : NULL;
     const vxm_status status = vxm_render(turn->renderer, &own->scene, &own->image, &inner);

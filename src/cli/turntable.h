@@ -6,3 +6,5 @@
 /* Renders a full turn from the azimuth of `scene`, which is resolved. */
 vxm_status render_turntable(const arguments *given, vxm_renderer *renderer, const vxm_scene *scene,
                             vxm_report *report);
+
+vxm_scene turntable_scene(const vxm_scene *first, int frame, int frames);

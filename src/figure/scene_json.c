@@ -12,6 +12,11 @@
 enum { VERSION = 1 };
 enum { MOST_VALUE_CHARS = 1024 }; /* of any setting but the transfer function */
 
+/* A scene opens on any machine, so it keeps no backend, threads or budgets. */
+static bool is_kept(const vxm_setting *setting) {
+    return strcmp(setting->section, "Machine") != 0;
+}
+
 static size_t offset_in_record(const vxm_setting *setting) {
     return setting->group == VXM_GROUP_READ ? offsetof(scene_record, read)
                                             : offsetof(scene_record, scene);
@@ -65,7 +70,7 @@ static size_t write_record(const scene_record *record, char *chars, size_t size)
     text_append(&text, "{\n  \"version\": %d,\n  \"volume\": ", VERSION);
     json_append_string(&text, record->volume);
     for (size_t i = 0; vxm_setting_at(i); i++)
-        if (vxm_setting_at(i)->group != VXM_GROUP_RENDERER)
+        if (is_kept(vxm_setting_at(i)))
             append_setting(vxm_setting_at(i), record, &text);
     text_append(&text, "\n}\n");
     return text.length;
@@ -123,7 +128,7 @@ static vxm_status read_setting(const char *key, json_object *value, scene_record
                     "the key \"%.80s\" is unknown to voxmarch %s; correct or remove it (the keys "
                     "are the flags of voxmarch --help), or update voxmarch",
                     key, vxm_version());
-    if (setting->group == VXM_GROUP_RENDERER)
+    if (!is_kept(setting))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "the key \"%s\" is about the machine, not the picture; give it as --%s", key,
                     key);

@@ -27,7 +27,7 @@ static vxm_status finish(vxm_status status, stored_volume *stored, const vxm_rea
                          vxm_volume **volume, vxm_report *report) {
     if (status == VXM_OK) {
         stored_set_spacing(stored, options->spacing);
-        status = volume_create(stored, volume, report);
+        status = volume_create(stored, options, volume, report);
     }
     stored_free(stored);
     return status;

@@ -84,6 +84,20 @@ typedef enum vxm_type {
 
 typedef enum vxm_endian { VXM_ENDIAN_AUTO, VXM_LITTLE_ENDIAN, VXM_BIG_ENDIAN } vxm_endian;
 
+/* Processes that render one volume together, as under MPI. Each reads and renders a slab of it. All
+ * must open it, and render each scene, together; only rank 0 gets the picture. Every member calls
+ * each function below at the same point, and it returns false if any member has failed. */
+typedef struct vxm_team {
+    int rank, size;
+    void *user;
+    /* Replaces each value with its sum over all members. */
+    bool (*sum)(void *user, double *values, size_t count);
+    /* Sends the i-th `bytes` of `sent` to member i, and receives each member's likewise. */
+    bool (*all_to_all)(void *user, const void *sent, void *received, size_t bytes);
+    /* Rank 0 receives every member's `bytes`, in order. */
+    bool (*gather)(void *user, const void *sent, void *received, size_t bytes);
+} vxm_team;
+
 /* How to read voxels. What is left automatic comes from the file or its name. */
 typedef struct vxm_read_options {
     size_t struct_size;
@@ -97,6 +111,10 @@ typedef struct vxm_read_options {
     int64_t offset;     /* bytes before the first voxel; -1 is automatic */
     int channel, frame; /* which one of a file that has several, from 0 */
     int64_t series;     /* which one of a DICOM folder that has several, from 0; -1 is automatic */
+    /* Bytes of host memory for the voxels; -1 is what is free. With `map`, an uncompressed file
+     * that is larger stays on disk and is rendered brick by brick. */
+    int64_t memory;
+    const vxm_team *team; /* NULL, the default, for a process on its own */
 } vxm_read_options;
 
 static inline vxm_read_options vxm_default_read_options(void) {
@@ -405,6 +423,9 @@ typedef struct vxm_renderer_options {
     /* The one picture that the renderer is for, so that VXM_BACKEND_AUTO can take the backend that
      * will finish it sooner. NULL, the default, stands for many pictures. */
     const vxm_scene *only_scene;
+    int64_t
+        gpu_memory; /* bytes for voxels and skip maps; -1 is what is free. The rest is streamed. */
+    int64_t gpu;    /* which one, counting round and round; -1 is the thread's current device */
 } vxm_renderer_options;
 
 static inline vxm_renderer_options vxm_default_renderer_options(void) {
@@ -422,11 +443,18 @@ VXM_API vxm_status vxm_renderer_create(const vxm_volume *volume,
 
 VXM_API void vxm_renderer_destroy(vxm_renderer *renderer);
 
-/* VXM_BACKEND_CPU or VXM_BACKEND_GPU. */
+/* VXM_BACKEND_CPU or VXM_BACKEND_GPU. An automatic one moves to the CPU if the GPU's memory runs
+ * out. */
 VXM_API vxm_backend vxm_renderer_backend(const vxm_renderer *renderer);
 
 /* Such as "NVIDIA H200" or "AVX2, 8 threads". Valid while the renderer lives. */
 VXM_API const char *vxm_renderer_device(const vxm_renderer *renderer);
+
+/* Whether the volume is too large to hold at once, so that each picture loads bricks of it. */
+VXM_API bool vxm_renderer_streams(const vxm_renderer *renderer);
+
+/* The bytes of voxels that it has loaded so far. */
+VXM_API uint64_t vxm_renderer_bytes_loaded(const vxm_renderer *renderer);
 
 /* Renders into `*image`, which is NULL at first and is reused, at any size, by later calls. The
  * caller destroys it, even after a failure, which leaves its pixels undefined. */
@@ -452,14 +480,14 @@ typedef struct vxm_gl_buffer vxm_gl_buffer;
 
 /* Fails with VXM_ERROR_UNAVAILABLE, and the reason, where CUDA and this OpenGL cannot share memory.
  * Destroy it before the buffer object is resized or deleted. */
-VXM_API vxm_status vxm_gl_buffer_create(unsigned buffer_object, vxm_gl_buffer **buffer,
+VXM_API vxm_status vxm_gl_buffer_create(unsigned buffer_object, vxm_gl_buffer **shared,
                                         vxm_report *report);
-VXM_API void vxm_gl_buffer_destroy(vxm_gl_buffer *buffer);
+VXM_API void vxm_gl_buffer_destroy(vxm_gl_buffer *shared);
 
-/* vxm_refine for a GPU renderer, into the start of `buffer`, laid out as in vxm_image_pixels. The
+/* vxm_refine for a GPU renderer, into the start of `shared`, laid out as in vxm_image_pixels. The
  * pixels are complete when it returns. */
 VXM_API vxm_status vxm_refine_gl(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
-                                 vxm_gl_buffer *buffer, vxm_report *report);
+                                 vxm_gl_buffer *shared, vxm_report *report);
 
 /* Renders `count` scenes, one after the other, without fetching their pixels from the device, and
  * gives the wall-clock time until the last is complete. */

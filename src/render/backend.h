@@ -1,7 +1,9 @@
 /* What a renderer needs of a place to march rays. */
 #pragma once
 
+#include "base/pool.h"
 #include "render/frame_setup.h"
+#include "volume/volume.h"
 
 enum { DEVICE_NAME_SIZE = 256 };
 
@@ -10,44 +12,73 @@ typedef struct backend_interface backend_interface;
 /* The start of each backend's own struct. */
 typedef struct {
     const backend_interface *does;
+    const vxm_volume *volume;
     char device[DEVICE_NAME_SIZE];
     fetch_scale fetch;
+    pool *workers;
+    double room;      /* bytes for voxels and their skip maps */
+    int longest_axis; /* of the voxels in one slot */
 } backend;
 
-/* Where a frame's pixels go. */
+/* A box of voxels that a backend holds, with its cells: a whole volume, or a brick. Each backend
+ * has a struct of its own behind it. */
+typedef struct backend_slot backend_slot;
+
+/* Where a frame's results go. */
 typedef struct {
     uint32_t *pixels; /* NULL to leave them with the backend, and perhaps unfinished until `wait` */
     bool on_device;   /* `pixels` is the GPU's memory; they too are unfinished until `wait` */
     bool sums_passes;
+    bool resumes;  /* from the backend's partials */
+    bool suspends; /* into them, instead of making pixels */
 } film_target;
 
 /* Pointers in the arguments are the host's. A backend uses its own copies where it has any. */
 struct backend_interface {
     vxm_backend kind;
-    /* The finest grid that pays, and the most cells worth keeping, for compositing and for peaks.
+    /* The finest grid that pays, and the most cells worth keeping: for most modes, and for peaks.
      */
     int smallest_cell[2], most_cells[2];
 
     vxm_status (*probe)(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],
                         vxm_report *report);
-    /* `*created` is set as soon as there is something to destroy, even if this then fails. */
+    /* This and `load` set their result as soon as there is something to free, even if they fail. */
     vxm_status (*create)(const vxm_volume *volume, const vxm_renderer_options *options,
                          backend **created, vxm_report *report);
     void (*destroy)(backend *self);
 
-    /* NULL if the host's table serves. */
-    vxm_status (*set_table)(backend *self, const march_table *table, vxm_report *report);
-    /* Each follows the one before: ranges for a grid, then the maps for a table. */
-    vxm_status (*measure_cells)(backend *self, cell_grid grid, vxm_report *report);
-    vxm_status (*map_cells)(backend *self, cell_grid grid, const cell_test *test, cell_box *present,
-                            vxm_report *report);
+    /* `*slot` is NULL, or one that held a box of the same size. A streamed box is one of many. */
+    vxm_status (*load)(backend *self, voxel_box box, bool streamed, backend_slot **slot,
+                       vxm_report *report);
+    void (*unload)(backend *self, backend_slot *slot);
 
-    vxm_status (*march)(backend *self, march_frame *frame, film_target target, vxm_report *report);
+    /* NULL if the host's table serves. */
+    vxm_status (*set_table)(backend *self, const baked_table *table, vxm_report *report);
+    /* Each follows the one before: ranges for a grid, then the maps for a table. `present` starts
+     * as all cells, and is narrowed unless that would hold up a stream. */
+    vxm_status (*measure_cells)(backend *self, backend_slot *slot, cell_grid grid,
+                                vxm_report *report);
+    vxm_status (*map_cells)(backend *self, backend_slot *slot, cell_grid grid,
+                            const cell_test *test, cell_box *present, vxm_report *report);
+
+    /* `slot` is NULL if the frame's brick is empty. */
+    vxm_status (*march)(backend *self, backend_slot *slot, march_frame *frame, film_target target,
+                        vxm_report *report);
     /* NULL if there is never anything to wait for. */
     vxm_status (*wait)(backend *self, vxm_report *report);
+
+    /* From NULL, the partials become zero. */
+    vxm_status (*set_partials)(backend *self, const stored_color *from, size_t pixels,
+                               vxm_report *report);
+    vxm_status (*get_partials)(backend *self, stored_color *to, size_t pixels, vxm_report *report);
+    vxm_status (*find_visible)(backend *self, march_frame *frame, const brick_query *queries,
+                               int count, int *visible, vxm_report *report);
 };
 
 extern const backend_interface CPU_BACKEND, GPU_BACKEND;
+
+/* A cell's range, its part in the largest map, and the room to build that. */
+enum { MOST_BYTES_PER_CELL = 48 };
 
 static inline size_t skip_map_bytes(cell_grid grid, march_mode mode) {
     return (size_t)grid.count * OCTANTS * (mode == MARCH_PEAK ? PEAK_CUBES : 1);

@@ -1,6 +1,7 @@
 #include "render/choice.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "base/pool.h"
@@ -8,15 +9,25 @@
 #include "scene/settings.h"
 #include "volume/volume.h"
 
-static vxm_status create(const backend_interface *wanted, const vxm_volume *volume,
-                         const vxm_renderer_options *options, backend **created,
-                         vxm_report *report) {
-    *created = NULL;
-    const vxm_status status = wanted->create(volume, options, created, report);
-    if (status != VXM_OK && *created) {
-        wanted->destroy(*created);
-        *created = NULL;
-    }
+void stop_backend(residency *bricks) {
+    residency_free(bricks);
+    if (bricks->holder)
+        bricks->holder->does->destroy(bricks->holder);
+    bricks->holder = NULL;
+}
+
+static vxm_status start(const backend_interface *wanted, const vxm_volume *volume,
+                        const vxm_renderer_options *options, residency *bricks,
+                        vxm_report *report) {
+    *bricks = (residency){0};
+    vxm_status status = wanted->create(volume, options, &bricks->holder, report);
+    if (status == VXM_OK)
+        status = residency_plan(bricks, brick_margin_for(1), report);
+    resident *slot;
+    if (status == VXM_OK && bricks->grid.count == 1)
+        status = residency_fetch(bricks, 0, &slot, report);
+    if (status != VXM_OK)
+        stop_backend(bricks);
     return status;
 }
 
@@ -32,40 +43,60 @@ static bool cpu_finishes_sooner(const vxm_volume *volume, const vxm_scene *scene
     const double rays =
         fmin(pow(short_side * zoom, 2) / 2, (double)scene->size[0] * scene->size[1]);
     const double samples = rays * 0.8 * volume->radius / (scene->step * volume->unit);
+    const double passes =
+        scene->mode == VXM_PATH ? 3.0 * scene->samples : scene->supersample * scene->supersample;
+    const double effort = passes * (scene->filter == VXM_FILTER_CUBIC ? 6 : 1) *
+                          (scene->shade == VXM_SHADE_SOFT ? 2 : 1);
     const int cores = pool_core_count();
     const int threads = options->threads > 0 ? min_int(options->threads, cores) : cores;
-    return samples * cpu_sample / threads < gpu_start + (double)volume->levels.size / upload_rate;
+    return samples * effort * cpu_sample / threads <
+           gpu_start + (double)volume->levels.size / upload_rate;
 }
 
-static vxm_status create_automatic(const vxm_volume *volume, const vxm_renderer_options *options,
-                                   backend **created, vxm_report *report) {
-    vxm_scene scene;
-    if (options->only_scene)
-        TRY(settings_import(VXM_GROUP_SCENE, options->only_scene, &scene, report));
-    vxm_report attempt = {.message = "it will finish this picture before a GPU could start"};
-    if (!options->only_scene || !cpu_finishes_sooner(volume, &scene, options)) {
-        attempt.progress = report ? report->progress : NULL;
-        attempt.user = report ? report->user : NULL;
-        const vxm_status status = create(&GPU_BACKEND, volume, options, created, &attempt);
-        if (status == VXM_OK) {
-            report_note(report, "rendering on the GPU (%s): it is the quicker here",
-                        (*created)->device);
-            return VXM_OK;
-        }
-        if (status == VXM_CANCELLED)
-            return FAIL(report, status, "%s", attempt.message);
-    }
-    TRY(create(&CPU_BACKEND, volume, options, created, report));
-    report_note(report, "rendering on the CPU (%s): %s", (*created)->device, attempt.message);
+static vxm_status start_cpu_because(const char *reason, const vxm_volume *volume,
+                                    const vxm_renderer_options *options, residency *bricks,
+                                    vxm_report *report) {
+    TRY(start(&CPU_BACKEND, volume, options, bricks, report));
+    report_note(report, "rendering on the CPU (%s): %.*s", bricks->holder->device,
+                (int)strcspn(reason, ";"), reason); /* the remedy after it is no longer needed */
     return VXM_OK;
 }
 
-vxm_status create_chosen_backend(const vxm_volume *volume, const vxm_renderer_options *options,
-                                 backend **created, vxm_report *report) {
+vxm_status fall_back_to_cpu(const vxm_renderer_options *options, residency *bricks,
+                            vxm_report *report) {
+    residency on_cpu;
+    TRY(start_cpu_because(report->message, bricks->holder->volume, options, &on_cpu, report));
+    stop_backend(bricks);
+    *bricks = on_cpu;
+    return VXM_OK;
+}
+
+static vxm_status start_automatic(const vxm_volume *volume, const vxm_renderer_options *options,
+                                  residency *bricks, vxm_report *report) {
+    if (options->only_scene) {
+        vxm_scene scene;
+        TRY(settings_import(VXM_GROUP_SCENE, options->only_scene, &scene, report));
+        if (cpu_finishes_sooner(volume, &scene, options))
+            return start_cpu_because("it will finish this picture before a GPU could start", volume,
+                                     options, bricks, report);
+    }
+    report_part part;
+    vxm_report *attempt = report_part_begin(&part, report, "uploading", 0, 1);
+    const vxm_status status = start(&GPU_BACKEND, volume, options, bricks, attempt);
+    if (status != VXM_OK && status != VXM_CANCELLED)
+        return start_cpu_because(attempt->message, volume, options, bricks, report);
+    if (status == VXM_OK)
+        report_note(report, "rendering on the GPU (%s): it is the quicker here",
+                    bricks->holder->device);
+    return report_part_end(&part, status);
+}
+
+vxm_status start_chosen_backend(const vxm_volume *volume, const vxm_renderer_options *options,
+                                residency *bricks, vxm_report *report) {
     if (options->backend == VXM_BACKEND_AUTO)
-        return create_automatic(volume, options, created, report);
-    return create(options->backend == VXM_BACKEND_GPU ? &GPU_BACKEND : &CPU_BACKEND, volume,
-                  options, created, report);
+        return start_automatic(volume, options, bricks, report);
+    return start(options->backend == VXM_BACKEND_GPU ? &GPU_BACKEND : &CPU_BACKEND, volume, options,
+                 bricks, report);
 }
 
 vxm_status vxm_probe_device(const vxm_renderer_options *options, char *name, size_t name_size,

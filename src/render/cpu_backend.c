@@ -1,6 +1,7 @@
 /* The CPU backend: tiles of ray packets, shared out among threads. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "base/pool.h"
@@ -9,15 +10,18 @@
 #include "cpu/tile.h"
 #include "render/backend.h"
 
-#include "volume/volume.h"
+#include "volume/boxes.h"
 
 typedef struct {
     backend base;
-    const vxm_volume *volume;
     tile_marcher *march_tile;
-    pool *workers;
-    buffer ranges, presence, skip_map, totals, unread_pixels;
+    buffer presence, partials, totals, unread_pixels;
 } cpu_backend;
+
+typedef struct {
+    march_volume voxels; /* the volume's own, or those in `copy` */
+    buffer copy, ranges, skip_map;
+} cpu_slot;
 
 typedef struct {
     const char *name;
@@ -69,72 +73,99 @@ static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *o
     if (!cpu)
         return FAIL_OUT_OF_MEMORY(report);
     *created = &cpu->base;
-    cpu->base = (backend){.does = &CPU_BACKEND, .fetch = {.gain = 1}};
-    cpu->volume = volume;
+    cpu->base = (backend){.does = &CPU_BACKEND,
+                          .volume = volume,
+                          .fetch = {.gain = 1},
+                          .room = volume->paged ? volume->memory : INFINITY,
+                          .longest_axis = MAX_AXIS_VOXELS};
     cpu->march_tile = instruction_set_for(options).march_tile;
     TRY(probe(options, cpu->base.device, report));
-    return pool_create(options->threads, &cpu->workers, report);
+    return pool_create(options->threads, &cpu->base.workers, report);
 }
 
 static void destroy(backend *self) {
     cpu_backend *cpu = (cpu_backend *)self;
-    pool_destroy(cpu->workers);
-    buffer_free(&cpu->ranges);
+    pool_destroy(self->workers);
     buffer_free(&cpu->presence);
-    buffer_free(&cpu->skip_map);
+    buffer_free(&cpu->partials);
     buffer_free(&cpu->totals);
     buffer_free(&cpu->unread_pixels);
     free(cpu);
 }
 
+static vxm_status load(backend *self, voxel_box box, bool streamed, backend_slot **held,
+                       vxm_report *report) {
+    (void)streamed;
+    cpu_slot *slot = *held ? (cpu_slot *)*held : calloc(1, sizeof *slot);
+    if (!slot)
+        return FAIL_OUT_OF_MEMORY(report);
+    *held = (backend_slot *)slot;
+    slot->voxels = describe_voxels(box.size);
+    slot->voxels.voxels = box_in_place(self->volume, box);
+    if (slot->voxels.voxels)
+        return VXM_OK;
+    TRY(buffer_reserve(&slot->copy, box_bytes(self->volume, box.size), "a brick", report));
+    slot->voxels.voxels = slot->copy.bytes;
+    return box_read(self->volume, box, slot->copy.bytes, self->workers, report);
+}
+
+static void unload(backend *self, backend_slot *held) {
+    (void)self;
+    cpu_slot *slot = (cpu_slot *)held;
+    buffer_free(&slot->copy);
+    buffer_free(&slot->ranges);
+    buffer_free(&slot->skip_map);
+    free(slot);
+}
+
 typedef struct {
     cpu_backend *cpu;
+    cpu_slot *slot;
     cell_grid grid;
     const cell_test *test;
 } cell_work;
 
 static void measure_layer(void *context, size_t z) {
     const cell_work *work = context;
-    const march_volume volume = describe_volume(work->cpu->volume);
-    measure_cell_layer(&volume, voxel_type_of(work->cpu->volume), work->grid, (int)z,
-                       (cell_range *)work->cpu->ranges.bytes);
+    measure_cell_layer(&work->slot->voxels, voxel_type_of(work->cpu->base.volume), work->grid,
+                       (int)z, (cell_range *)work->slot->ranges.bytes);
 }
 
-static vxm_status measure_cells(backend *self, cell_grid grid, vxm_report *report) {
-    cpu_backend *cpu = (cpu_backend *)self;
-    TRY(buffer_reserve(&cpu->ranges, (size_t)grid.count * sizeof(cell_range), "the skip map",
+static vxm_status measure_cells(backend *self, backend_slot *held, cell_grid grid,
+                                vxm_report *report) {
+    cell_work work = {(cpu_backend *)self, (cpu_slot *)held, grid, NULL};
+    TRY(buffer_reserve(&work.slot->ranges, (size_t)grid.count * sizeof(cell_range), "the skip map",
                        report));
-    return pool_run(cpu->workers, (size_t)grid.counts[2], measure_layer,
-                    &(cell_work){cpu, grid, NULL}, "preparing", report);
+    return pool_run(self->workers, (size_t)grid.counts[2], measure_layer, &work, "preparing",
+                    report);
 }
 
 static void test_layer(void *context, size_t z) {
     const cell_work *work = context;
-    test_cell_layer(work->test, work->grid, (int)z, (const cell_range *)work->cpu->ranges.bytes,
+    test_cell_layer(work->test, work->grid, (int)z, (const cell_range *)work->slot->ranges.bytes,
                     work->cpu->presence.bytes);
 }
 
 static void map_octant(void *context, size_t octant) {
     const cell_work *work = context;
+    const march_mode mode = work->test->style.mode;
     const uint8_t *presence = work->cpu->presence.bytes;
-    uint8_t *map = work->cpu->skip_map.bytes +
-                   octant * skip_map_bytes(work->grid, work->test->style.mode) / OCTANTS;
-    if (work->test->style.mode == MARCH_PEAK)
+    uint8_t *map = work->slot->skip_map.bytes + octant * skip_map_bytes(work->grid, mode) / OCTANTS;
+    if (mode == MARCH_PEAK)
         map_peak_cubes(work->grid, presence, (int)octant, (uint32_t *)map);
     else
         map_clear_cubes(work->grid, presence, (int)octant, map);
 }
 
-static vxm_status map_cells(backend *self, cell_grid grid, const cell_test *test, cell_box *present,
-                            vxm_report *report) {
-    cpu_backend *cpu = (cpu_backend *)self;
-    cell_work work = {cpu, grid, test};
-    TRY(buffer_reserve(&cpu->presence, (size_t)grid.count, "the skip map", report));
-    TRY(buffer_reserve(&cpu->skip_map, skip_map_bytes(grid, test->style.mode), "the skip map",
+static vxm_status map_cells(backend *self, backend_slot *held, cell_grid grid,
+                            const cell_test *test, cell_box *present, vxm_report *report) {
+    cell_work work = {(cpu_backend *)self, (cpu_slot *)held, grid, test};
+    TRY(buffer_reserve(&work.cpu->presence, (size_t)grid.count, "the skip map", report));
+    TRY(buffer_reserve(&work.slot->skip_map, skip_map_bytes(grid, test->style.mode), "the skip map",
                        report));
-    TRY(pool_run(cpu->workers, (size_t)grid.counts[2], test_layer, &work, "preparing", report));
-    *present = box_of_present_cells(grid, cpu->presence.bytes);
-    return pool_run(cpu->workers, OCTANTS, map_octant, &work, "preparing", report);
+    TRY(pool_run(self->workers, (size_t)grid.counts[2], test_layer, &work, "preparing", report));
+    *present = box_of_present_cells(grid, work.cpu->presence.bytes);
+    return pool_run(self->workers, OCTANTS, map_octant, &work, "preparing", report);
 }
 
 typedef struct {
@@ -149,21 +180,55 @@ static void march_one_tile(void *context, size_t tile) {
                      (int)(tile / work->tiles_across) * TILE_HEIGHT);
 }
 
-static vxm_status march(backend *self, march_frame *frame, film_target target, vxm_report *report) {
+static vxm_status march(backend *self, backend_slot *held, march_frame *frame, film_target target,
+                        vxm_report *report) {
     cpu_backend *cpu = (cpu_backend *)self;
+    const cpu_slot *slot = (const cpu_slot *)held;
     const size_t width = (size_t)frame->view.width, height = (size_t)frame->view.height;
-    if (!target.pixels)
+    if (!target.pixels && !target.suspends) {
         TRY(buffer_reserve(&cpu->unread_pixels, width * height * sizeof(uint32_t), "the image",
                            report));
+        target.pixels = (uint32_t *)cpu->unread_pixels.bytes;
+    }
     if (target.sums_passes)
         TRY(buffer_reserve(&cpu->totals, width * height * sizeof(stored_color), "the image",
                            report));
-    frame->film.pixels = target.pixels ? target.pixels : (uint32_t *)cpu->unread_pixels.bytes;
+    frame->film.pixels = target.pixels;
     frame->film.totals = target.sums_passes ? (stored_color *)cpu->totals.bytes : NULL;
-    frame->skip.entries = cpu->skip_map.bytes;
+    frame->film.partials = target.resumes ? (stored_color *)cpu->partials.bytes : NULL;
+    if (slot) {
+        frame->volume = slot->voxels;
+        frame->skip.entries = slot->skip_map.bytes;
+    }
     tile_work work = {cpu->march_tile, frame, divide_up(width, TILE_WIDTH)};
-    return pool_run(cpu->workers, work.tiles_across * divide_up(height, TILE_HEIGHT),
+    return pool_run(self->workers, work.tiles_across * divide_up(height, TILE_HEIGHT),
                     march_one_tile, &work, "rendering", report);
+}
+
+static vxm_status set_partials(backend *self, const stored_color *from, size_t pixels,
+                               vxm_report *report) {
+    buffer *partials = &((cpu_backend *)self)->partials;
+    TRY(buffer_reserve(partials, pixels * sizeof *from, "the image", report));
+    if (from)
+        memcpy(partials->bytes, from, pixels * sizeof *from);
+    else
+        memset(partials->bytes, 0, pixels * sizeof *from);
+    return VXM_OK;
+}
+
+static vxm_status get_partials(backend *self, stored_color *to, size_t pixels, vxm_report *report) {
+    (void)report;
+    memcpy(to, ((cpu_backend *)self)->partials.bytes, pixels * sizeof *to);
+    return VXM_OK;
+}
+
+static vxm_status find_visible(backend *self, march_frame *frame, const brick_query *queries,
+                               int count, int *visible, vxm_report *report) {
+    (void)report;
+    frame->film.partials = (stored_color *)((cpu_backend *)self)->partials.bytes;
+    for (int i = 0; i < count; i++)
+        visible[i] = any_pixel_sees_brick(frame, &queries[i]);
+    return VXM_OK;
 }
 
 const backend_interface CPU_BACKEND = {
@@ -173,7 +238,12 @@ const backend_interface CPU_BACKEND = {
     .probe = probe,
     .create = create,
     .destroy = destroy,
+    .load = load,
+    .unload = unload,
     .measure_cells = measure_cells,
     .map_cells = map_cells,
     .march = march,
+    .set_partials = set_partials,
+    .get_partials = get_partials,
+    .find_visible = find_visible,
 };

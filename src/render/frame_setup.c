@@ -16,11 +16,11 @@ voxel_type voxel_type_of(const vxm_volume *volume) {
                                               : VOXELS_FLOAT;
 }
 
-march_volume describe_volume(const vxm_volume *volume) {
-    march_volume described = {.voxels = volume->levels.bytes};
+march_volume describe_voxels(const int dims[3]) {
+    march_volume described = {0};
     int64_t pitch = 1;
     for (int axis = 0; axis < 3; axis++) {
-        const int voxels = volume->info.dims[axis];
+        const int voxels = dims[axis];
         described.size[axis] = (float)voxels;
         described.last[axis] = nextafterf((float)(voxels - 1), 0);
         described.pitch[axis] = voxels > 1 ? pitch : 0;
@@ -197,7 +197,7 @@ vxm_status describe_frame(const frame_source *source, march_frame *frame, vxm_re
     *frame = (march_frame){
         .style = describe_style(volume, scene),
         .view = describe_view(volume, scene, &camera),
-        .volume = describe_volume(volume),
+        .volume = describe_voxels(dims),
         .film = describe_film(scene),
         .table = describe_table(source),
         .bounds = {.high = {(float)dims[0], (float)dims[1], (float)dims[2]},

@@ -16,7 +16,8 @@ typedef struct {
     fetch_scale fetch;
 } frame_source;
 
-march_volume describe_volume(const vxm_volume *volume);
+/* All but where the voxels are. */
+march_volume describe_voxels(const int dims[3]);
 voxel_type voxel_type_of(const vxm_volume *volume);
 
 /* All of a frame but its skip map and its film's buffers. */

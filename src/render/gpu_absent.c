@@ -20,19 +20,19 @@ static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *o
 
 const backend_interface GPU_BACKEND = {.kind = VXM_BACKEND_GPU, .probe = probe, .create = create};
 
-vxm_status vxm_gl_buffer_create(unsigned buffer_object, vxm_gl_buffer **buffer,
+vxm_status vxm_gl_buffer_create(unsigned buffer_object, vxm_gl_buffer **shared,
                                 vxm_report *report) {
     (void)buffer_object;
-    *buffer = NULL;
+    *shared = NULL;
     return FAIL(report, VXM_ERROR_UNAVAILABLE, "this build has no CUDA");
 }
 
-void vxm_gl_buffer_destroy(vxm_gl_buffer *buffer) {
-    (void)buffer;
+void vxm_gl_buffer_destroy(vxm_gl_buffer *shared) {
+    (void)shared;
 }
 
 vxm_status vxm_refine_gl(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
-                         vxm_gl_buffer *buffer, vxm_report *report) {
-    (void)renderer, (void)scene, (void)first, (void)end, (void)buffer;
+                         vxm_gl_buffer *shared, vxm_report *report) {
+    (void)renderer, (void)scene, (void)first, (void)end, (void)shared;
     return FAIL(report, VXM_ERROR_UNAVAILABLE, "this build has no CUDA");
 }

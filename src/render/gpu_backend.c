@@ -2,8 +2,27 @@
 
 #include <stdlib.h>
 
+#include "base/numbers.h"
 #include "cuda/launch.h"
-#include "volume/volume.h"
+
+typedef struct {
+    gpu_texture texture;
+    gpu_buffer ranges, skip_map;
+    cudaEvent_t handover; /* between the stream that fills it and the one that marches it */
+    bool streamed;
+} gpu_slot;
+
+static vxm_status find_limits(gpu_backend *gpu, const vxm_renderer_options *options,
+                              vxm_report *report) {
+    const double for_images = 384 << 20;
+    size_t free_bytes, total_bytes;
+    TRY_CUDA(cudaMemGetInfo(&free_bytes, &total_bytes));
+    const double spare = fmax((double)free_bytes - for_images, (double)free_bytes / 2);
+    gpu->base.room = options->gpu_memory < 0 ? spare : fmin(spare, (double)options->gpu_memory);
+    TRY_CUDA(
+        cudaDeviceGetAttribute(&gpu->base.longest_axis, cudaDevAttrMaxTexture3DDepth, gpu->device));
+    return VXM_OK;
+}
 
 static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *options,
                          backend **created, vxm_report *report) {
@@ -11,38 +30,79 @@ static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *o
     if (!gpu)
         return FAIL_OUT_OF_MEMORY(report);
     *created = &gpu->base;
-    gpu->base.does = &GPU_BACKEND;
-    gpu->volume = volume;
+    gpu->base = (backend){.does = &GPU_BACKEND, .volume = volume, .fetch = gpu_fetch_scale(volume)};
     gpu->caches_rays = options->ray_cache && !options->plain;
     TRY(gpu_probe(options, gpu->base.device, report));
     TRY_CUDA(cudaGetDevice(&gpu->device));
+    TRY(find_limits(gpu, options, report));
     TRY_CUDA(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
-    TRY(gpu_texture_upload(&gpu->texture, volume, gpu->stream, report));
-    gpu->base.fetch = gpu->texture.fetch;
-    return VXM_OK;
+    TRY(gpu_uploader_create(&gpu->uploader, report));
+    return pool_create(options->threads, &gpu->base.workers, report);
+}
+
+static void settle(gpu_backend *gpu) {
+    gpu_forgive(cudaSetDevice(gpu->device));
+    gpu_forgive(cudaStreamSynchronize(gpu->uploader.stream));
+    gpu_forgive(cudaStreamSynchronize(gpu->stream));
 }
 
 static void destroy(backend *self) {
     gpu_backend *gpu = (gpu_backend *)self;
     if (gpu->stream) {
-        gpu_forgive(cudaSetDevice(gpu->device));
-        gpu_forgive(cudaStreamSynchronize(gpu->stream));
+        settle(gpu);
         gpu_forgive(cudaStreamDestroy(gpu->stream));
     }
-    gpu_texture_free(&gpu->texture);
-    gpu_buffer *const buffers[] = {&gpu->table,   &gpu->showing_before, &gpu->ranges,
-                                   &gpu->scratch, &gpu->skip_map,       &gpu->present,
-                                   &gpu->totals,  &gpu->pixels,         NULL};
-    for (gpu_buffer *const *block = buffers; *block; block++)
-        gpu_buffer_free(*block);
+    gpu_uploader_free(&gpu->uploader);
+    gpu_buffer *const buffers[] = {&gpu->table,   &gpu->showing_before, &gpu->scratch,
+                                   &gpu->answers, &gpu->partials,       &gpu->totals,
+                                   &gpu->pixels};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        gpu_buffer_free(buffers[i]);
+    pool_destroy(self->workers);
     free(gpu);
 }
 
-/* CUDA has read ordinary host memory by the time the call returns. */
+static vxm_status load(backend *self, voxel_box box, bool streamed, backend_slot **held,
+                       vxm_report *report) {
+    gpu_backend *gpu = (gpu_backend *)self;
+    gpu_slot *slot = (gpu_slot *)*held;
+    TRY_CUDA(cudaSetDevice(gpu->device));
+    if (!slot) {
+        slot = calloc(1, sizeof *slot);
+        if (!slot)
+            return FAIL_OUT_OF_MEMORY(report);
+        *held = (backend_slot *)slot;
+        TRY(gpu_texture_create(&slot->texture, self->volume, box.size, report));
+        TRY_CUDA(cudaEventCreateWithFlags(&slot->handover, cudaEventDisableTiming));
+    }
+    slot->streamed = streamed;
+    TRY_CUDA(cudaStreamWaitEvent(gpu->uploader.stream, slot->handover, 0));
+    TRY(gpu_upload(&gpu->uploader, self, box, &slot->texture, report));
+    TRY_CUDA(cudaEventRecord(slot->handover, gpu->uploader.stream));
+    TRY_CUDA(cudaStreamWaitEvent(gpu->stream, slot->handover, 0));
+    return gpu_texture_finish(&slot->texture, self->volume, gpu->stream, report);
+}
+
+static void unload(backend *self, backend_slot *held) {
+    gpu_slot *slot = (gpu_slot *)held;
+    settle((gpu_backend *)self);
+    gpu_texture_free(&slot->texture);
+    gpu_buffer_free(&slot->ranges);
+    gpu_buffer_free(&slot->skip_map);
+    if (slot->handover)
+        gpu_forgive(cudaEventDestroy(slot->handover));
+    free(slot);
+}
+
+/* Zeros if `bytes` is NULL. CUDA has read ordinary host memory by the time this returns. */
 static vxm_status upload(gpu_backend *gpu, gpu_buffer *block, const void *bytes, size_t size,
                          vxm_report *report) {
+    TRY_CUDA(cudaSetDevice(gpu->device));
     TRY(gpu_buffer_reserve(block, size, report));
-    TRY_CUDA(cudaMemcpyAsync(block->bytes, bytes, size, cudaMemcpyHostToDevice, gpu->stream));
+    if (bytes)
+        TRY_CUDA(cudaMemcpyAsync(block->bytes, bytes, size, cudaMemcpyHostToDevice, gpu->stream));
+    else
+        TRY_CUDA(cudaMemsetAsync(block->bytes, 0, size, gpu->stream));
     return VXM_OK;
 }
 
@@ -57,54 +117,90 @@ static vxm_status download(gpu_backend *gpu, const gpu_buffer *block, void *byte
     return wait(&gpu->base, report);
 }
 
-static vxm_status set_table(backend *self, const march_table *table, vxm_report *report) {
+static vxm_status set_table(backend *self, const baked_table *table, vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
-    TRY_CUDA(cudaSetDevice(gpu->device));
-    return upload(gpu, &gpu->table, table->entries,
-                  (size_t)table->entry_count * sizeof *table->entries, report);
+    TRY(upload(gpu, &gpu->table, table->entries, sizeof table->entries, report));
+    return upload(gpu, &gpu->showing_before, table->showing_before, sizeof table->showing_before,
+                  report);
 }
 
-static vxm_status measure_cells(backend *self, cell_grid grid, vxm_report *report) {
+static vxm_status measure_cells(backend *self, backend_slot *held, cell_grid grid,
+                                vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
-    TRY(gpu_buffer_reserve(&gpu->ranges, (size_t)grid.count * sizeof(cell_range), report));
-    TRY_CUDA(launch_measure_cells(gpu->texture.nearest, gpu->volume->info.dims, grid,
-                                  gpu->ranges.bytes, gpu->stream));
+    gpu_slot *slot = (gpu_slot *)held;
+    TRY_CUDA(cudaSetDevice(gpu->device));
+    TRY(gpu_buffer_reserve(&slot->ranges, (size_t)grid.count * sizeof(cell_range), report));
+    TRY_CUDA(launch_measure_cells(slot->texture.nearest, slot->texture.size, grid,
+                                  slot->ranges.bytes, gpu->stream));
     return VXM_OK;
 }
 
-static vxm_status map_cells(backend *self, cell_grid grid, const cell_test *test, cell_box *present,
-                            vxm_report *report) {
+static vxm_status map_cells(backend *self, backend_slot *held, cell_grid grid,
+                            const cell_test *test, cell_box *present, vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
-    *present = cell_box_of_none();
-    TRY(upload(gpu, &gpu->present, present, sizeof *present, report));
-    TRY(upload(gpu, &gpu->showing_before, test->showing_before,
-               (size_t)(test->table.intervals + 2) * sizeof *test->showing_before, report));
+    gpu_slot *slot = (gpu_slot *)held;
+    const cell_box none = cell_box_of_none();
+    TRY_CUDA(cudaSetDevice(gpu->device));
+    if (!slot->streamed)
+        TRY(upload(gpu, &gpu->answers, &none, sizeof none, report));
     TRY(gpu_buffer_reserve(&gpu->scratch, (size_t)grid.count * SKIP_SCRATCH_PER_CELL, report));
-    TRY(gpu_buffer_reserve(&gpu->skip_map, skip_map_bytes(grid, test->style.mode), report));
+    TRY(gpu_buffer_reserve(&slot->skip_map, skip_map_bytes(grid, test->style.mode), report));
     const cell_test on_device = {test->style, test->table, gpu->showing_before.bytes};
-    TRY_CUDA(launch_build_skip_map(&on_device, grid, gpu->ranges.bytes, gpu->scratch.bytes,
-                                   gpu->skip_map.bytes, gpu->present.bytes, gpu->stream));
-    return download(gpu, &gpu->present, present, sizeof *present, report);
+    TRY_CUDA(launch_build_skip_map(&on_device, grid, slot->ranges.bytes, gpu->scratch.bytes,
+                                   slot->skip_map.bytes, slot->streamed ? NULL : gpu->answers.bytes,
+                                   gpu->stream));
+    return slot->streamed ? VXM_OK : download(gpu, &gpu->answers, present, sizeof *present, report);
 }
 
-static vxm_status march(backend *self, march_frame *frame, film_target target, vxm_report *report) {
+static vxm_status march(backend *self, backend_slot *held, march_frame *frame, film_target target,
+                        vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
+    const gpu_slot *slot = (const gpu_slot *)held;
     const size_t pixels = (size_t)frame->view.width * (size_t)frame->view.height;
     TRY(report_progress(report, "rendering", 0));
     TRY_CUDA(cudaSetDevice(gpu->device));
     TRY(gpu_buffer_reserve(&gpu->pixels, pixels * sizeof(uint32_t), report));
     if (target.sums_passes)
         TRY(gpu_buffer_reserve(&gpu->totals, pixels * sizeof(stored_color), report));
-    frame->film.pixels = target.on_device ? target.pixels : gpu->pixels.bytes;
+    frame->film.pixels = target.suspends    ? NULL
+                         : target.on_device ? target.pixels
+                                            : gpu->pixels.bytes;
     frame->film.totals = target.sums_passes ? gpu->totals.bytes : NULL;
-    frame->volume.texture =
-        frame->style.filter == FILTER_NEAREST ? gpu->texture.nearest : gpu->texture.linear;
+    frame->film.partials = target.resumes ? gpu->partials.bytes : NULL;
     frame->table.entries = gpu->table.bytes;
-    frame->skip.entries = gpu->skip_map.bytes;
+    if (slot) {
+        frame->volume.texture =
+            frame->style.filter == FILTER_NEAREST ? slot->texture.nearest : slot->texture.linear;
+        frame->skip.entries = slot->skip_map.bytes;
+    }
     TRY_CUDA(launch_march(frame, gpu->caches_rays, gpu->stream));
+    if (slot && slot->streamed)
+        TRY_CUDA(cudaEventRecord(slot->handover, gpu->stream));
     if (target.pixels && !target.on_device)
         TRY(download(gpu, &gpu->pixels, target.pixels, pixels * sizeof(uint32_t), report));
     return VXM_OK;
+}
+
+static vxm_status set_partials(backend *self, const stored_color *from, size_t pixels,
+                               vxm_report *report) {
+    gpu_backend *gpu = (gpu_backend *)self;
+    return upload(gpu, &gpu->partials, from, pixels * sizeof *from, report);
+}
+
+static vxm_status get_partials(backend *self, stored_color *to, size_t pixels, vxm_report *report) {
+    gpu_backend *gpu = (gpu_backend *)self;
+    return download(gpu, &gpu->partials, to, pixels * sizeof *to, report);
+}
+
+static vxm_status find_visible(backend *self, march_frame *frame, const brick_query *queries,
+                               int count, int *visible, vxm_report *report) {
+    gpu_backend *gpu = (gpu_backend *)self;
+    frame->film.partials = gpu->partials.bytes;
+    TRY(upload(gpu, &gpu->answers, NULL, count * sizeof *visible, report));
+    for (int i = 0; i < count; i++)
+        TRY_CUDA(
+            launch_look_for_brick(frame, &queries[i], (int *)gpu->answers.bytes + i, gpu->stream));
+    return download(gpu, &gpu->answers, visible, count * sizeof *visible, report);
 }
 
 const backend_interface GPU_BACKEND = {
@@ -114,9 +210,14 @@ const backend_interface GPU_BACKEND = {
     .probe = gpu_probe,
     .create = create,
     .destroy = destroy,
+    .load = load,
+    .unload = unload,
     .set_table = set_table,
     .measure_cells = measure_cells,
     .map_cells = map_cells,
     .march = march,
     .wait = wait,
+    .set_partials = set_partials,
+    .get_partials = get_partials,
+    .find_visible = find_visible,
 };

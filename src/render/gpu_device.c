@@ -40,12 +40,22 @@ static vxm_status fail_to_start(cudaError_t error, vxm_report *report) {
                 cudaGetErrorString(error));
 }
 
+/* Numbers past the last GPU go round again, so that processes can take the GPUs in turn. */
+static cudaError_t choose_device(int64_t wanted, int *number) {
+    if (wanted < 0)
+        return cudaGetDevice(number);
+    int count = 0;
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    *number = count > 0 ? (int)(wanted % count) : 0;
+    return error == cudaSuccess ? cudaSetDevice(*number) : error;
+}
+
 vxm_status gpu_probe(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],
                      vxm_report *report) {
-    (void)options;
+
     int number = 0;
     struct cudaDeviceProp properties;
-    cudaError_t error = cudaGetDevice(&number);
+    cudaError_t error = choose_device(options->gpu, &number);
     if (error == cudaSuccess)
         error = cudaGetDeviceProperties(&properties, number);
     if (error != cudaSuccess)

@@ -14,7 +14,7 @@ vxm_status gpu_check(cudaError_t error, const char *call, vxm_report *report);
 /* For clean-up, which can do nothing about a failure but keep it from a later call. */
 void gpu_forgive(cudaError_t error);
 
-/* Starts the calling thread's current device, or says why it cannot be used. */
+/* Makes the device that `options` ask for current, and starts it, or says why it cannot be used. */
 vxm_status gpu_probe(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],
                      vxm_report *report);
 

@@ -2,84 +2,44 @@
 
 #include "base/numbers.h"
 #include "cuda/launch.h"
-#include "volume/volume.h"
 
-static vxm_status check_extent(const int dims[3], vxm_report *report) {
-    static const enum cudaDeviceAttr limits[] = {
-        cudaDevAttrMaxTexture3DWidth, cudaDevAttrMaxTexture3DHeight, cudaDevAttrMaxTexture3DDepth};
-    int device, limit;
-    TRY_CUDA(cudaGetDevice(&device));
-    for (int axis = 0; axis < 3; axis++) {
-        TRY_CUDA(cudaDeviceGetAttribute(&limit, limits[axis], device));
-        if (dims[axis] > limit)
-            return FAIL(report, VXM_ERROR_UNAVAILABLE,
-                        "an axis of %d voxels is past the GPU's limit of %d; use --backend cpu",
-                        dims[axis], limit);
-    }
-    return VXM_OK;
-}
-
-static vxm_status copy_levels(cudaArray_t array, const vxm_volume *volume, cudaStream_t stream,
-                              vxm_report *report) {
-    const int *dims = volume->info.dims;
-    const size_t width = (size_t)dims[0], height = (size_t)dims[1], depth = (size_t)dims[2];
-    const size_t row_bytes = width * vxm_type_size(volume->level_type);
-    const size_t slab = divide_up(128 << 20, row_bytes * height);
-    for (size_t z = 0; z < depth; z += slab) {
-        TRY(report_progress(report, "uploading", (double)z / (double)depth));
-        const struct cudaMemcpy3DParms copy = {
-            .srcPtr = {volume->levels.bytes + z * height * row_bytes, row_bytes, width, height},
-            .dstArray = array,
-            .dstPos = {0, 0, z},
-            .extent = {width, height, min_size(slab, depth - z)},
-            .kind = cudaMemcpyHostToDevice,
-        };
-        TRY_CUDA(cudaMemcpy3DAsync(&copy, stream));
-    }
-    return VXM_OK;
-}
+typedef struct {
+    int lowest, factor;
+} stretch;
 
 /* A texture unit rounds what it filters to 16 bits. So 16-bit voxels that use only a few levels
  * would show as terraces, unless they are spread over all of them. */
-static int stretch_factor(const vxm_volume *volume, int *lowest) {
+static stretch stretch_of(const vxm_volume *volume) {
     if (volume->level_type != VXM_UINT16)
-        return 1;
+        return (stretch){0, 1};
     const double a = volume_level_of(volume, volume->info.min),
                  b = volume_level_of(volume, volume->info.max);
     const int factor = UINT16_MAX / max_int(1, (int)lround(fabs(b - a)));
-    *lowest = factor > 1 ? (int)lround(fmin(a, b)) : 0;
-    return factor;
+    return (stretch){factor > 1 ? (int)lround(fmin(a, b)) : 0, factor};
 }
 
-static vxm_status stretch(const struct cudaResourceDesc *resource, const int dims[3], int lowest,
-                          int factor, cudaStream_t stream, vxm_report *report) {
-    cudaSurfaceObject_t surface;
-    TRY_CUDA(cudaCreateSurfaceObject(&surface, resource));
-    cudaError_t error = launch_stretch(surface, dims, lowest, factor, stream);
-    if (error == cudaSuccess)
-        error = cudaStreamSynchronize(stream);
-    gpu_forgive(cudaDestroySurfaceObject(surface));
-    return gpu_check(error, "launch_stretch", report);
+fetch_scale gpu_fetch_scale(const vxm_volume *volume) {
+    const stretch by = stretch_of(volume);
+    const vxm_type type = volume->level_type;
+    return (fetch_scale){by.lowest, by.factor / (type == VXM_UINT8    ? 255.0
+                                                 : type == VXM_UINT16 ? 65535
+                                                                      : 1)};
 }
 
-vxm_status gpu_texture_upload(gpu_texture *texture, const vxm_volume *volume, cudaStream_t stream,
+vxm_status gpu_texture_create(gpu_texture *texture, const vxm_volume *volume, const int size[3],
                               vxm_report *report) {
-    const int *dims = volume->info.dims, bits = 8 * (int)vxm_type_size(volume->level_type);
-    const bool floats = volume->level_type == VXM_FLOAT32;
-    TRY(check_extent(dims, report));
-    int lowest = 0;
-    const int factor = stretch_factor(volume, &lowest);
-    const struct cudaChannelFormatDesc channel = {
-        .x = bits, .f = floats ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned};
-    const struct cudaExtent extent = {(size_t)dims[0], (size_t)dims[1], (size_t)dims[2]};
+    *texture = (gpu_texture){.size = {size[0], size[1], size[2]}};
+    const bool floats = volume->level_type == VXM_FLOAT32,
+               stretched = stretch_of(volume).factor > 1;
+    const struct cudaChannelFormatDesc channel = {.x = 8 * (int)vxm_type_size(volume->level_type),
+                                                  .f = floats ? cudaChannelFormatKindFloat
+                                                              : cudaChannelFormatKindUnsigned};
+    const struct cudaExtent extent = {(size_t)size[0], (size_t)size[1], (size_t)size[2]};
     TRY_CUDA(cudaMalloc3DArray(&texture->array, &channel, extent,
-                               factor > 1 ? cudaArraySurfaceLoadStore : cudaArrayDefault));
-    TRY(copy_levels(texture->array, volume, stream, report));
+                               stretched ? cudaArraySurfaceLoadStore : cudaArrayDefault));
 
     const struct cudaResourceDesc resource = {.resType = cudaResourceTypeArray,
                                               .res.array.array = texture->array};
-    if (factor > 1)
-        TRY(stretch(&resource, dims, lowest, factor, stream, report));
     struct cudaTextureDesc sampler = {
         .addressMode = {cudaAddressModeClamp, cudaAddressModeClamp, cudaAddressModeClamp},
         .filterMode = cudaFilterModeLinear,
@@ -88,11 +48,14 @@ vxm_status gpu_texture_upload(gpu_texture *texture, const vxm_volume *volume, cu
     TRY_CUDA(cudaCreateTextureObject(&texture->linear, &resource, &sampler, NULL));
     sampler.filterMode = cudaFilterModePoint;
     TRY_CUDA(cudaCreateTextureObject(&texture->nearest, &resource, &sampler, NULL));
-    texture->fetch = (fetch_scale){lowest, floats ? 1 : factor / (ldexp(1, bits) - 1)};
+    if (stretched)
+        TRY_CUDA(cudaCreateSurfaceObject(&texture->surface, &resource));
     return VXM_OK;
 }
 
 void gpu_texture_free(gpu_texture *texture) {
+    if (texture->surface)
+        gpu_forgive(cudaDestroySurfaceObject(texture->surface));
     if (texture->linear)
         gpu_forgive(cudaDestroyTextureObject(texture->linear));
     if (texture->nearest)
@@ -100,4 +63,26 @@ void gpu_texture_free(gpu_texture *texture) {
     if (texture->array)
         gpu_forgive(cudaFreeArray(texture->array));
     *texture = (gpu_texture){0};
+}
+
+vxm_status gpu_texture_copy(gpu_texture *texture, const vxm_volume *volume, const void *levels,
+                            int first, int slices, cudaStream_t stream, vxm_report *report) {
+    const size_t width = (size_t)texture->size[0], height = (size_t)texture->size[1];
+    const struct cudaMemcpy3DParms copy = {
+        .srcPtr = {(void *)levels, width * vxm_type_size(volume->level_type), width, height},
+        .dstArray = texture->array,
+        .dstPos = {0, 0, (size_t)first},
+        .extent = {width, height, (size_t)slices},
+        .kind = cudaMemcpyHostToDevice,
+    };
+    TRY_CUDA(cudaMemcpy3DAsync(&copy, stream));
+    return VXM_OK;
+}
+
+vxm_status gpu_texture_finish(gpu_texture *texture, const vxm_volume *volume, cudaStream_t stream,
+                              vxm_report *report) {
+    const stretch by = stretch_of(volume);
+    if (by.factor > 1)
+        TRY_CUDA(launch_stretch(texture->surface, texture->size, by.lowest, by.factor, stream));
+    return VXM_OK;
 }

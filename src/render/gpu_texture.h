@@ -1,15 +1,26 @@
-/* A volume's levels as a 3D texture. */
+/* A box of a volume's levels as a 3D texture. */
 #pragma once
 
 #include "render/gpu_device.h"
 
 typedef struct {
+    int size[3];
     cudaArray_t array;
     cudaTextureObject_t linear, nearest;
-    fetch_scale fetch;
+    cudaSurfaceObject_t surface; /* only if the levels are stretched */
 } gpu_texture;
 
+fetch_scale gpu_fetch_scale(const vxm_volume *volume);
+
 /* Free it even after a failure. */
-vxm_status gpu_texture_upload(gpu_texture *texture, const vxm_volume *volume, cudaStream_t stream,
+vxm_status gpu_texture_create(gpu_texture *texture, const vxm_volume *volume, const int size[3],
                               vxm_report *report);
 void gpu_texture_free(gpu_texture *texture);
+
+/* Queues a copy of `slices` whole slices, from the one numbered `first` on. */
+vxm_status gpu_texture_copy(gpu_texture *texture, const vxm_volume *volume, const void *levels,
+                            int first, int slices, cudaStream_t stream, vxm_report *report);
+
+/* Queues what must follow the last copy. */
+vxm_status gpu_texture_finish(gpu_texture *texture, const vxm_volume *volume, cudaStream_t stream,
+                              vxm_report *report);

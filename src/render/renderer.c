@@ -1,107 +1,99 @@
 #include "render/renderer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "base/report.h"
 #include "figure/overlay.h"
 #include "render/choice.h"
 #include "render/image.h"
-#include "render/skip_setup.h"
+#include "render/passes.h"
 #include "scene/scene.h"
 #include "scene/settings.h"
-#include "volume/volume.h"
+
+static void name_device(vxm_renderer *renderer) {
+    memcpy(renderer->device, renderer->bricks.holder->device, sizeof renderer->device);
+}
 
 vxm_status vxm_renderer_create(const vxm_volume *volume, const vxm_renderer_options *options,
                                vxm_renderer **renderer, vxm_report *report) {
-    *renderer = NULL;
-    vxm_renderer_options checked;
-    TRY(settings_import(VXM_GROUP_RENDERER, options, &checked, report));
-    backend *chosen = NULL;
-    TRY(create_chosen_backend(volume, &checked, &chosen, report));
     *renderer = calloc(1, sizeof **renderer);
-    if (!*renderer) {
-        chosen->does->destroy(chosen);
+    if (!*renderer)
         return FAIL_OUT_OF_MEMORY(report);
+    vxm_renderer *created = *renderer;
+    created->volume = volume;
+    vxm_status status = settings_import(VXM_GROUP_RENDERER, options, &created->options, report);
+    if (status == VXM_OK)
+        status = start_chosen_backend(volume, &created->options, &created->bricks, report);
+    if (status == VXM_OK)
+        name_device(created);
+    created->options.only_scene = NULL; /* the caller may free it now */
+    if (status != VXM_OK) {
+        free(created);
+        *renderer = NULL;
     }
-    (*renderer)->volume = volume;
-    (*renderer)->backend = chosen;
-    (*renderer)->plain = checked.plain;
-    return VXM_OK;
+    return status;
 }
 
 void vxm_renderer_destroy(vxm_renderer *renderer) {
     if (renderer)
-        renderer->backend->does->destroy(renderer->backend);
+        stop_backend(&renderer->bricks);
     free(renderer);
 }
 
 vxm_backend vxm_renderer_backend(const vxm_renderer *renderer) {
-    return renderer->backend->does->kind;
+    return renderer->bricks.holder->does->kind;
 }
 
 const char *vxm_renderer_device(const vxm_renderer *renderer) {
-    return renderer->backend->device;
+    return renderer->device;
 }
 
-static bool tests_alike(const cell_test *a, const cell_test *b) {
-    const march_table *x = &a->table, *y = &b->table;
-    return a->style.mode == b->style.mode && a->style.logarithmic == b->style.logarithmic &&
-           x->intervals == y->intervals && x->scale == y->scale && x->bias == y->bias &&
-           x->log_gain == y->log_gain && x->log_offset == y->log_offset && x->iso == y->iso;
+bool vxm_renderer_streams(const vxm_renderer *renderer) {
+    return renderer->bricks.grid.slots < renderer->bricks.grid.count;
 }
 
-static vxm_status update_skip_map(vxm_renderer *renderer, const march_frame *frame,
-                                  vxm_report *report) {
-    backend *self = renderer->backend;
-    const bool peaks = frame->style.mode == MARCH_PEAK;
-    int smallest = self->does->smallest_cell[peaks], most = self->does->most_cells[peaks];
-    if (getenv("V_CELL"))
-        smallest = atoi(getenv("V_CELL")); // TUNING
-    if (getenv("V_MOST"))
-        most = atoi(getenv("V_MOST")); // TUNING
-    const cell_grid grid =
-        choose_cell_grid(renderer->volume->info.dims, frame->style, smallest, most);
-    if (grid.size != renderer->grid.size || grid.reach != renderer->grid.reach) {
-        renderer->grid.size = renderer->mapped.table.intervals = 0;
-        TRY(self->does->measure_cells(self, grid, report));
-        renderer->grid = grid;
-    }
-    const cell_test test = {frame->style, frame->table, renderer->table.showing_before};
-    if (!tests_alike(&test, &renderer->mapped)) {
-        renderer->mapped.table.intervals = 0;
-        TRY(self->does->map_cells(self, grid, &test, &renderer->present, report));
-        renderer->mapped = test;
-    }
-    return VXM_OK;
+uint64_t vxm_renderer_bytes_loaded(const vxm_renderer *renderer) {
+    return renderer->bricks.bytes_loaded;
 }
 
-/* Brings the backend up to date with a scene, and describes the frame for it to march. */
-static vxm_status prepare(vxm_renderer *renderer, const vxm_scene *scene, march_frame *frame,
+static vxm_status refuse_light(const vxm_renderer *renderer, const vxm_scene *scene,
+                               vxm_report *report) {
+    const bool shared = renderer->volume->team.size > 1;
+    const bool on_gpu = vxm_renderer_backend(renderer) == VXM_BACKEND_GPU;
+    return FAIL(report, shared ? VXM_ERROR_UNAVAILABLE : VXM_ERROR_MEMORY,
+                "%s needs the whole volume at once, and this one is %s; use --shade phong with "
+                "another mode%s",
+                scene->mode == VXM_PATH ? "--mode path" : "--shade soft",
+                shared   ? "shared among processes"
+                : on_gpu ? "too large for the GPU"
+                         : "too large for --memory",
+                !shared && on_gpu && !renderer->volume->paged ? ", or --backend cpu" : "");
+}
+
+/* Brings the backend up to date with a scene, and describes a pass for it to run. */
+static vxm_status prepare(vxm_renderer *renderer, const vxm_scene *scene, render_pass *pass,
                           vxm_report *report) {
-    backend *self = renderer->backend;
-    if (table_update(&renderer->table, renderer->volume, scene)) {
+    residency *bricks = &renderer->bricks;
+    backend *holder = bricks->holder;
+    if (!bricks->grid.whole && bricks->grid.margin < brick_margin_for(scene->step))
+        TRY(residency_plan(bricks, brick_margin_for(scene->step), report));
+    const uint64_t maps_before = renderer->table.shape_number;
+    if (table_update(&renderer->table, renderer->volume, scene))
         renderer->table_is_set = false;
-        renderer->mapped.table.intervals = 0;
-    }
-    const frame_source source = {renderer->volume, scene, &renderer->table, self->fetch};
-    TRY(describe_frame(&source, frame, report));
-    if (!renderer->table_is_set && self->does->set_table)
-        TRY(self->does->set_table(self, &frame->table, report));
+    if (renderer->table.shape_number != maps_before)
+        residency_forget_maps(bricks);
+    pass->bricks = bricks;
+    pass->source = (frame_source){renderer->volume, scene, &renderer->table, holder->fetch};
+    pass->plain = renderer->options.plain;
+    TRY(describe_frame(&pass->source, &pass->frame, report));
+    const march_style style = pass->frame.style;
+    if (!bricks->grid.whole && (style.mode == MARCH_PATH || style.lighting == LIGHT_SOFT))
+        return refuse_light(renderer, scene, report);
+    if (!renderer->table_is_set && holder->does->set_table)
+        TRY(holder->does->set_table(holder, &renderer->table, report));
     renderer->table_is_set = true;
-    if (renderer->plain)
-        return VXM_OK;
-
-    const march_mode mode = frame->style.mode;
-    if (mode != MARCH_AVERAGE) {
-        TRY(update_skip_map(renderer, frame, report));
-        describe_skip_map(renderer->grid, renderer->present, frame);
-    }
-    /* A projection shows the whole box, and a cap may lie where no surface is. */
-    if (mode == MARCH_COMPOSITE || mode == MARCH_PATH || (mode == MARCH_ISO && !frame->style.cuts))
-        narrow_coverage(&source, frame->skip.low, frame->skip.high, &frame->view);
-    else
-        narrow_coverage(&source, frame->bounds.low, frame->bounds.high, &frame->view);
     return VXM_OK;
 }
 
@@ -130,22 +122,20 @@ vxm_status renderer_run(vxm_renderer *renderer, const vxm_scene *scene, int firs
             report, VXM_ERROR_ARGUMENT,
             "passes %d up to %d do not follow the %d of %d that are done; start again from 0",
             first, end, renderer->passes_done, passes);
-    backend *self = renderer->backend;
-    march_frame frame;
-    TRY(prepare(renderer, scene, &frame, report));
+    render_pass work;
+    TRY(prepare(renderer, scene, &work, report));
     renderer->passes_done = 0; /* until they are all there */
     target.sums_passes = passes > 1;
     for (int pass = first; pass < end; pass++) {
-        describe_pass(scene, pass, &frame);
+        describe_pass(scene, pass, &work.frame);
         report_part part;
         vxm_report *inner =
             report_part_begin(&part, report, "rendering", (double)(pass - first) / (end - first),
                               (double)(pass + 1 - first) / (end - first));
         const film_target unread = {.sums_passes = true};
-        TRY(report_part_end(
-            &part, self->does->march(self, &frame, pass + 1 < end ? unread : target, inner)));
+        TRY(report_part_end(&part, pass_run(&work, pass + 1 < end ? unread : target, inner)));
         if ((pass + 1 - first) % PASSES_IN_FLIGHT == 0)
-            TRY(wait_for(self, report));
+            TRY(wait_for(renderer->bricks.holder, report));
     }
     renderer->passes_done = end;
     renderer->pixels_summed = pixels;
@@ -156,6 +146,14 @@ static vxm_status run_into_image(vxm_renderer *renderer, const vxm_scene *scene,
                                  vxm_image **image, vxm_report *report) {
     TRY(image_resize(image, scene->size[0], scene->size[1], report));
     const film_target target = {.pixels = (uint32_t *)(*image)->pixels.bytes};
+    vxm_report own = {0};
+    report = report ? report : &own;
+    const vxm_status status = renderer_run(renderer, scene, first, end, target, report);
+    if (status != VXM_ERROR_MEMORY || first > 0 || renderer->options.backend != VXM_BACKEND_AUTO ||
+        vxm_renderer_backend(renderer) != VXM_BACKEND_GPU)
+        return status;
+    TRY(fall_back_to_cpu(&renderer->options, &renderer->bricks, report));
+    name_device(renderer);
     return renderer_run(renderer, scene, first, end, target, report);
 }
 
@@ -182,7 +180,7 @@ vxm_status vxm_time_frames(vxm_renderer *renderer, const vxm_scene *const *scene
         TRY(scene_resolve(scenes[i], renderer->volume, &resolved, report));
         TRY(renderer_run(renderer, &resolved, 0, passes_of(&resolved), (film_target){0}, report));
     }
-    TRY(wait_for(renderer->backend, report));
+    TRY(wait_for(renderer->bricks.holder, report));
     *seconds = seconds_now() - start;
     return VXM_OK;
 }

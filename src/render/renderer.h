@@ -1,19 +1,15 @@
 /* A volume on a backend, with whatever can be kept from one frame to the next. */
 #pragma once
 
-#include "render/backend.h"
-#include "render/table.h"
+#include "render/residency.h"
 
 struct vxm_renderer {
     const vxm_volume *volume;
-    backend *backend;
-    bool plain;
-
+    vxm_renderer_options options;
+    residency bricks; /* its holder is the backend */
+    char device[DEVICE_NAME_SIZE];
     baked_table table;
     bool table_is_set; /* the backend has `table` */
-    cell_grid grid;    /* that the backend has measured */
-    cell_test mapped;  /* what its skip map was built for; no intervals if it has none */
-    cell_box present;  /* in that map */
     int passes_done, pixels_summed;
 };
 

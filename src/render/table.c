@@ -93,6 +93,14 @@ static void append_integrals(baked_table *table) {
     table->entry_count *= 2;
 }
 
+static void count_showing(baked_table *table) {
+    uint16_t counts[COUNT_OF(table->showing_before)] = {0};
+    for (int i = 0; i <= table->intervals; i++)
+        counts[i + 1] = (uint16_t)(counts[i] + (table->entries[i].alpha > 0));
+    table->shape_number += memcmp(counts, table->showing_before, sizeof counts) != 0;
+    memcpy(table->showing_before, counts, sizeof counts);
+}
+
 static table_kind kind_for(const vxm_scene *scene) {
     if (scene->mode == VXM_COMPOSITE && !scene_preintegrates(scene))
         return TABLE_OF_OPACITIES;
@@ -123,10 +131,7 @@ bool table_update(baked_table *table, const vxm_volume *volume, const vxm_scene 
 
     bake_finest(table, span);
     thin_out(table);
-    table->showing_before[0] = 0;
-    for (int i = 0; i <= table->intervals; i++)
-        table->showing_before[i + 1] =
-            (uint16_t)(table->showing_before[i] + (table->entries[i].alpha > 0));
+    count_showing(table);
     if (kind == TABLE_OF_EXTINCTIONS)
         append_integrals(table);
     return true;

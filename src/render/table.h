@@ -22,6 +22,7 @@ typedef struct {
     int entry_count;
     stored_color entries[MAX_TABLE_INTERVALS + 4];
     uint16_t showing_before[MAX_TABLE_INTERVALS + 2];
+    uint64_t shape_number; /* rises when showing_before changes, which outdates a skip map */
 } baked_table;
 
 /* Between the voxels of the nearest filter there are no values to integrate over. */

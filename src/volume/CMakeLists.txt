@@ -1,7 +1,9 @@
 target_sources(voxmarch_objects PRIVATE
+    boxes.c
     chunks.c
     counting.c
     levels.c
+    paging.c
     statistics.c
     stored.c
     survey.c

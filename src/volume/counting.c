@@ -3,8 +3,8 @@
 
 #include "base/report.h"
 #include "volume/chunks.h"
+#include "volume/paging.h"
 #include "volume/types.h"
-#include "volume/volume.h"
 
 enum { MOST_BINS = 4096, RUN_VOXELS = 2048 };
 
@@ -21,8 +21,9 @@ static void count_chunk(void *context, voxel_chunk chunk) {
     for (size_t done = 0; done < chunk.count; done += RUN_VOXELS) {
         const size_t run = min_size(RUN_VOXELS, chunk.count - done);
         double levels[RUN_VOXELS];
-        voxels_to_doubles(work->volume->levels.bytes, work->volume->level_type, chunk.first + done,
-                          run, levels);
+        float bytes[RUN_VOXELS]; /* room for levels of any type */
+        volume_read_levels(work->volume, chunk.first + done, run, bytes);
+        voxels_to_doubles(bytes, work->volume->level_type, 0, run, levels);
         for (size_t i = 0, same; i < run; i += same) { /* backgrounds come in long stretches */
             for (same = 1; i + same < run && levels[i + same] == levels[i];)
                 same++;
@@ -31,6 +32,7 @@ static void count_chunk(void *context, voxel_chunk chunk) {
                 counts[min_int((int)bin, work->bins - 1)] += (uint32_t)same;
         }
     }
+    volume_release(work->volume, chunk.first, chunk.count);
     for (int bin = 0; bin < work->bins; bin++)
         __atomic_fetch_add(&work->counts[bin], counts[bin], __ATOMIC_RELAXED);
 }

@@ -2,8 +2,15 @@
 #pragma once
 
 #include "volume/statistics.h"
-#include "volume/volume.h"
 
-/* Sets the volume's levels, level type, slope and intercept, reusing the stored voxels' memory. */
-vxm_status levels_from_stored(vxm_volume *volume, stored_volume *stored,
-                              const voxel_statistics *statistics, vxm_report *report);
+/* stored = scale * level + offset */
+typedef struct {
+    vxm_type type, level_type;
+    double scale, offset;
+    bool changes_voxels;
+} level_conversion;
+
+level_conversion choose_conversion(vxm_type type, const voxel_statistics *statistics);
+
+/* Its context is a level_conversion. */
+voxel_rewriter convert_to_levels;

@@ -1,9 +1,11 @@
 #include "volume/statistics.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/report.h"
 #include "volume/chunks.h"
+#include "volume/paging.h"
 #include "volume/types.h"
 
 /* Sums are kept this much smaller, so that even the largest doubles cannot overflow them. */
@@ -43,7 +45,7 @@ DEFINE_INTEGER_TALLY(tally_int8, int8_t)
 DEFINE_INTEGER_TALLY(tally_uint16, uint16_t)
 DEFINE_INTEGER_TALLY(tally_int16, int16_t)
 
-enum { RUN_VOXELS = 2048 }; /* few enough for the cache, and for 32-bit sums */
+enum { RUN_VOXELS = NATIVE_RUN_VOXELS }; /* few enough for the cache, and for 32-bit sums */
 
 static tally tally_carefully(const double *values, size_t count) {
     tally total = EMPTY_TALLY;
@@ -84,34 +86,68 @@ static tally tally_run(const void *voxels, vxm_type type, size_t count) {
     }
 }
 
+void statistics_widen(const void *voxels, vxm_type type, size_t count, double range[2]) {
+    const tally run = tally_run(voxels, type, count);
+    range[0] = run.min < range[0] ? run.min : range[0];
+    range[1] = run.max > range[1] ? run.max : range[1];
+}
+
 typedef struct {
     const stored_volume *stored;
+    const statistics_scope *scope;
     tally *by_chunk;
 } measurement;
 
 static void tally_chunk(void *context, voxel_chunk chunk) {
     const measurement *work = context;
-    const vxm_type type = work->stored->info.type;
+    const stored_volume *stored = work->stored;
+    const vxm_type type = stored->info.type;
+    const size_t first = work->scope->first + chunk.first;
     tally total = EMPTY_TALLY;
     for (size_t done = 0; done < chunk.count; done += RUN_VOXELS) {
-        const uint8_t *run =
-            work->stored->voxels.bytes + (chunk.first + done) * vxm_type_size(type);
-        add_tally(&total, tally_run(run, type, min_size(RUN_VOXELS, chunk.count - done)));
+        const size_t count = min_size(RUN_VOXELS, chunk.count - done);
+        run_scratch scratch;
+        add_tally(&total, tally_run(native_run(&stored->voxels, type, stored->swapped, first + done,
+                                               count, &scratch),
+                                    type, count));
     }
     work->by_chunk[chunk.index] = total;
+    if (work->scope->pages_out)
+        buffer_page_out(&stored->voxels, first * vxm_type_size(type),
+                        chunk.count * vxm_type_size(type));
 }
 
-vxm_status statistics_measure(const stored_volume *stored, voxel_statistics *statistics,
-                              vxm_report *report) {
-    const size_t voxels = voxel_count(stored->info.dims);
-    measurement work = {stored, calloc(chunk_count(voxels), sizeof(tally))};
+/* Each member fills in a row of its own, so the sum is a table of them all. */
+static vxm_status add_up_team(const vxm_team *team, tally *total, vxm_report *report) {
+    double(*rows)[5] = calloc((size_t)team->size, sizeof *rows);
+    if (!rows)
+        return FAIL_OUT_OF_MEMORY(report);
+    const double own[] = {total->min, total->max, total->scaled_sum, (double)total->finite_count,
+                          total->has_infinity};
+    memcpy(rows[team->rank], own, sizeof own);
+    const bool summed = team->sum(team->user, rows[0], COUNT_OF(own) * team->size);
+    *total = EMPTY_TALLY;
+    for (int member = 0; member < team->size; member++) {
+        const double *row = rows[member];
+        add_tally(total, (tally){row[0], row[1], row[2], (size_t)row[3], row[4] != 0});
+    }
+    free(rows);
+    return summed ? VXM_OK : fail_with_team(report);
+}
+
+vxm_status statistics_measure_part(const stored_volume *stored, const statistics_scope *scope,
+                                   voxel_statistics *statistics, vxm_report *report) {
+    measurement work = {stored, scope, calloc(chunk_count(scope->count) + 1, sizeof(tally))};
     if (!work.by_chunk)
         return FAIL_OUT_OF_MEMORY(report);
-    const vxm_status status = for_each_chunk(voxels, tally_chunk, &work, "measuring", report);
+    const vxm_status status = for_each_chunk(scope->count, tally_chunk, &work, "measuring", report);
     tally total = EMPTY_TALLY;
-    for (size_t i = 0; i < chunk_count(voxels); i++)
+    for (size_t i = 0; i < chunk_count(scope->count); i++)
         add_tally(&total, work.by_chunk[i]);
     free(work.by_chunk);
+    TRY(status);
+    if (scope->team && scope->team->size > 1)
+        TRY(add_up_team(scope->team, &total, report));
 
     *statistics = (voxel_statistics){.has_infinity = total.has_infinity};
     if (total.finite_count > 0) {
@@ -120,5 +156,12 @@ vxm_status statistics_measure(const stored_volume *stored, voxel_statistics *sta
         statistics->mean =
             clamp(total.scaled_sum / (double)total.finite_count / SUM_SCALE, total.min, total.max);
     }
-    return status;
+    return VXM_OK;
+}
+
+vxm_status statistics_measure(const stored_volume *stored, voxel_statistics *statistics,
+                              vxm_report *report) {
+    const statistics_scope all = {.count = voxel_count(stored->info.dims),
+                                  .pages_out = stored->voxels.backed_by_file};
+    return statistics_measure_part(stored, &all, statistics, report);
 }

@@ -108,7 +108,7 @@ vxm_status stored_rewrite(stored_volume *stored, size_t new_size, voxel_rewriter
     return status;
 }
 
-static void swap_bytes(const void *context, const void *source, void *target, size_t count) {
+void swap_bytes(const void *context, const void *source, void *target, size_t count) {
     const size_t size = *(const size_t *)context;
     for (size_t i = 0; size == 2 && i < count; i++)
         ((uint16_t *)target)[i] = __builtin_bswap16(((const uint16_t *)source)[i]);

@@ -46,6 +46,9 @@ typedef void voxel_rewriter(const void *context, const void *source, void *targe
 vxm_status stored_rewrite(stored_volume *stored, size_t new_size, voxel_rewriter *rewrite,
                           const void *context, const char *stage, vxm_report *report);
 
+/* Its context points to the size_t size of a voxel. */
+voxel_rewriter swap_bytes;
+
 /* Brings the voxels into this machine's byte order. */
 vxm_status stored_unswap(stored_volume *stored, vxm_report *report);
 

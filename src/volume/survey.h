@@ -13,6 +13,9 @@ typedef struct {
 vxm_status survey_take(const vxm_volume *volume, volume_survey *survey, vxm_report *report);
 void survey_free(volume_survey *survey);
 
+/* Takes the survey, with the volume's team, and stores it for every later survey_take. */
+vxm_status survey_keep(vxm_volume *volume, vxm_report *report);
+
 /* The voxel that a sample was taken from. */
 void survey_voxel(const volume_survey *survey, size_t sample, int voxel[3]);
 

@@ -3,9 +3,11 @@
 #include <stdlib.h>
 
 #include "base/affine.h"
+#include "base/numbers.h"
 #include "base/output.h"
 #include "base/report.h"
-#include "volume/levels.h"
+#include "volume/paging.h"
+#include "volume/survey.h"
 #include "volume/types.h"
 
 /* Half the longest of the box's four diagonals, which differ if it is sheared. */
@@ -34,23 +36,60 @@ static vxm_status derive_geometry(vxm_volume *volume, vxm_report *report) {
         if (info->spacing[axis] == 0)
             info->spacing[axis] = lengths[axis];
     volume->radius = radius_of(info);
-    /* Under gantry tilt, slices lie closer together than the third axis is long. */
-    const double between_slices = 1 / length3(&volume->world_to_index[8]);
-    if (info->format[0] == 'd' && between_slices < info->spacing[2] * (1 - 1e-6))
-        info->spacing[2] = between_slices;
     return VXM_OK;
 }
 
-static vxm_status prepare(vxm_volume *volume, stored_volume *stored, vxm_report *report) {
+static vxm_status share_out(vxm_volume *volume, const stored_volume *stored,
+                            const vxm_read_options *options, vxm_report *report) {
+    volume->team = options->team ? *options->team : (vxm_team){.size = 1};
+    const int *dims = volume->info.dims, rank = volume->team.rank, members = volume->team.size;
+    if (rank < 0 || rank >= members)
+        return FAIL(report, VXM_ERROR_ARGUMENT, "a team of %d has no rank %d", members, rank);
+    const int first = team_first_slice(dims[2], rank, members);
+    volume->part = (voxel_box){
+        {0, 0, first}, {dims[0], dims[1], team_first_slice(dims[2], rank + 1, members) - first}};
+
+    const double bytes = (double)stored_byte_count(stored), with_skip_maps = 1.125;
+    if (options->memory >= 0)
+        volume->memory = (double)options->memory;
+    else /* asking takes time, which a small volume need not spend */
+        volume->memory = bytes > 64 << 20 ? 0.8 * memory_available() / members : INFINITY;
+    volume->paged =
+        stored->voxels.backed_by_file && (members > 1 || bytes * with_skip_maps > volume->memory);
+    return VXM_OK;
+}
+
+static vxm_status take_levels(vxm_volume *volume, stored_volume *stored,
+                              const voxel_statistics *statistics, vxm_report *report) {
+    volume->conversion = choose_conversion(stored->info.type, statistics);
+    volume->level_type = volume->conversion.level_type;
+    volume->slope = stored->slope * volume->conversion.scale;
+    volume->intercept = stored->slope * volume->conversion.offset + stored->intercept;
+    if (!volume->paged && volume->conversion.changes_voxels)
+        TRY(stored_rewrite(stored, vxm_type_size(volume->level_type), convert_to_levels,
+                           &volume->conversion, "converting", report));
+    volume->swapped = stored->swapped;
+    volume->levels = stored->voxels;
+    stored->voxels = (buffer){0};
+    return VXM_OK;
+}
+
+static vxm_status prepare(vxm_volume *volume, stored_volume *stored,
+                          const vxm_read_options *options, vxm_report *report) {
     volume->info = stored->info;
     TRY(derive_geometry(volume, report));
     if (!isnormal(stored->slope) || !isfinite(stored->intercept))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its rescale slope is zero or its rescaling not finite; correct the header");
-    TRY(stored_unswap(stored, report));
+    TRY(share_out(volume, stored, options, report));
+    if (!volume->paged)
+        TRY(stored_unswap(stored, report));
 
     voxel_statistics statistics;
-    TRY(statistics_measure(stored, &statistics, report));
+    const size_t slice = (size_t)volume->info.dims[0] * volume->info.dims[1];
+    const statistics_scope scope = {slice * volume->part.first[2], voxel_count(volume->part.size),
+                                    volume->paged, &volume->team};
+    TRY(statistics_measure_part(stored, &scope, &statistics, report));
     const double first = stored->slope * statistics.min + stored->intercept;
     const double last = stored->slope * statistics.max + stored->intercept;
     if (!isfinite(last - first))
@@ -60,17 +99,20 @@ static vxm_status prepare(vxm_volume *volume, stored_volume *stored, vxm_report 
     volume->info.max = fmax(first, last);
     volume->info.mean = stored->slope * statistics.mean + stored->intercept;
 
-    TRY(levels_from_stored(volume, stored, &statistics, report));
+    TRY(take_levels(volume, stored, &statistics, report));
+    if (volume->paged || volume->team.size > 1)
+        TRY(survey_keep(volume, report));
     volume->sources = stored->sources;
     stored->sources = (source_list){0};
     return VXM_OK;
 }
 
-vxm_status volume_create(stored_volume *stored, vxm_volume **volume, vxm_report *report) {
+vxm_status volume_create(stored_volume *stored, const vxm_read_options *options,
+                         vxm_volume **volume, vxm_report *report) {
     *volume = calloc(1, sizeof **volume);
     if (!*volume)
         return FAIL_OUT_OF_MEMORY(report);
-    const vxm_status status = prepare(*volume, stored, report);
+    const vxm_status status = prepare(*volume, stored, options, report);
     if (status != VXM_OK) {
         vxm_volume_destroy(*volume);
         *volume = NULL;
@@ -82,6 +124,7 @@ void vxm_volume_destroy(vxm_volume *volume) {
     if (!volume)
         return;
     buffer_free(&volume->levels);
+    free(volume->survey);
     free(volume->sources.files);
     free(volume);
 }
@@ -95,8 +138,10 @@ double vxm_volume_value(const vxm_volume *volume, int x, int y, int z) {
     if (x < 0 || y < 0 || z < 0 || x >= dims[0] || y >= dims[1] || z >= dims[2])
         return NAN;
     const size_t index = ((size_t)z * (size_t)dims[1] + (size_t)y) * (size_t)dims[0] + (size_t)x;
+    float bytes; /* room for a level of any type */
+    volume_read_levels(volume, index, 1, &bytes);
     double level;
-    voxels_to_doubles(volume->levels.bytes, volume->level_type, index, 1, &level);
+    voxels_to_doubles(&bytes, volume->level_type, 0, 1, &level);
     return volume->slope * level + volume->intercept;
 }
 

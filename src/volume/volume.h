@@ -1,7 +1,12 @@
 /* A volume that is ready to render. */
 #pragma once
 
-#include "volume/stored.h"
+#include "volume/levels.h"
+#include "volume/team.h"
+
+typedef struct {
+    int first[3], size[3];
+} voxel_box;
 
 struct vxm_volume {
     vxm_volume_info info;
@@ -14,11 +19,22 @@ struct vxm_volume {
     vxm_type level_type;     /* VXM_UINT8, VXM_UINT16 or VXM_FLOAT32 */
     double slope, intercept; /* value = slope * level + intercept */
 
+    /* See paging.h. If paged, `levels` holds stored voxels, which are converted as they are read.
+     */
+    bool paged, swapped;
+    level_conversion conversion;
+    double memory;  /* bytes that a renderer may hold of it */
+    double *survey; /* kept, since taking it again would read the file */
+
+    vxm_team team;  /* of size 1 if there is none */
+    voxel_box part; /* that this process renders */
+
     source_list sources;
 };
 
 /* Takes what it needs from `stored`, which the caller still frees. */
-vxm_status volume_create(stored_volume *stored, vxm_volume **volume, vxm_report *report);
+vxm_status volume_create(stored_volume *stored, const vxm_read_options *options,
+                         vxm_volume **volume, vxm_report *report);
 
 static inline double volume_level_of(const vxm_volume *volume, double value) {
     return (value - volume->intercept) / volume->slope;

@@ -1,0 +1,10 @@
+#include "visibility.h"
+#include "cpu/tile.h"
+
+bool any_pixel_sees_brick(const march_frame *frame, const brick_query *query) {
+    for (int y = query->covered[1]; y < query->covered[3]; y++)
+        for (int x = query->covered[0]; x < query->covered[2]; x++)
+            if (sees_brick(frame, query, (pixel_group){x, y}))
+                return true;
+    return false;
+}

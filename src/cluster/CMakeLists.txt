@@ -1,0 +1,12 @@
+option(VOXMARCH_MPI "Build voxmarch-mpi if MPI is found" ON)
+if(VOXMARCH_MPI)
+    find_package(MPI QUIET COMPONENTS C)
+endif()
+if(NOT VOXMARCH_MPI OR NOT MPI_C_FOUND)
+    message(STATUS "voxmarch: no voxmarch-mpi (it needs libopenmpi-dev)")
+    return()
+endif()
+
+add_executable(voxmarch-mpi main.c mpi_team.c)
+target_link_libraries(voxmarch-mpi PRIVATE voxmarch_headless MPI::MPI_C)
+add_dependencies(programs voxmarch-mpi)

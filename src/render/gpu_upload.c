@@ -1,0 +1,70 @@
+#include "render/gpu_upload.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "volume/boxes.h"
+
+/* Pinning memory takes longer than sending this much without it. */
+enum { WORTH_STAGING = 256 << 20 };
+#define PIECE_BYTES ((size_t)(getenv("V_PIECE") ? atoi(getenv("V_PIECE")) : 16) << 20)
+
+vxm_status gpu_uploader_create(gpu_uploader *uploader, vxm_report *report) {
+    TRY_CUDA(cudaStreamCreateWithFlags(&uploader->stream, cudaStreamNonBlocking));
+    for (int i = 0; i < STAGING_PIECES; i++)
+        TRY_CUDA(cudaEventCreateWithFlags(&uploader->sent[i], cudaEventDisableTiming));
+    return VXM_OK;
+}
+
+static void free_staging(gpu_uploader *uploader) {
+    if (uploader->stream)
+        gpu_forgive(cudaStreamSynchronize(uploader->stream));
+    if (uploader->staging)
+        gpu_forgive(cudaFreeHost(uploader->staging));
+    uploader->staging = NULL;
+    uploader->piece_size = 0;
+}
+
+void gpu_uploader_free(gpu_uploader *uploader) {
+    free_staging(uploader);
+    for (int i = 0; i < STAGING_PIECES && uploader->sent[i]; i++)
+        gpu_forgive(cudaEventDestroy(uploader->sent[i]));
+    if (uploader->stream)
+        gpu_forgive(cudaStreamDestroy(uploader->stream));
+}
+
+static vxm_status reserve_staging(gpu_uploader *uploader, size_t piece_size, vxm_report *report) {
+    if (uploader->piece_size >= piece_size)
+        return VXM_OK;
+    free_staging(uploader);
+    TRY_CUDA(cudaHostAlloc((void **)&uploader->staging, STAGING_PIECES * piece_size,
+                           getenv("V_WC") ? cudaHostAllocWriteCombined : cudaHostAllocDefault));
+    uploader->piece_size = piece_size;
+    return VXM_OK;
+}
+
+vxm_status gpu_upload(gpu_uploader *uploader, const backend *holder, voxel_box box,
+                      gpu_texture *texture, vxm_report *report) {
+    const vxm_volume *volume = holder->volume;
+    const size_t bytes = box_bytes(volume, box.size), slice_bytes = bytes / box.size[2];
+    const uint8_t *in_place = box_in_place(volume, box);
+    if (in_place && volume->levels.size < WORTH_STAGING && box.size[2] >= volume->part.size[2])
+        return gpu_texture_copy(texture, volume, in_place, 0, box.size[2], uploader->stream,
+                                report);
+
+    const int slices = (int)divide_up(box.size[2], divide_up(bytes, PIECE_BYTES));
+    TRY(reserve_staging(uploader, divide_up(slices * slice_bytes, 256) * 256, report));
+    for (int z = 0; z < box.size[2]; z += slices) {
+        TRY(report_progress(report, "uploading", (double)z / box.size[2]));
+        const unsigned turn = uploader->pieces_sent++ % STAGING_PIECES;
+        uint8_t *piece = uploader->staging + turn * uploader->piece_size;
+        voxel_box part = box;
+        part.first[2] += z;
+        part.size[2] = min_int(slices, box.size[2] - z);
+        TRY_CUDA(cudaEventSynchronize(uploader->sent[turn]));
+        TRY(box_read(volume, part, piece, holder->workers, NULL));
+        TRY(gpu_texture_copy(texture, volume, piece, z, part.size[2], uploader->stream, report));
+        TRY_CUDA(cudaEventRecord(uploader->sent[turn], uploader->stream));
+    }
+    return VXM_OK;
+}

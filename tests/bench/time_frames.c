@@ -1,0 +1,61 @@
+/* Times any one picture: build/time_frames FILE [voxmarch's options]
+ *
+ * The first frame also prepares the renderer. The figure is the median of the frames after it, each
+ * turned a little further, without read-back. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/input.h"
+#include "cli/terminal.h"
+
+enum { FRAMES = 7 };
+
+typedef struct {
+    double seconds, bytes_loaded;
+} frame_cost;
+
+static int compare_times(const void *a, const void *b) {
+    const double difference = ((const frame_cost *)a)->seconds - ((const frame_cost *)b)->seconds;
+    return (difference > 0) - (difference < 0);
+}
+
+static vxm_status time_turning(vxm_renderer *renderer, vxm_scene scene, vxm_report *report) {
+    frame_cost costs[1 + FRAMES];
+    for (int i = 0; i <= FRAMES; i++) {
+        const uint64_t before = vxm_renderer_bytes_loaded(renderer);
+        TRY(vxm_time_frames(renderer, &(const vxm_scene *){&scene}, 1, &costs[i].seconds, report));
+        costs[i].bytes_loaded = (double)(vxm_renderer_bytes_loaded(renderer) - before);
+        scene.azimuth += 3;
+    }
+    qsort(costs + 1, FRAMES, sizeof *costs, compare_times);
+    const frame_cost median = costs[1 + FRAMES / 2];
+    terminal_erase_progress();
+    printf("%s: first frame %.3f ms, then %.3f ms", vxm_renderer_device(renderer),
+           1e3 * costs[0].seconds, 1e3 * median.seconds);
+    if (vxm_renderer_streams(renderer))
+        printf(", loading %.2f GB at %.1f GB/s", median.bytes_loaded / 1e9,
+               median.bytes_loaded / 1e9 / median.seconds);
+    putchar('\n');
+    return VXM_OK;
+}
+
+int main(int count, char **words) {
+    vxm_report report = terminal_report();
+    arguments given;
+    vxm_volume *volume = NULL;
+    vxm_renderer *renderer = NULL;
+    vxm_status status = parse_arguments(count, words, &given, &report);
+    if (status == VXM_OK && !given.input)
+        status = fail(&report, VXM_ERROR_ARGUMENT, "name a volume");
+    if (status == VXM_OK)
+        status = open_input_for_rendering(&given, &volume, &report);
+    if (status == VXM_OK)
+        status = vxm_scene_resolve(&given.scene, volume, &report);
+    if (status == VXM_OK)
+        status = vxm_renderer_create(volume, &given.renderer, &renderer, &report);
+    if (status == VXM_OK)
+        status = time_turning(renderer, given.scene, &report);
+    vxm_renderer_destroy(renderer);
+    vxm_volume_destroy(volume);
+    return terminal_finish(status, &report);
+}
