@@ -65,6 +65,9 @@ static void check_volume(const vxm_volume *volume) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    /* Any other .dat file is raw voxels, which are slow to guess and have a target of their own. */
+    if (strcmp(ENDING, "dat") == 0 && (size < 15 || memcmp(bytes, "ObjectFileName:", 15) != 0))
+        return 0;
     static bool has_folder;
     if (!has_folder)
         make_folder();

@@ -119,14 +119,15 @@ static vxm_status skip_metadata(legacy_file *file) {
 /* Each string is a line, or follows its length, whose first two bits say how wide that is. */
 static vxm_status skip_strings(legacy_file *file, double count) {
     for (uint64_t left = (uint64_t)count; left > 0; left--) {
-        if (stream_peek(file->in) < 0)
+        const int first = stream_peek(file->in);
+        if (first < 0)
             return stream_fail_short(file->in, "its list of strings");
         if (!file->binary) {
             next_line(file, true);
             continue;
         }
         uint8_t bytes[8] = {0};
-        const size_t width = (size_t)8 >> (stream_peek(file->in) >> 6);
+        const size_t width = (size_t)8 >> (first >> 6);
         stream_read(file->in, bytes, width);
         bytes[0] &= 0x3f;
         stream_skip(file->in, element_bits(bytes, width, VXM_BIG_ENDIAN));
