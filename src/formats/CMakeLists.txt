@@ -10,6 +10,7 @@ target_sources(voxmarch_objects PRIVATE
     nifti.c
     npy.c
     nrrd.c
+    preview.c
     raw_name.c
     data/array.c
     data/decode.c

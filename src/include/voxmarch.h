@@ -147,6 +147,22 @@ VXM_API vxm_status vxm_volume_from_memory(const void *voxels, size_t size,
                                           const vxm_read_options *options, vxm_volume **volume,
                                           vxm_report *report);
 
+/* A reduced copy has at most `max_voxels` voxels, each the mean of those that it covers. It fills
+ * the same box of the world. Steps and opacities on it still count in the original's voxels, so a
+ * resolved scene looks the same on both: lengthen the step to render it sooner. */
+VXM_API vxm_status vxm_volume_reduce(const vxm_volume *volume, size_t max_voxels,
+                                     vxm_volume **reduced, vxm_report *report);
+
+/* A reduced copy made from a sample of a file's voxels, so it takes about as long at any size of
+ * file. `full_dims` gets the file's own. Unless the file can be mapped, as a compressed one cannot,
+ * it soon fails with VXM_ERROR_UNAVAILABLE. `options` may be NULL. */
+VXM_API vxm_status vxm_volume_open_preview(const char *path, const vxm_read_options *options,
+                                           size_t max_voxels, vxm_volume **preview,
+                                           int full_dims[3], vxm_report *report);
+
+/* Whether the voxels stay in their file, so that reading one may wait for the disk. */
+VXM_API bool vxm_volume_is_paged(const vxm_volume *volume);
+
 /* Destroy a volume's renderers first. */
 VXM_API void vxm_volume_destroy(vxm_volume *volume);
 

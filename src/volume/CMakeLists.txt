@@ -4,6 +4,7 @@ target_sources(voxmarch_objects PRIVATE
     counting.c
     levels.c
     paging.c
+    reduce.c
     statistics.c
     stored.c
     survey.c
