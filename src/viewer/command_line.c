@@ -20,13 +20,15 @@ static bool agree_on(const vxm_setting *setting, const void *a, const void *b) {
     return agree;
 }
 
-/* Whether the transfer function's short name still stands for it. */
+/* Whether the transfer function's short name still stands for it. A reduced copy cannot tell what
+ * would be chosen for the whole volume. */
 static bool name_is_enough(const viewer *app) {
     vxm_scene named = app->scene;
     bool enough =
         *app->transfer_name &&
         vxm_setting_parse(vxm_setting_find("tf"), &named, app->transfer_name, NULL) == VXM_OK &&
-        vxm_scene_resolve(&named, document_of(app)->volume, NULL) == VXM_OK;
+        !(document_at_hand(document_of(app))->is_reduced && is_automatic(&named.transfer)) &&
+        document_resolve(document_of(app), &named, NULL) == VXM_OK;
     for (size_t i = 0; enough && vxm_setting_at(i); i++)
         enough = vxm_setting_at(i)->group != VXM_GROUP_SCENE ||
                  agree_on(vxm_setting_at(i), &named, &app->scene);
@@ -71,10 +73,12 @@ static void write_flags(FILE *line, const viewer *app) {
     const vxm_scene picture = viewer_picture(app), usual_scene = vxm_default_scene();
     const vxm_read_options usual_read = vxm_default_read_options();
     const vxm_renderer_options usual_machine = vxm_default_renderer_options();
+    vxm_renderer_options machine = app->engine->options;
+    machine.backend = app->engine->backend;
     const void *const groups[][2] = {
         [VXM_GROUP_READ] = {&document_of(app)->read, &usual_read},
         [VXM_GROUP_SCENE] = {&picture, &usual_scene},
-        [VXM_GROUP_RENDERER] = {&app->engine->options, &usual_machine},
+        [VXM_GROUP_RENDERER] = {&machine, &usual_machine},
     };
     for (size_t i = 0; vxm_setting_at(i); i++) {
         const vxm_setting *setting = vxm_setting_at(i);

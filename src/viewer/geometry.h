@@ -60,6 +60,10 @@ vector box_corner(const vxm_volume_info *info, const double crop[6], int corner)
 /* Where a point of the world lies in the voxel grid. */
 vector index_of(const vxm_volume_info *info, vector world);
 
+static inline int nearest_voxel(double index) {
+    return (int)floor(within(index + 0.5, -1, INT32_MAX));
+}
+
 /* What the end of a world axis is called: "R", "L" and so on, or "X" and "-X". */
 const char *axis_name(const vxm_volume_info *info, int axis, bool positive);
 

@@ -1,6 +1,7 @@
 /* voxmarch-viewer: the window that `voxmarch FILE` opens. */
 #include <GL/glew.h>
 #include <GLFW/glfw3.h>
+#include <signal.h>
 
 #include "cli/terminal.h"
 #include "viewer/dialogs/dialogs.h"
@@ -41,6 +42,7 @@ static void trace_frame(viewer *app, bool settling) {
     trace_number("render_ms", 1000 * shown->seconds);
     trace_number("frame", (double)shown->number);
     trace_number("width", shown->picture.width);
+    trace_number("reduced", shown->is_reduced);
     trace_number("passes", shown->passes_done);
     trace_number("settled", !busy && painter_is_idle(app->painter));
     trace_number("pointer_x", app->input.pointer.x);
@@ -67,8 +69,7 @@ static bool follow_input(viewer *app) {
 
 /* A GPU is mostly quick enough for the picture to go out together with the input that caused it. */
 static void await_picture(viewer *app) {
-    if (app->engine->options.backend == VXM_BACKEND_GPU &&
-        painter_await(app->painter, HALF_A_REFRESH)) {
+    if (app->engine->backend == VXM_BACKEND_GPU && painter_await(app->painter, HALF_A_REFRESH)) {
         app->frame = painter_latest(app->painter);
         trace_number("in_step", true);
     }
@@ -153,8 +154,16 @@ static vxm_status view(viewer *app, const arguments *given, vxm_report *report) 
     return status;
 }
 
+/* A large file is mapped, and may shrink. Ctrl-C has no work to cancel here, and just quits. */
+static void catch_signals(void) {
+    terminal_catch_signals();
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
+}
+
 int main(int count, char **words) {
     static viewer app;
+    catch_signals();
     vxm_report report = terminal_report();
     arguments given;
     vxm_status status = parse_arguments(count, words, &given, &report);

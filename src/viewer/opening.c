@@ -11,11 +11,16 @@ typedef struct {
     vxm_scene scene;
     char transfer_name[TRANSFER_NAME_SIZE];
     bool may_be_scene, framed, has_size;
-    document *source; /* given, if only the renderer changes */
+    vxm_scene resolved;   /* for `source` */
+    bool follows_preview; /* which is on the screen */
+    vxm_scene previewed;  /* as it was resolved for that */
+    document *source;     /* given, if only the renderer changes */
     engine *made;
 } opening;
 
 static opening last_attempt;
+
+static void start(const opening *wanted, document *kept);
 
 typedef struct {
     document *source;
@@ -69,6 +74,7 @@ static vxm_status read_scene(opening *self, vxm_report *report) {
         return has_ending(self->path, ".png") ? VXM_OK : status;
     const bool is_demo = !file_exists(volume_path) && same_text(name_in(volume_path), "demo");
     COPY_TEXT(self->path, is_demo ? "demo" : volume_path);
+    read.memory = self->read.memory;
     self->read = read;
     self->scene = scene;
     self->has_size = true;
@@ -81,17 +87,22 @@ static vxm_status open_volume(void *job, vxm_report *report) {
         TRY(read_scene(self, report));
     self->may_be_scene = false;
     if (!self->source) {
-        TRY(document_open(self->path, &self->read, &self->machine, &self->source, report));
+        if (!self->follows_preview)
+            self->source = document_preview(self->path, &self->read, report);
+        if (!self->source)
+            TRY(document_open(self->path, &self->read, self->follows_preview, &self->machine,
+                              &self->source, report));
         if (self->scene.transfer.color_count + self->scene.transfer.opacity_count == 0)
             name_transfer(self->transfer_name, "auto");
         self->framed |= chooses_its_camera(&self->scene);
-        TRY(vxm_scene_resolve(&self->scene, self->source->volume, report));
+        self->resolved = self->scene;
+        TRY(vxm_scene_resolve(&self->resolved, self->source->volume, report));
     }
     return engine_create(self->source, &self->machine, &self->made, report);
 }
 
 static void adopt_volume(viewer *app, const opening *self, const char *notes) {
-    app->scene = self->scene;
+    app->scene = self->resolved;
     app->framed = self->framed;
     name_transfer(app->transfer_name, self->transfer_name);
     for (int side = 0; side < 2; side++)
@@ -106,11 +117,45 @@ static void adopt_volume(viewer *app, const opening *self, const char *notes) {
     *app->status = '\0';
 }
 
+static void open_whole(const opening *preview) {
+    opening wanted = *preview;
+    wanted.follows_preview = true;
+    wanted.previewed = preview->resolved;
+    start(&wanted, NULL);
+}
+
+#define IS_UNTOUCHED(field) same_bytes(&scene->field, &self->previewed.field, sizeof scene->field)
+#define TAKE_FINAL(field) memcpy(&scene->field, &self->resolved.field, sizeof scene->field)
+
+/* What was chosen from the sample gives way to the whole volume's, unless the user has changed it.
+ */
+static void replace_preview(viewer *app, const opening *self, const char *notes) {
+    vxm_scene *scene = &app->scene;
+    if (IS_UNTOUCHED(transfer) && IS_UNTOUCHED(range)) {
+        TAKE_FINAL(transfer);
+        TAKE_FINAL(range);
+        history_clear(&app->history);
+    }
+    if (IS_UNTOUCHED(iso))
+        TAKE_FINAL(iso);
+    if (IS_UNTOUCHED(target))
+        TAKE_FINAL(target);
+    if (app->framed)
+        viewer_frame(app);
+    memcpy(app->slice_range, self->source->usual_range, sizeof app->slice_range);
+    if (!self->source->in_memory) /* else the sample's histogram spares reading the file again */
+        count_histogram(app);
+    slices_forget();
+    if (*notes)
+        viewer_show_note(app, notes);
+}
+
 static void finish_opening(viewer *app, void *job, task_outcome outcome) {
     opening *self = job;
     app->failed = outcome.status != VXM_OK && !app->engine;
     if (outcome.status == VXM_ERROR_SHAPE) {
         last_attempt = *self;
+        last_attempt.follows_preview = false;
         shape_dialog_show(app, self->path, &self->read, outcome.message);
     } else if (outcome.status != VXM_OK) {
         viewer_show_error(app, outcome.message);
@@ -119,8 +164,12 @@ static void finish_opening(viewer *app, void *job, task_outcome outcome) {
         engine_release(app->engine);
         app->engine = engine_hold(self->made);
         app->machine = self->machine;
-        if (is_new)
+        if (self->follows_preview)
+            replace_preview(app, self, outcome.notes);
+        else if (is_new)
             adopt_volume(app, self, outcome.notes);
+        if (is_new && self->source->is_reduced)
+            open_whole(self);
     }
 }
 
@@ -135,6 +184,7 @@ const task_kind OPENING = {"Opening", open_volume, finish_opening, release_openi
 static void start(const opening *wanted, document *kept) {
     opening *job = allocate(sizeof *job);
     *job = last_attempt = *wanted;
+    last_attempt.follows_preview = false;
     job->source = document_hold(kept);
     job->made = NULL;
     task_start(&OPENING, job);
@@ -187,6 +237,7 @@ void open_path(viewer *app, const char *path) {
                       .machine = app->machine,
                       .scene = vxm_default_scene(),
                       .may_be_scene = has_ending(path, ".json") || has_ending(path, ".png")};
+    wanted.read.memory = last_attempt.read.memory;
     set_path(&wanted, path);
     start(&wanted, NULL);
 }

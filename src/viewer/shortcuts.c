@@ -52,7 +52,7 @@ static void apply_arrows(viewer *app) {
 
 static void apply_character(viewer *app, unsigned character) {
     const int letter = character < 128 ? tolower((int)character) : 0;
-    const bool on_gpu = app->engine->options.backend == VXM_BACKEND_GPU;
+    const bool on_gpu = app->engine->backend == VXM_BACKEND_GPU;
     if (letter >= 'x' && letter <= 'z')
         look_from(app, letter - 'x', islower((int)character));
     else if (letter == '+' || letter == '=' || letter == '-')

@@ -33,7 +33,7 @@ void viewer_set_status(viewer *app, const char *format, ...) {
 
 bool viewer_set_scene(viewer *app, vxm_scene *wanted) {
     vxm_report report = {0};
-    if (vxm_scene_resolve(wanted, document_of(app)->volume, &report) != VXM_OK) {
+    if (document_resolve(document_of(app), wanted, &report) != VXM_OK) {
         viewer_show_error(app, report.message);
         return false;
     }
@@ -82,6 +82,21 @@ bool viewer_set(viewer *app, const char *name, const char *text) {
     if (same_text(name, "tf"))
         name_transfer(app->transfer_name, text);
     return true;
+}
+
+void viewer_probe(viewer *app, vector at) {
+    const vxm_volume_info *info = document_of(app)->info;
+    const vxm_volume *at_hand = document_at_hand(document_of(app))->volume;
+    const vector index = index_of(info, at), read = index_of(vxm_volume_describe(at_hand), at);
+    vxm_hit *hit = &app->probe;
+    hit->found = true;
+    for (int i = 0; i < 3; i++) {
+        hit->position[i] = at.at[i];
+        hit->voxel[i] = nearest_voxel(index.at[i]);
+        hit->found &= hit->voxel[i] >= 0 && hit->voxel[i] < info->dims[i];
+    }
+    hit->value = vxm_volume_value(at_hand, nearest_voxel(read.at[0]), nearest_voxel(read.at[1]),
+                                  nearest_voxel(read.at[2]));
 }
 
 vxm_scene viewer_picture(const viewer *app) {

@@ -67,5 +67,8 @@ bool viewer_set(viewer *app, const char *name, const char *text);
 /* Fits the camera to what is visible, keeping its direction. */
 void viewer_frame(viewer *app);
 
+/* Makes a point of the world the one under the pointer. */
+void viewer_probe(viewer *app, vector at);
+
 /* The scene at the size that it is saved at. */
 vxm_scene viewer_picture(const viewer *app);

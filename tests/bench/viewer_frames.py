@@ -89,6 +89,8 @@ def main() -> None:
         try:
             fit_view(window, *map(int, options.view_size.split("x")))
             results = {"renderer": window.state["renderer"].partition("·")[2].strip()}
+            first = next(frame for frame in window.frames if frame["frame"] > 0)
+            results["first_picture_seconds"] = round(first["time"], 2)
             drags = {
                 "orbit": (window.at("view", 0.5, 0.6), (300, 40)),
                 "transfer_function": (window.at("opacity 1"), (12, 0)),

@@ -347,6 +347,56 @@ def test_a_raw_file_gets_its_shape_from_a_dialog(show):
     assert_shows_its_command(window)
 
 
+def write_large(name="large_96x80x64_uint16.raw"):
+    (200 * lopsided((64, 80, 96))).astype("<u2").tofile(name)
+    return name
+
+
+def labels(frames):
+    return " ".join(frame.get("renderer", "") for frame in frames)
+
+
+def test_a_file_past_the_memory_moves_reduced_and_rests_exact(show, backend):
+    words = [write_large(), "--memory", "400K"]
+    window = show(*words, backend=backend)
+    size = "x".join(map(str, window.box("view")[2:]))
+    untouched = render(*words, "--size", size, "--backend", backend)
+    assert np.array_equal(seen(window), without_marker(window, untouched))
+    assert "not final" not in window.state["renderer"] and "96 × 80 × 64" in window.state["news"]
+
+    before = len(window.frames)
+    window.drag(window.at("view"), window.at("view", 0.7, 0.6))
+    assert "reduced copy, not final" in labels(window.frames[before:])
+    assert not window.state["reduced"] and flag(window, "--memory")
+    assert_shows_its_command(window)
+
+    assert "Value about" in window.hover(*window.at("slice 0"))["news"]
+    assert pixels(window, "slice 0").std() > 10
+
+
+def test_light_that_needs_the_whole_volume_stays_on_the_reduced_copy(show):
+    window = show(write_large(), "--memory", "400K", "--shade", "soft")
+    assert "needs the whole volume" in window.state["banner"]
+    assert "not final" in window.state["renderer"] and seen(window).max() > 100
+
+
+def test_the_memory_budgets_outlive_the_file(show):
+    window = show(VOLUME, "--memory", "400K", "--gpu-memory", "64M")
+    budgets = [flag(window, name) for name in ("--memory", "--gpu-memory")]
+    submit(window, "ctrl+o", str(Path(write_large()).resolve()))
+    assert "large" in window.title() and "not final" in labels(window.frames)
+    assert all(budgets) and budgets == [flag(window, name) for name in ("--memory", "--gpu-memory")]
+
+
+def test_a_volume_past_the_gpu_moves_reduced_and_rests_exact(show):
+    if not has_gpu():
+        pytest.skip("there is no GPU")
+    window = show(write_large(), "--gpu-memory", "600K", backend="gpu")
+    window.drag(window.at("view"), window.at("view", 0.7, 0.6))
+    assert "reduced copy, not final" in labels(window.frames) and not window.state["reduced"]
+    assert_shows_its_command(window)
+
+
 def cpu_ticks(process):
     fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
     return int(fields[11]) + int(fields[12])

@@ -3,7 +3,13 @@
 #include "viewer/trace.h"
 #include "viewer/ui/widgets.h"
 
-enum { BUTTON_WIDTH = 96, BANNER_WIDTH = 620, PROGRESS_WIDTH = 340, MARKER_ROOM = 250 };
+enum {
+    BUTTON_WIDTH = 96,
+    BANNER_WIDTH = 620,
+    PROGRESS_WIDTH = 340,
+    MARKER_ROOM = 250,
+    PROGRESS_ROOM = 108
+};
 
 static const double QUICK_SECONDS = 0.25; /* work that is done by then shows no progress */
 
@@ -63,7 +69,10 @@ static void draw_banner(viewer *app, rect view) {
 }
 
 static void draw_progress(viewer *app, rect view, const task_progress *progress) {
-    ui_begin_card("progress", point_in(view, 0.5, 0.44), PROGRESS_WIDTH);
+    const bool over_preview = app->engine && document_of(app)->is_reduced;
+    const point place = over_preview ? shifted(point_in(view, 0.5, 1), 0, -PROGRESS_ROOM)
+                                     : point_in(view, 0.5, 0.44);
+    ui_begin_card("progress", place, PROGRESS_WIDTH);
     ui_title(progress->kind->title);
     ui_same_line(10);
     ui_label(COLOR_MUTED, progress->stage);

@@ -15,6 +15,10 @@ static struct {
 void save_dialog_show(viewer *app, bool as_scene) {
     if (task_is_running(&SAVING))
         return;
+    if (document_of(app)->is_reduced) {
+        viewer_set_status(app, "This is a preview. Save once the whole volume is open.");
+        return;
+    }
     unused_name(app, as_scene ? ".json" : ".png", form.name);
     *form.taken = '\0';
     form.as_scene = as_scene;

@@ -40,7 +40,7 @@ static void draw_volume_tools(viewer *app) {
 
 static void draw_backends(viewer *app) {
     static const char *const names[] = {"CPU", "GPU"};
-    int chosen = app->engine ? app->engine->options.backend == VXM_BACKEND_GPU : -1;
+    int chosen = app->engine ? app->engine->backend == VXM_BACKEND_GPU : -1;
     ui_begin_disabled(task_is_running(&OPENING));
     if (segments(names, COUNT_OF(names), BACKENDS_WIDTH, &chosen))
         change_backend(app, chosen ? VXM_BACKEND_GPU : VXM_BACKEND_CPU);
@@ -67,21 +67,25 @@ static void describe_renderer(const viewer *app, char *text, size_t size) {
                                          [ROUTE_INTEROP] = "  ·  OpenGL interop",
                                          [ROUTE_HOST_COPY] = "  ·  through host memory"};
     const frame *shown = app->frame;
-    const bool on_gpu = app->engine->options.backend == VXM_BACKEND_GPU;
+    const bool on_gpu = shown->route != ROUTE_UPLOAD;
     const double ms = 1000 * shown->seconds;
     char stage[64] = "";
-    if (shown->is_draft)
+    if (document_of(app)->is_reduced)
+        snprintf(stage, sizeof stage, "preview, not final  ·  ");
+    else if (shown->is_reduced)
+        snprintf(stage, sizeof stage, "reduced copy, not final  ·  ");
+    else if (shown->is_draft)
         snprintf(stage, sizeof stage, "draft  ·  ");
     else if (shown->passes > 1)
         snprintf(stage, sizeof stage, "pass %d of %d  ·  ", shown->passes_done, shown->passes);
     snprintf(text, size, "%s%.*f ms  ·  %s: %s%s", stage, ms < 10 ? 1 : 0, ms,
-             on_gpu ? "GPU" : "CPU", vxm_renderer_device(app->engine->renderer),
-             on_gpu ? routes[shown->route] : "");
+             on_gpu ? "GPU" : "CPU", shown->device, routes[shown->route]);
 }
 
 static void describe_probe(const viewer *app, char *text, size_t size) {
     const vxm_hit *hit = &app->probe;
-    snprintf(text, size, "Value %.7g  ·  voxel %d, %d, %d  ·  at %.5g, %.5g, %.5g %s", hit->value,
+    snprintf(text, size, "Value %s%.7g  ·  voxel %d, %d, %d  ·  at %.5g, %.5g, %.5g %s",
+             document_at_hand(document_of(app))->is_reduced ? "about " : "", hit->value,
              hit->voxel[0], hit->voxel[1], hit->voxel[2], hit->position[0], hit->position[1],
              hit->position[2], document_of(app)->info->unit);
 }
@@ -121,8 +125,9 @@ static void draw_news(viewer *app, rect box) {
 void status_line_draw(viewer *app, rect box) {
     if (!app->engine)
         return;
-    char text[256];
-    describe_renderer(app, text, sizeof text);
+    char text[256] = "";
+    if (app->frame->number > 0)
+        describe_renderer(app, text, sizeof text);
     trace_text("renderer", text);
     const double width = fmin(ui_text_width(text) + 2 * MARGIN, box.width);
     const rect right = {box.x + box.width - width, box.y, width, box.height};
@@ -131,7 +136,8 @@ void status_line_draw(viewer *app, rect box) {
     ui_claim("renderer", right.width, right.height);
     if (detours || *app->engine->choice)
         ui_tooltip("%s", detours ? app->frame->no_interop : app->engine->choice);
-    ui_write(point_in(right, 0.5, 0.5), CENTRE, detours ? COLOR_WARNING : COLOR_MUTED, false, text);
+    ui_write(point_in(right, 0.5, 0.5), CENTRE,
+             detours || app->frame->is_reduced ? COLOR_WARNING : COLOR_MUTED, false, text);
     ui_end_pane();
     box.width -= width;
     draw_news(app, box);

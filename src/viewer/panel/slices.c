@@ -71,22 +71,19 @@ static sheet lay_sheet(const viewer *app, const orientation *way, rect box) {
     return plane;
 }
 
-static int nearest_voxel(double index) {
-    return (int)floor(within(index + 0.5, -1, INT32_MAX));
-}
-
-static void sample(const document *source, const sheet *plane, double *values) {
+static void sample(const vxm_volume *volume, const sheet *plane, double *values) {
+    const vxm_volume_info *info = vxm_volume_describe(volume);
     const int *pixels = plane->pixels;
-    const vector start = index_of(source->info, plane->corner);
+    const vector start = index_of(info, plane->corner);
     const sheet grid = {start,
-                        moved(index_of(source->info, point_on(plane, 1, 0)), start, -1),
-                        moved(index_of(source->info, point_on(plane, 0, 1)), start, -1),
+                        moved(index_of(info, point_on(plane, 1, 0)), start, -1),
+                        moved(index_of(info, point_on(plane, 0, 1)), start, -1),
                         {0}};
     for (int y = 0; y < pixels[1]; y++)
         for (int x = 0; x < pixels[0]; x++) {
             const vector at = point_on(&grid, (x + 0.5) / pixels[0], (y + 0.5) / pixels[1]);
-            *values++ = vxm_volume_value(source->volume, nearest_voxel(at.at[0]),
-                                         nearest_voxel(at.at[1]), nearest_voxel(at.at[2]));
+            *values++ = vxm_volume_value(volume, nearest_voxel(at.at[0]), nearest_voxel(at.at[1]),
+                                         nearest_voxel(at.at[2]));
         }
 }
 
@@ -96,26 +93,13 @@ static void update_picture(const viewer *app, int index, const sheet *plane) {
         if (!slices[index].values)
             slices[index].values = allocate(sizeof(double) * (MOST_PIXELS + 1) * (MOST_PIXELS + 1));
         slices[index].sampled = *plane;
-        sample(document_of(app), plane, slices[index].values);
+        sample(document_at_hand(document_of(app))->volume, plane, slices[index].values);
     }
     if (resample || !same_bytes(slices[index].range, app->slice_range, sizeof app->slice_range)) {
         memcpy(slices[index].range, app->slice_range, sizeof app->slice_range);
         texture_upload_grey(&slices[index].picture, plane->pixels, slices[index].values,
                             app->slice_range);
     }
-}
-
-static void probe(viewer *app, vector at) {
-    const document *source = document_of(app);
-    const vector index = index_of(source->info, at);
-    vxm_hit *hit = &app->probe;
-    hit->found = true;
-    for (int i = 0; i < 3; i++) {
-        hit->position[i] = at.at[i];
-        hit->voxel[i] = nearest_voxel(index.at[i]);
-        hit->found &= hit->voxel[i] >= 0 && hit->voxel[i] < source->info->dims[i];
-    }
-    hit->value = vxm_volume_value(source->volume, hit->voxel[0], hit->voxel[1], hit->voxel[2]);
 }
 
 /* The way along a world axis that crosses one layer of voxels. */
@@ -157,7 +141,7 @@ static void follow_pointer(viewer *app, const ui_area *area, const orientation *
     const double layer = layer_along(document_of(app)->info, way->normal);
     if (area->wheel != 0)
         move_crosshair(app, moved(app->crosshair, along_axis(way->normal, layer), area->wheel));
-    probe(app, under);
+    viewer_probe(app, under);
     app->shows_crosshair = true;
 }
 

@@ -29,9 +29,14 @@ static void probe(viewer *app, const ui_area *area) {
     const int *size = app->scene.size;
     const double x = (area->pointer.x - area->box.x) / area->box.width * size[0];
     const double y = (area->pointer.y - area->box.y) / area->box.height * size[1];
-    if (vxm_scene_pick(&app->scene, document_of(app)->volume, (int)within(x, 0, size[0] - 1),
+    const document *at_hand = document_at_hand(document_of(app));
+    vxm_scene scene = app->scene;
+    document_adapt(at_hand, &scene);
+    if (vxm_scene_pick(&scene, at_hand->volume, (int)within(x, 0, size[0] - 1),
                        (int)within(y, 0, size[1] - 1), &app->probe, NULL) != VXM_OK)
         app->probe.found = false;
+    if (app->probe.found && at_hand->is_reduced)
+        viewer_probe(app, vector_of(app->probe.position)); /* for the file's own voxel */
 }
 
 static void steer(viewer *app, const ui_area *area) {

@@ -37,19 +37,29 @@ void upload_image(texture *target, const vxm_image *image) {
                    vxm_image_pixels(image));
 }
 
-vxm_status canvas_refine(canvas *self, const engine *source, const vxm_scene *scene, int first,
-                         int end, texture *target, vxm_report *report) {
+static vxm_status refine_through_host(canvas *self, engine *source, const vxm_scene *scene,
+                                      int first, int end, texture *target, vxm_report *report) {
+    const vxm_status status = vxm_refine(source->renderer, scene, first, end, &self->image, report);
+    source->backend = vxm_renderer_backend(source->renderer);
+    TRY(status);
+    self->route = source->backend == VXM_BACKEND_GPU ? ROUTE_HOST_COPY : ROUTE_UPLOAD;
+    self->rendered_at = glfwGetTime();
+    upload_image(target, self->image);
+    return VXM_OK;
+}
+
+vxm_status canvas_refine(canvas *self, engine *source, const vxm_scene *scene, int first, int end,
+                         texture *target, vxm_report *report) {
     const size_t size = 4 * (size_t)scene->size[0] * (size_t)scene->size[1];
-    self->route = source->options.backend != VXM_BACKEND_GPU ? ROUTE_UPLOAD
-                  : share_buffer(self, size)                 ? ROUTE_INTEROP
-                                                             : ROUTE_HOST_COPY;
-    if (self->route != ROUTE_INTEROP) {
-        TRY(vxm_refine(source->renderer, scene, first, end, &self->image, report));
-        self->rendered_at = glfwGetTime();
-        upload_image(target, self->image);
-        return VXM_OK;
-    }
-    TRY(vxm_refine_gl(source->renderer, scene, first, end, self->shared, report));
+    if (vxm_renderer_backend(source->renderer) != VXM_BACKEND_GPU || !share_buffer(self, size))
+        return refine_through_host(self, source, scene, first, end, target, report);
+    const vxm_status status =
+        vxm_refine_gl(source->renderer, scene, first, end, self->shared, report);
+    /* Only vxm_refine can move to the CPU. */
+    if (status == VXM_ERROR_MEMORY && first == 0 && source->options.backend == VXM_BACKEND_AUTO)
+        return refine_through_host(self, source, scene, first, end, target, report);
+    TRY(status);
+    self->route = ROUTE_INTEROP;
     self->rendered_at = glfwGetTime();
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, self->buffer);
     texture_upload(target, scene->size[0], scene->size[1], NULL);

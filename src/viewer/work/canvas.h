@@ -18,8 +18,8 @@ typedef struct {
 } canvas;
 
 /* vxm_refine, into `target`. */
-vxm_status canvas_refine(canvas *self, const engine *source, const vxm_scene *scene, int first,
-                         int end, texture *target, vxm_report *report);
+vxm_status canvas_refine(canvas *self, engine *source, const vxm_scene *scene, int first, int end,
+                         texture *target, vxm_report *report);
 
 void canvas_free(canvas *self);
 

@@ -2,7 +2,10 @@
 
 #include "cli/input.h"
 #include "cli/terminal.h"
+#include "viewer/geometry.h"
 #include "viewer/support.h"
+
+enum { LARGE_BYTES = 256 << 20, PREVIEW_VOXELS = 96 * 96 * 96, DRAFT_VOXELS = 256 * 256 * 256 };
 
 static void find_usual_range(document *self) {
     vxm_scene grey = vxm_default_scene();
@@ -12,23 +15,110 @@ static void find_usual_range(document *self) {
     self->usual_range[1] = found ? grey.range[1] : self->info->max;
 }
 
-vxm_status document_open(const char *path, const vxm_read_options *read,
-                         const vxm_renderer_options *machine, document **opened,
-                         vxm_report *report) {
-    arguments given = {.input = path, .read = *read, .renderer = *machine};
-    given.read.map = false; /* a window stays open for hours, and its file may be rewritten */
-    if (machine->backend == VXM_BACKEND_AUTO)
-        given.renderer.backend = VXM_BACKEND_GPU;
-    vxm_volume *volume;
-    TRY(open_input_for_rendering(&given, &volume, report));
+static document *document_around(vxm_volume *volume, const char *path,
+                                 const vxm_read_options *read) {
     document *self = allocate(sizeof *self);
     COPY_TEXT(self->path, path);
     self->read = *read;
     self->volume = volume;
     self->info = vxm_volume_describe(volume);
+    return document_hold(self);
+}
+
+static void stand_in_for(document *self, const vxm_volume_info *full) {
+    self->full_info = *full;
+    self->info = &self->full_info;
+    self->is_reduced = true;
+}
+
+/* The same box of the world, cut into other voxels. */
+static vxm_volume_info regridded(const vxm_volume_info *from, const int dims[3]) {
+    vxm_volume_info info = *from;
+    for (int axis = 0; axis < 3; axis++) {
+        const double stretch = (double)from->dims[axis] / dims[axis];
+        info.dims[axis] = dims[axis];
+        info.spacing[axis] *= stretch;
+        for (int row = 0; row < 3; row++) {
+            info.affine[4 * row + 3] += from->affine[4 * row + axis] * (stretch - 1) / 2;
+            info.affine[4 * row + axis] *= stretch;
+        }
+    }
+    return info;
+}
+
+/* A reduced copy takes a small share of a budget in bytes, where one is given. */
+static size_t voxels_within(int64_t budget, size_t wanted) {
+    return budget < 0 ? wanted : (size_t)within((double)budget / 16, 4096, (double)wanted);
+}
+
+document *document_preview(const char *path, const vxm_read_options *read, vxm_report *report) {
+    vxm_volume *volume;
+    int dims[3];
+    if (vxm_volume_open_preview(path, read, voxels_within(read->memory, PREVIEW_VOXELS), &volume,
+                                dims, report) != VXM_OK)
+        return NULL; /* opening it whole will say what is wrong, if anything is */
+    const vxm_volume_info full = regridded(vxm_volume_describe(volume), dims);
+    const double bytes = (double)dims[0] * dims[1] * dims[2] * (double)vxm_type_size(full.type);
+    if (bytes <= LARGE_BYTES && (read->memory < 0 || 2 * bytes <= (double)read->memory)) {
+        vxm_volume_destroy(volume);
+        return NULL;
+    }
+    document *self = document_around(volume, path, read);
+    stand_in_for(self, &full);
     find_usual_range(self);
-    *opened = document_hold(self);
+    return self;
+}
+
+static vxm_status document_reduce(const document *full, int64_t budget, document **reduced,
+                                  vxm_report *report) {
+    vxm_volume *volume;
+    TRY(vxm_volume_reduce(full->volume, voxels_within(budget, DRAFT_VOXELS), &volume, report));
+    *reduced = document_around(volume, full->path, &full->read);
+    stand_in_for(*reduced, full->info);
     return VXM_OK;
+}
+
+vxm_status document_open(const char *path, const vxm_read_options *read, bool is_large,
+                         const vxm_renderer_options *machine, document **opened,
+                         vxm_report *report) {
+    arguments given = {.input = path, .read = *read, .renderer = *machine};
+    /* Others are copied: a window stays open for hours, and its file may be rewritten. */
+    given.read.map = is_large;
+    if (machine->backend == VXM_BACKEND_AUTO)
+        given.renderer.backend = VXM_BACKEND_GPU;
+    vxm_volume *volume;
+    TRY(open_input_for_rendering(&given, &volume, report));
+    document *self = document_around(volume, path, read);
+    find_usual_range(self);
+    const vxm_status status = vxm_volume_is_paged(volume)
+                                  ? document_reduce(self, read->memory, &self->in_memory, report)
+                                  : VXM_OK;
+    if (status == VXM_OK)
+        *opened = self;
+    else
+        document_release(self);
+    return status;
+}
+
+/* Of all that is automatic, only the choice of a transfer function reads voxels. */
+vxm_status document_resolve(const document *self, vxm_scene *scene, vxm_report *report) {
+    const document *studied = is_automatic(&scene->transfer) ? document_at_hand(self) : self;
+    return vxm_scene_resolve(scene, studied->volume, report);
+}
+
+static double finest_of(const double spacing[3]) {
+    return fmin(spacing[0], fmin(spacing[1], spacing[2]));
+}
+
+void document_adapt(const document *self, vxm_scene *scene) {
+    if (!self->is_reduced)
+        return;
+    const double *own = vxm_volume_describe(self->volume)->spacing, *full = self->info->spacing;
+    scene->step =
+        fmin(scene->step * finest_of(own) / finest_of(full), vxm_setting_find("step")->max);
+    for (int i = 0; i < scene->transfer.gradient_count; i++)
+        scene->transfer.gradients[i].x *=
+            (own[0] + own[1] + own[2]) / (full[0] + full[1] + full[2]);
 }
 
 document *document_hold(document *self) {
@@ -38,10 +128,12 @@ document *document_hold(document *self) {
 }
 
 void document_release(document *self) {
-    if (!self || --self->holders > 0)
-        return;
-    vxm_volume_destroy(self->volume);
-    free(self);
+    while (self && --self->holders == 0) {
+        document *held = self->in_memory;
+        vxm_volume_destroy(self->volume);
+        free(self);
+        self = held;
+    }
 }
 
 /* The note about the backend is kept apart from those about the file. */
@@ -59,8 +151,8 @@ static void keep_choice(void *user, const char *text) {
     COPY_TEXT(((creation *)user)->created->choice, text);
 }
 
-vxm_status engine_create(document *source, const vxm_renderer_options *options, engine **created,
-                         vxm_report *report) {
+static vxm_status start_renderer(document *source, const vxm_renderer_options *options,
+                                 engine **created, vxm_report *report) {
     engine *self = allocate(sizeof *self);
     vxm_report inner = {pass_progress_on, keep_choice, &(creation){self, report}, ""};
     const vxm_status status = vxm_renderer_create(source->volume, options, &self->renderer, &inner);
@@ -70,10 +162,34 @@ vxm_status engine_create(document *source, const vxm_renderer_options *options, 
     }
     self->source = document_hold(source);
     self->options = *options;
-    self->options.backend = vxm_renderer_backend(self->renderer);
+    self->backend = vxm_renderer_backend(self->renderer);
     pthread_mutex_init(&self->in_use, NULL);
     *created = engine_hold(self);
     return VXM_OK;
+}
+
+static vxm_status start_drafts(engine *self, vxm_report *report) {
+    document *reduced = document_hold(self->source->in_memory);
+    if (!reduced)
+        TRY(document_reduce(self->source, self->options.gpu_memory, &reduced, report));
+    vxm_renderer_options options = self->options; /* the bricks may have filled the GPU */
+    options.backend = self->backend == VXM_BACKEND_GPU ? VXM_BACKEND_AUTO : VXM_BACKEND_CPU;
+    const vxm_status status = start_renderer(reduced, &options, &self->for_drafts, report);
+    document_release(reduced);
+    return status;
+}
+
+vxm_status engine_create(document *source, const vxm_renderer_options *options, engine **created,
+                         vxm_report *report) {
+    engine *self = NULL;
+    vxm_status status = start_renderer(source, options, &self, report);
+    if (self && vxm_renderer_streams(self->renderer) && !source->is_reduced)
+        status = start_drafts(self, report);
+    if (status == VXM_OK)
+        *created = self;
+    else
+        engine_release(self);
+    return status;
 }
 
 engine *engine_hold(engine *self) {
@@ -83,10 +199,12 @@ engine *engine_hold(engine *self) {
 }
 
 void engine_release(engine *self) {
-    if (!self || --self->holders > 0)
-        return;
-    vxm_renderer_destroy(self->renderer);
-    document_release(self->source);
-    pthread_mutex_destroy(&self->in_use);
-    free(self);
+    while (self && --self->holders == 0) {
+        engine *held = self->for_drafts;
+        vxm_renderer_destroy(self->renderer);
+        document_release(self->source); // NOLINT(clang-analyzer-unix.Malloc): holders are counted
+        pthread_mutex_destroy(&self->in_use);
+        free(self);
+        self = held;
+    }
 }

@@ -84,7 +84,7 @@ static bool take_order(painter *self) {
     const bool closing = self->closing;
     pthread_mutex_unlock(&self->lock);
     if (next && next != last) {
-        self->strides = next->options.backend != VXM_BACKEND_GPU;
+        self->strides = next->backend != VXM_BACKEND_GPU;
         self->fineness = self->strides ? 0.3 : 1;
     }
     engine_release(last);
@@ -153,7 +153,7 @@ static bool has_overlay(const vxm_scene *scene) {
     return scene->scale_bar || scene->color_bar || scene->axes;
 }
 
-static void describe(painter *self, const vxm_scene *painted, int passes_done) {
+static void describe(painter *self, const engine *used, const vxm_scene *painted, int passes_done) {
     const vxm_scene *scene = &self->current.scene;
     frame *shown = &self->back->shown;
     shown->number = ++self->frame_count;
@@ -163,16 +163,23 @@ static void describe(painter *self, const vxm_scene *painted, int passes_done) {
     shown->passes_done = passes_done;
     shown->passes = vxm_scene_passes(scene);
     shown->is_draft = painted != scene;
+    shown->is_reduced = used->source->is_reduced;
+    COPY_TEXT(shown->device, vxm_renderer_device(used->renderer));
     shown->seconds = self->seconds;
     shown->route = self->easel.route;
     COPY_TEXT(shown->no_interop, self->easel.no_interop);
 }
 
 static vxm_status paint_passes(painter *self, const vxm_scene *scene, int first, int end) {
+    engine *used = self->current.source;
+    if (self->drafting && used->for_drafts)
+        used = used->for_drafts;
+    vxm_scene adapted = *scene;
+    document_adapt(used->source, &adapted);
     slot *target = self->back;
     take_over(target);
     const double began = self->march_began = glfwGetTime();
-    TRY(canvas_refine(&self->easel, self->current.source, scene, first, end, &target->shown.picture,
+    TRY(canvas_refine(&self->easel, used, &adapted, first, end, &target->shown.picture,
                       &self->report));
     if (self->drafting)
         learn_pace(self, self->easel.rendered_at - self->march_began);
@@ -182,7 +189,7 @@ static vxm_status paint_passes(painter *self, const vxm_scene *scene, int first,
     }
     hand_over(target);
     self->seconds = (first == 0 ? 0 : self->seconds) + glfwGetTime() - began;
-    describe(self, scene, end);
+    describe(self, used, scene, end);
     publish(self);
     return VXM_OK;
 }
@@ -194,7 +201,7 @@ static vxm_status paint_draft(painter *self, int *passes_done) {
     double fineness;
     do {
         fineness = self->fineness;
-        *passes_done = fineness == 1 && !self->strides;
+        *passes_done = fineness == 1 && !self->strides && !self->current.source->for_drafts;
         vxm_scene coarse = *scene;
         if (self->strides)
             coarse.step = within(LONGEST_DRAFT_STEP, scene->step, STRIDE * scene->step);

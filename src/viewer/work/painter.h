@@ -13,9 +13,10 @@ typedef struct {
     int size[2]; /* asked for; a draft's picture is smaller */
     int passes_done, passes;
     bool is_draft;
-    double seconds; /* for this draft, or for all passes so far */
+    bool is_reduced; /* rendered from a preview, or from the copy for drafts */
+    double seconds;  /* for this draft, or for all passes so far */
     frame_route route;
-    char no_interop[200];
+    char device[128], no_interop[200];
 } frame;
 
 typedef struct painter painter;
