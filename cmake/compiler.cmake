@@ -14,6 +14,7 @@ endif()
 if(VOXMARCH_SANITIZE)
     list(APPEND host_options -fsanitize=${VOXMARCH_SANITIZE} -fno-sanitize-recover=all
         -fno-omit-frame-pointer)
+    add_compile_definitions(VOXMARCH_SANITIZED)
     add_link_options(-fsanitize=${VOXMARCH_SANITIZE})
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${host_options}>"

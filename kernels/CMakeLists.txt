@@ -3,8 +3,9 @@ target_sources(voxmarch_objects PRIVATE cpu/skip_map.c cpu/visibility.c)
 # The marcher is vectorised by hand: -O3 would only treble the time it takes to compile.
 function(add_instruction_set name)
     target_sources(voxmarch_objects PRIVATE cpu/${name}.c)
+    set(gcc_options -fpeel-loops -fschedule-insns -fsched-pressure)
     set(options ${ARGN} $<$<CONFIG:Release>:-O2>
-        $<$<AND:$<CONFIG:Release>,$<C_COMPILER_ID:GNU>>:-fpeel-loops>)
+        "$<$<AND:$<CONFIG:Release>,$<C_COMPILER_ID:GNU>>:${gcc_options}>")
     set_source_files_properties(cpu/${name}.c TARGET_DIRECTORY voxmarch_objects
         PROPERTIES COMPILE_OPTIONS "${options}")
 endfunction()
@@ -12,8 +13,9 @@ endfunction()
 add_instruction_set(scalar)
 add_instruction_set(portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    add_instruction_set(avx2 -mavx2 -mfma -ffp-contract=fast)
-    add_instruction_set(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -ffp-contract=fast)
+    add_instruction_set(avx2 -mtune=skylake -mavx2 -mfma -ffp-contract=fast)
+    add_instruction_set(avx512 -mtune=skylake-avx512
+        -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -ffp-contract=fast)
 endif()
 
 if(VOXMARCH_HAS_CUDA)

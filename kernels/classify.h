@@ -38,7 +38,7 @@ typedef struct {
     rgba density, integral;
 } step_end;
 
-MARCH_INLINE step_end step_end_at(const marcher *m, real place) {
+MARCH_INLINE step_end integrated_to(const marcher *m, real place) {
     const int intervals = m->frame->table.intervals;
     const real within = saturated(place);
     real fraction;
@@ -54,6 +54,13 @@ MARCH_INLINE step_end step_end_at(const marcher *m, real place) {
     end.integral = plus_scaled(plus_scaled(integrals[0], densities[0], half_width), end.density,
                                half_width + (greater(place, spread(-1e18f)) - within));
     return end;
+}
+
+/* With as much as the style needs. */
+MARCH_INLINE step_end step_end_of(const marcher *m, real value) {
+    const rgba none = rgba_of(vec3_all(0), spread(0));
+    const step_end bare = {place_of(m, value), none, none};
+    return is_preintegrated(m->style) ? integrated_to(m, bare.place) : bare;
 }
 
 /* The mean colour of all places between two ends, and as alpha their mean extinction. */

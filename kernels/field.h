@@ -23,7 +23,7 @@ MARCH_INLINE spline_pair spline_pair_at(real position) {
 MARCH_BULKY real fetch_cubic(const march_volume *volume, march_style style, vec3 at) {
     const spline_pair x = spline_pair_at(at.x), y = spline_pair_at(at.y), z = spline_pair_at(at.z);
     real corners[8];
-    UNROLLED_ON_GPU
+    UNROLLED
     for (int i = 0; i < 8; i++)
         corners[i] = fetch_voxel(volume, style,
                                  vec3_of(i & 1 ? x.second : x.first, i & 2 ? y.second : y.first,

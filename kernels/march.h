@@ -9,40 +9,32 @@
 MARCH_INLINE void take_steps(const marcher *m, const ray *cast, real first, real end, int count,
                              real share, bool is_last, ray_sum *sum) {
     const bool by_ends = m->style.by_ends;
-    real values[MAX_BATCH + 1] = {spread(0)};
-    UNROLLED_ON_GPU
-    for (int i = 0; i <= count; i++)
-        if (by_ends || i < count)
-            values[i] =
-                value_at(m, point_at(cast, first + share * ((float)i + (by_ends ? 0 : 0.5f))));
+    real values[MAX_BATCH + 1];
+    UNROLLED
+    for (int i = 0; i < count + by_ends; i++)
+        values[i] = value_at(m, point_at(cast, first + share * ((float)i + (by_ends ? 0 : 0.5f))));
 
     if (is_preintegrated(m->style)) {
         mask shows = place_of(m, values[0]) > m->frame->table.clear_until;
-        UNROLLED_ON_GPU
+        UNROLLED
         for (int i = 1; i <= count; i++)
             shows = shows | (place_of(m, values[i]) > m->frame->table.clear_until);
         if (!any_lane(shows & (first < end)))
             return;
     }
 
-    march_step step;
-    memset(&step, 0, sizeof step);
-    step.share = share;
-    step.is_last = is_last;
-    UNROLLED_ON_GPU
-    for (int i = -1; i < count; i++) {
-        if (by_ends) {
-            step.front = step.back;
-            step.back.place = place_of(m, values[i + 1]);
-            if (is_preintegrated(m->style))
-                step.back = step_end_at(m, step.back.place);
-        }
-        if (i < 0)
-            continue;
-        step.start = first + (float)i;
-        step.counts = end - first > (float)i;
-        step.value = values[i];
+    step_end front = step_end_of(m, values[0]);
+    UNROLLED
+    for (int i = 0; i < count; i++) {
+        const march_step step = {first + (float)i,
+                                 share,
+                                 is_last,
+                                 end - first > (float)i,
+                                 values[i],
+                                 front,
+                                 step_end_of(m, values[i + by_ends])};
         accumulate(m, cast, &step, sum);
+        front = step.back;
     }
 }
 
@@ -77,7 +69,7 @@ MARCH_INLINE void scout_for_peak(const marcher *m, const ray *cast, real first, 
                                  ray_sum *sum) {
     enum { SCOUTS = 8 };
     const real gap = (end - first) * (1.0f / SCOUTS);
-    UNROLLED_ON_GPU
+    UNROLLED
     for (int i = 0; i < SCOUTS; i++)
         take_steps(m, cast, rounded(first + gap * ((float)i + 0.5f)), end, 1, spread(1), false,
                    sum);

@@ -1,4 +1,4 @@
-/* Path tracing. Between bounces a path is wholly in its ray cache, so any thread can go on with it.
+/* Path tracing. Between bounces a path is wholly in its ray cache, so the march has the registers.
  *
  * Light is linear here. Where the gradient is strong, a collision is a surface: matte, under a thin
  * gloss. Elsewhere the medium scatters evenly in all directions. */

@@ -5,17 +5,21 @@
 #include "pixel.h"
 #include "variants.h"
 
-#ifndef CPU_BATCH_SIZE
-#define CPU_BATCH_SIZE 4
-#endif
+MARCH_INLINE int batch_for(march_variant variant) {
+    if (LANES == 1)
+        return 1;
+    return variant >= VARIANT_GENERAL                            ? 2
+           : variant == VARIANT_UNLIT || variant == VARIANT_PEAK ? 6
+                                                                 : 4;
+}
 
 /* Each variant is a function of its own, so that the compiler allocates its registers alone. */
 #define DEFINE_TILE(name, variant, render, ...)                                                    \
     static __attribute__((noinline)) void name(const march_frame *frame, int left, int top) {      \
         march_style style = specialised(frame->style, variant);                                    \
-        style.batch = LANES == 1 ? 1 : CPU_BATCH_SIZE;                                             \
+        style.batch = batch_for(variant);                                                          \
         __VA_ARGS__;                                                                               \
-        real slots[PATH_SLOTS] = {0};                                                              \
+        real slots[(variant) < VARIANT_GENERAL ? RAY_SLOTS : PATH_SLOTS] = {0};                    \
         const marcher m = {frame, style, frame->table.entries, {.local = slots}};                  \
         for (int y = top; y < top + TILE_HEIGHT; y += GROUP_HEIGHT) {                              \
             for (int x = left; x < left + TILE_WIDTH; x += GROUP_WIDTH) {                          \

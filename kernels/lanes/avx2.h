@@ -23,16 +23,10 @@ MARCH_INLINE real root(real value) {
     return _mm256_sqrt_ps(value);
 }
 
-/* Indices reach the address registers sooner through memory than by extraction. */
-typedef struct {
-    uint32_t at[LANES];
-} lane_indices;
-
-MARCH_INLINE lane_indices spilled(whole index) {
-    lane_indices indices;
-    memcpy(&indices, &index, sizeof indices);
-    __asm__("" : "+m"(indices));
-    return indices;
+/* Taken out two at a time, which halves the slow moves out of the vector. */
+MARCH_INLINE uint32_t index_in_lane(whole index, int lane) {
+    typedef uint64_t index_pairs __attribute__((vector_size(sizeof index)));
+    return (uint32_t)(((index_pairs)index)[lane / 2] >> 32 * (lane % 2));
 }
 
 MARCH_INLINE __m256i word_in_all_lanes(const void *base, uint32_t index, int scale) {
@@ -43,23 +37,25 @@ MARCH_INLINE __m256i word_in_all_lanes(const void *base, uint32_t index, int sca
 
 /* Broadcasts and blends beat the gather instruction on AMD, and on Intel with mitigations. */
 MARCH_INLINE whole load_word(const void *base, whole index, int scale) {
-    const lane_indices indices = spilled(index);
+
     __m256i pairs[4];
     for (int i = 0; i < 4; i++)
-        pairs[i] = _mm256_blend_epi32(word_in_all_lanes(base, indices.at[2 * i], scale),
-                                      word_in_all_lanes(base, indices.at[2 * i + 1], scale), 0xaa);
+        pairs[i] = _mm256_blend_epi32(
+            word_in_all_lanes(base, index_in_lane(index, 2 * i), scale),
+            word_in_all_lanes(base, index_in_lane(index, 2 * i + 1), scale), 0xaa);
     return (whole)_mm256_blend_epi32(_mm256_blend_epi32(pairs[0], pairs[1], 0xcc),
                                      _mm256_blend_epi32(pairs[2], pairs[3], 0xcc), 0xf0);
 }
 
 MARCH_INLINE void load_entries(const stored_color *entries, whole index, rgba pair[2]) {
-    const lane_indices offsets = spilled(index * (int32_t)sizeof *entries);
+    const whole offsets = index * (int32_t)sizeof *entries;
     for (int i = 0; i < 2; i++) {
         const char *base = (const char *)(entries + i);
         real rows[4];
         for (int lane = 0; lane < 4; lane++)
-            rows[lane] = _mm256_loadu2_m128((const float *)(base + offsets.at[lane + 4]),
-                                            (const float *)(base + offsets.at[lane]));
+            rows[lane] =
+                _mm256_loadu2_m128((const float *)(base + index_in_lane(offsets, lane + 4)),
+                                   (const float *)(base + index_in_lane(offsets, lane)));
         const real red_green[2] = {_mm256_unpacklo_ps(rows[0], rows[1]),
                                    _mm256_unpacklo_ps(rows[2], rows[3])};
         const real blue_alpha[2] = {_mm256_unpackhi_ps(rows[0], rows[1]),

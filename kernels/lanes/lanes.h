@@ -19,6 +19,10 @@
 #ifdef __CUDACC__
 #define MARCH_INLINE static __host__ __device__ __forceinline__
 #define MARCH_BULKY MARCH_INLINE
+#elif defined(VOXMARCH_SANITIZED) /* whose checks, in every inlined copy, take minutes to compile  \
+                                   */
+#define MARCH_INLINE static inline
+#define MARCH_BULKY static inline
 #else
 #define MARCH_INLINE static inline __attribute__((always_inline))
 #define MARCH_BULKY static __attribute__((noinline, unused)) /* or compiling takes minutes */
@@ -26,13 +30,13 @@
 
 #if defined(__CUDA_ARCH__)
 #define ROLLED _Pragma("unroll 1")
-#define UNROLLED_ON_GPU _Pragma("unroll")
+#define UNROLLED _Pragma("unroll")
 #elif defined(__CUDACC__)
 #define ROLLED
-#define UNROLLED_ON_GPU
+#define UNROLLED
 #else
 #define ROLLED _Pragma("GCC unroll 1")
-#define UNROLLED_ON_GPU ROLLED
+#define UNROLLED _Pragma("GCC unroll 8")
 #endif
 
 #ifndef LANES

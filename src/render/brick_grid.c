@@ -23,7 +23,7 @@ static int axis_to_cut(const brick_grid *grid, int longest_allowed) {
     for (int axis = 0; axis < 3; axis++) {
         const double own = (double)grid->part.size[axis] / grid->counts[axis];
         const double length =
-            grid->size[axis] > longest_allowed ? INFINITY : own / (axis == 0 ? 4 : 1);
+            grid->size[axis] > longest_allowed ? INFINITY : own / (axis == 0 ? 8 : 1);
         if (own > 2 * grid->margin && length >= best_length) {
             best = axis;
             best_length = length;

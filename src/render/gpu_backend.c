@@ -36,6 +36,7 @@ static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *o
     TRY_CUDA(cudaGetDevice(&gpu->device));
     TRY(find_limits(gpu, options, report));
     TRY_CUDA(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
+    gpu->uploader.may_pin_volume = !options->only_scene;
     TRY(gpu_uploader_create(&gpu->uploader, report));
     return pool_create(options->threads, &gpu->base.workers, report);
 }

@@ -66,10 +66,12 @@ void gpu_texture_free(gpu_texture *texture) {
 }
 
 vxm_status gpu_texture_copy(gpu_texture *texture, const vxm_volume *volume, const void *levels,
-                            int first, int slices, cudaStream_t stream, vxm_report *report) {
+                            const int source_size[2], int first, int slices, cudaStream_t stream,
+                            vxm_report *report) {
     const size_t width = (size_t)texture->size[0], height = (size_t)texture->size[1];
     const struct cudaMemcpy3DParms copy = {
-        .srcPtr = {(void *)levels, width * vxm_type_size(volume->level_type), width, height},
+        .srcPtr = {(void *)levels, source_size[0] * vxm_type_size(volume->level_type),
+                   source_size[0], source_size[1]},
         .dstArray = texture->array,
         .dstPos = {0, 0, (size_t)first},
         .extent = {width, height, (size_t)slices},

@@ -17,9 +17,11 @@ vxm_status gpu_texture_create(gpu_texture *texture, const vxm_volume *volume, co
                               vxm_report *report);
 void gpu_texture_free(gpu_texture *texture);
 
-/* Queues a copy of `slices` whole slices, from the one numbered `first` on. */
+/* Queues a copy of `slices` whole slices, from the one numbered `first` on. `levels` points
+ * into a block whose rows and slices have `source_size`. */
 vxm_status gpu_texture_copy(gpu_texture *texture, const vxm_volume *volume, const void *levels,
-                            int first, int slices, cudaStream_t stream, vxm_report *report);
+                            const int source_size[2], int first, int slices, cudaStream_t stream,
+                            vxm_report *report);
 
 /* Queues what must follow the last copy. */
 vxm_status gpu_texture_finish(gpu_texture *texture, const vxm_volume *volume, cudaStream_t stream,

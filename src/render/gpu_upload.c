@@ -1,13 +1,10 @@
 #include "render/gpu_upload.h"
 
-#include <stdlib.h>
-
 #include "base/numbers.h"
 #include "volume/boxes.h"
 
 /* Pinning memory takes longer than sending this much without it. */
-enum { WORTH_STAGING = 256 << 20 };
-#define PIECE_BYTES ((size_t)(getenv("V_PIECE") ? atoi(getenv("V_PIECE")) : 16) << 20)
+enum { WORTH_STAGING = 512 << 20 };
 
 vxm_status gpu_uploader_create(gpu_uploader *uploader, vxm_report *report) {
     TRY_CUDA(cudaStreamCreateWithFlags(&uploader->stream, cudaStreamNonBlocking));
@@ -27,6 +24,8 @@ static void free_staging(gpu_uploader *uploader) {
 
 void gpu_uploader_free(gpu_uploader *uploader) {
     free_staging(uploader);
+    if (uploader->pinned_volume)
+        gpu_forgive(cudaHostUnregister(uploader->pinned_volume));
     for (int i = 0; i < STAGING_PIECES && uploader->sent[i]; i++)
         gpu_forgive(cudaEventDestroy(uploader->sent[i]));
     if (uploader->stream)
@@ -38,21 +37,17 @@ static vxm_status reserve_staging(gpu_uploader *uploader, size_t piece_size, vxm
         return VXM_OK;
     free_staging(uploader);
     TRY_CUDA(cudaHostAlloc((void **)&uploader->staging, STAGING_PIECES * piece_size,
-                           getenv("V_WC") ? cudaHostAllocWriteCombined : cudaHostAllocDefault));
+                           cudaHostAllocDefault));
     uploader->piece_size = piece_size;
     return VXM_OK;
 }
 
-vxm_status gpu_upload(gpu_uploader *uploader, const backend *holder, voxel_box box,
-                      gpu_texture *texture, vxm_report *report) {
+static vxm_status send_staged(gpu_uploader *uploader, const backend *holder, voxel_box box,
+                              gpu_texture *texture, vxm_report *report) {
     const vxm_volume *volume = holder->volume;
     const size_t bytes = box_bytes(volume, box.size), slice_bytes = bytes / box.size[2];
-    const uint8_t *in_place = box_in_place(volume, box);
-    if (in_place && volume->levels.size < WORTH_STAGING && box.size[2] >= volume->part.size[2])
-        return gpu_texture_copy(texture, volume, in_place, 0, box.size[2], uploader->stream,
-                                report);
-
-    const int slices = (int)divide_up(box.size[2], divide_up(bytes, PIECE_BYTES));
+    const size_t piece_bytes = (size_t)clamp(volume->memory / 8, 1 << 16, 64 << 20);
+    const int slices = (int)divide_up(box.size[2], divide_up(bytes, piece_bytes));
     TRY(reserve_staging(uploader, divide_up(slices * slice_bytes, 256) * 256, report));
     for (int z = 0; z < box.size[2]; z += slices) {
         TRY(report_progress(report, "uploading", (double)z / box.size[2]));
@@ -63,8 +58,33 @@ vxm_status gpu_upload(gpu_uploader *uploader, const backend *holder, voxel_box b
         part.size[2] = min_int(slices, box.size[2] - z);
         TRY_CUDA(cudaEventSynchronize(uploader->sent[turn]));
         TRY(box_read(volume, part, piece, holder->workers, NULL));
-        TRY(gpu_texture_copy(texture, volume, piece, z, part.size[2], uploader->stream, report));
+        TRY(gpu_texture_copy(texture, volume, piece, box.size, z, part.size[2], uploader->stream,
+                             report));
         TRY_CUDA(cudaEventRecord(uploader->sent[turn], uploader->stream));
     }
     return VXM_OK;
+}
+
+/* The GPU can then fetch bricks by itself, which is quicker than the CPU can stage them. Not every
+ * system allows it. */
+static void try_to_pin(gpu_uploader *uploader, const buffer *levels) {
+    uploader->may_pin_volume = false;
+    const cudaError_t error = cudaHostRegister(levels->bytes, levels->size,
+                                               levels->backed_by_file ? cudaHostRegisterReadOnly
+                                                                      : cudaHostRegisterDefault);
+    gpu_forgive(error);
+    uploader->pinned_volume = error == cudaSuccess ? levels->bytes : NULL;
+}
+
+vxm_status gpu_upload(gpu_uploader *uploader, const backend *holder, voxel_box box,
+                      gpu_texture *texture, vxm_report *report) {
+    const vxm_volume *volume = holder->volume;
+    const size_t bytes = volume->levels.size;
+    if (uploader->may_pin_volume && !volume->paged && (double)bytes > holder->room)
+        try_to_pin(uploader, &volume->levels);
+    const bool small_and_whole = bytes < WORTH_STAGING && box_bytes(volume, box.size) == bytes;
+    if (uploader->pinned_volume || (small_and_whole && !volume->paged))
+        return gpu_texture_copy(texture, volume, box_start(volume, box), volume->info.dims, 0,
+                                box.size[2], uploader->stream, report);
+    return send_staged(uploader, holder, box, texture, report);
 }

@@ -3,7 +3,7 @@
 
 #include "render/gpu_texture.h"
 
-enum { STAGING_PIECES = 4 };
+enum { STAGING_PIECES = 3 };
 
 typedef struct {
     cudaStream_t stream;
@@ -12,6 +12,8 @@ typedef struct {
     size_t piece_size;
     cudaEvent_t sent[STAGING_PIECES];
     unsigned pieces_sent;
+    bool may_pin_volume; /* it takes seconds, which only many pictures repay */
+    void *pinned_volume;
 } gpu_uploader;
 
 /* Free it even after a failure. */

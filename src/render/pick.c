@@ -48,6 +48,7 @@ static void describe_hit(const probe *ray, int x, int y, double depth, vxm_hit *
 static vxm_status search(probe *ray, int x, int y, vxm_hit *hit, vxm_report *report) {
     const vxm_volume *volume = ray->source.volume;
     TRY(describe_frame(&ray->source, &ray->frame, report));
+    ray->frame.volume.voxels = volume->levels.bytes;
     ray->frame.view.width = ray->frame.view.height = 1;
     ray->frame.view.covered[2] = ray->frame.view.covered[3] = 1;
     ray->frame.view.centre[0] -= (float)x;
@@ -72,6 +73,9 @@ static vxm_status search(probe *ray, int x, int y, vxm_hit *hit, vxm_report *rep
 vxm_status vxm_scene_pick(const vxm_scene *scene, const vxm_volume *volume, int x, int y,
                           vxm_hit *hit, vxm_report *report) {
     *hit = (vxm_hit){0};
+    if (volume->paged)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                    "a volume that stays on disk cannot be picked; pick in a reduced copy");
     vxm_scene simple;
     TRY(scene_resolve(scene, volume, &simple, report));
     simple.mode = simple.mode == VXM_PATH      ? VXM_COMPOSITE

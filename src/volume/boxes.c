@@ -16,11 +16,15 @@ static size_t row_start(const vxm_volume *volume, voxel_box box, int y, int z) {
     return ((size_t)(box.first[2] + z) * dims[1] + box.first[1] + y) * dims[0] + box.first[0];
 }
 
+const uint8_t *box_start(const vxm_volume *volume, voxel_box box) {
+    return volume->levels.bytes + row_start(volume, box, 0, 0) * vxm_type_size(volume->level_type);
+}
+
 const uint8_t *box_in_place(const vxm_volume *volume, voxel_box box) {
     const int *dims = volume->info.dims;
-    if (volume->paged || box.size[0] != dims[0] || box.size[1] != dims[1])
-        return NULL;
-    return volume->levels.bytes + row_start(volume, box, 0, 0) * vxm_type_size(volume->level_type);
+    return volume->paged || box.size[0] != dims[0] || box.size[1] != dims[1]
+               ? NULL
+               : box_start(volume, box);
 }
 
 /* A job is a band of one slice's rows. It spans little of the file, so few pages are held at once.

@@ -6,6 +6,9 @@
 
 size_t box_bytes(const vxm_volume *volume, const int size[3]);
 
+/* The box's first level, among those of a volume that is not paged. */
+const uint8_t *box_start(const vxm_volume *volume, voxel_box box);
+
 /* The levels themselves if the box is one stretch of memory, and otherwise NULL. */
 const uint8_t *box_in_place(const vxm_volume *volume, voxel_box box);
 

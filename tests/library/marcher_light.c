@@ -73,7 +73,7 @@ static void a_seed_repeats_exactly_and_another_does_not(void **state) {
     assert_true(psnr(first, other) < 45);
     vxm_image_destroy(other);
     assert_alike(render(volume, "%s ray-cache=off", flags), render(volume, "%s", flags), 45,
-                 "unpacked");
+                 "uncached");
     assert_alike(first, render(volume, "%s threads=3", flags), INFINITY, "repeated");
     vxm_volume_destroy(volume);
 }
