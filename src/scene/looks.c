@@ -220,12 +220,9 @@ static double steepness(const landmarks *at, value_scale scale, const vxm_volume
     for (size_t i = 0; i < survey->count; i++) {
         if (!(survey->values[i] >= low && survey->values[i] <= high))
             continue;
-        int voxel[3];
-        survey_voxel(survey, i, voxel);
         double steepest = 0;
         for (int axis = 0; axis < 3; axis++) {
-            const double next = vxm_volume_value(volume, voxel[0] + (axis == 0),
-                                                 voxel[1] + (axis == 1), voxel[2] + (axis == 2));
+            const double next = survey_neighbour(survey, volume, i, axis);
             steepest = fmax(steepest,
                             fabs(scale_place(scale, next) - scale_place(scale, survey->values[i])));
         }

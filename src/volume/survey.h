@@ -19,5 +19,9 @@ vxm_status survey_keep(vxm_volume *volume, vxm_report *report);
 /* The voxel that a sample was taken from. */
 void survey_voxel(const volume_survey *survey, size_t sample, int voxel[3]);
 
+/* The value of the voxel after a sample's along an axis; NaN past the volume's end. */
+double survey_neighbour(const volume_survey *survey, const vxm_volume *volume, size_t sample,
+                        int axis);
+
 /* The share of the samples whose values are from `low` to `high`. */
 double survey_share(const volume_survey *survey, double low, double high);

@@ -4,6 +4,7 @@ python3 tests/bench/turntable.py VOLUME [--frames N] [more flags for voxmarch]
 """
 
 import argparse
+import os
 import resource
 import shutil
 import subprocess
@@ -11,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-PROGRAM = Path(__file__).resolve().parents[2] / "build/voxmarch"
+PROGRAM = Path(os.environ.get("VOXMARCH", Path(__file__).resolve().parents[2] / "build/voxmarch"))
 
 
 def processor_seconds() -> float:
