@@ -8,6 +8,9 @@ set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 
 set(host_options -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wformat=2 -Wno-format-nonliteral -Wvla
     -fopenmp-simd -fno-math-errno -fno-trapping-math)
+if(CMAKE_C_COMPILER_ID MATCHES "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
+    list(APPEND host_options -Wno-bitwise-instead-of-logical) # masks combine with & in any width
+endif()
 if(VOXMARCH_WERROR)
     list(APPEND host_options -Werror)
 endif()

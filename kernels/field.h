@@ -44,7 +44,8 @@ MARCH_BULKY vec3 fetch_cubic_gradient(const march_volume *volume, march_style st
     vec3 gradient = vec3_all(0);
     ROLLED
     for (int i = 0; i < 3; i++) {
-        const vec3 axis = vec3_of(spread(i == 0), spread(i == 1), spread(i == 2));
+        const vec3 axis =
+            vec3_of(spread((float)(i == 0)), spread((float)(i == 1)), spread((float)(i == 2)));
         gradient = along(gradient, axis,
                          fetch_cubic(volume, style, along(at, axis, spread(1))) -
                              fetch_cubic(volume, style, along(at, axis, spread(-1))));

@@ -9,6 +9,8 @@
 MARCH_INLINE void take_steps(const marcher *m, const ray *cast, real first, real end, int count,
                              real share, bool is_last, ray_sum *sum) {
     const bool by_ends = m->style.by_ends;
+    if (count < 1 || count > MAX_BATCH)
+        __builtin_unreachable();
     real values[MAX_BATCH + 1];
     UNROLLED
     for (int i = 0; i < count + by_ends; i++)

@@ -4,18 +4,22 @@
 #include "pixel.h"
 #include "variants.h"
 
-/* A warp covers 8 by 4 pixels, so that its rays stay together. Small blocks suit any card: few
- * warps wait for their slowest, and even a small image has many for each multiprocessor. */
-enum { WARP = 32, WARP_WIDTH = 8, WARP_HEIGHT = 4, BLOCK_WIDTH = 16, BLOCK_HEIGHT = 8 };
-enum { BLOCK_THREADS = BLOCK_WIDTH * BLOCK_HEIGHT };
+/* A warp covers 8 by 4 pixels, so that its rays stay together. A block is two warps wide, and two
+ * or four high. */
+enum { WARP = 32, WARP_WIDTH = 8, WARP_HEIGHT = 4, BLOCK_WIDTH = 16 };
+enum { SMALL_BLOCK = 128, LARGE_BLOCK = 256 };
 
 #define DEVICE_INLINE static __device__ __forceinline__
+
+DEVICE_INLINE int block_height(void) {
+    return blockDim.x / BLOCK_WIDTH;
+}
 
 /* Rows of blocks start from the middle of the image, where rays take longest, and work outward. */
 DEVICE_INLINE pixel_group block_corner(void) {
     const int away = (blockIdx.y + 1) / 2,
               row = (gridDim.y - 1) / 2 + (blockIdx.y % 2 ? away : -away);
-    return {(int)blockIdx.x * BLOCK_WIDTH, row * BLOCK_HEIGHT};
+    return {(int)blockIdx.x * BLOCK_WIDTH, row * block_height()};
 }
 
 /* A texture unit filters for four threads at once, and is quickest if they read the same slices. So
@@ -30,6 +34,11 @@ DEVICE_INLINE pixel_group own_pixel(const march_view *view, pixel_group corner) 
                 (across ? lane / WARP_WIDTH : lane % WARP_HEIGHT)};
 }
 
+/* A path's cache leaves no room for a large block. */
+static constexpr __host__ __device__ int most_threads_of(march_variant variant) {
+    return variant == VARIANT_PATH ? SMALL_BLOCK : LARGE_BLOCK;
+}
+
 static constexpr __host__ __device__ int slots_of(march_variant variant) {
     return variant == VARIANT_PATH      ? PATH_SLOTS
            : variant == VARIANT_GENERAL ? RAY_SLOTS
@@ -37,31 +46,29 @@ static constexpr __host__ __device__ int slots_of(march_variant variant) {
 }
 
 /* FAST is false for the textbook march. The count of blocks to fit on a multiprocessor caps the
- * registers: at 80 for most kernels, 96 for the general one and 72 for paths. */
+ * registers: at 72 for paths, and 80 otherwise. */
 template <march_variant VARIANT, bool FAST, bool CACHES_RAYS>
-static __global__ void __launch_bounds__(BLOCK_THREADS, VARIANT == VARIANT_PATH      ? 7
-                                                        : VARIANT == VARIANT_GENERAL ? 5
-                                                                                     : 6)
+static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VARIANT_PATH ? 7 : 3)
     march_image(const __grid_constant__ march_frame frame) {
     extern __shared__ stored_color table[];
-    __shared__ real shared_slots[CACHES_RAYS ? slots_of(VARIANT) * BLOCK_THREADS : 1];
+    __shared__ real shared_slots[CACHES_RAYS ? slots_of(VARIANT) * most_threads_of(VARIANT) : 1];
     real local_slots[slots_of(VARIANT)];
 
     marcher m = {&frame,
                  specialised(frame.style, VARIANT),
                  table,
-                 {CACHES_RAYS, shared_slots + threadIdx.x, BLOCK_THREADS, local_slots}};
+                 {CACHES_RAYS, shared_slots + threadIdx.x, most_threads_of(VARIANT), local_slots}};
     m.style.batch = !FAST ? 1 : VARIANT < VARIANT_GENERAL ? 4 : 2;
     if (VARIANT < VARIANT_GENERAL)
         m.style.skips = FAST;
 
     const pixel_group corner = block_corner(), pixel = own_pixel(&frame.view, corner);
-    if (!is_covered(&frame.view, corner.left, corner.top, BLOCK_WIDTH, BLOCK_HEIGHT)) {
+    if (!is_covered(&frame.view, corner.left, corner.top, BLOCK_WIDTH, block_height())) {
         render_uncovered(&m, pixel);
         return;
     }
     ROLLED
-    for (int i = threadIdx.x; i < frame.table.entry_count; i += BLOCK_THREADS)
+    for (int i = threadIdx.x; i < frame.table.entry_count; i += blockDim.x)
         table[i] = frame.table.entries[i];
     __syncthreads();
     if constexpr (VARIANT < VARIANT_GENERAL)
@@ -99,11 +106,34 @@ cudaError_t check_kernels_load(void) {
     return cudaFuncGetAttributes(&attributes, march_image<VARIANT_LIT_PREINTEGRATED, true, true>);
 }
 
+/* Small blocks are best, as few warps then wait for their slowest. But each block copies the table,
+ * so where the card's shared memory is what limits their number, large ones keep more warps busy.
+ */
+static cudaError_t choose_threads(march_kernel *kernel, size_t table_bytes, int *threads) {
+    const size_t never_limits = 4096;
+    int small = 0, large = 0;
+    cudaError_t error = cudaSuccess;
+    if (table_bytes > never_limits) {
+        error =
+            cudaOccupancyMaxActiveBlocksPerMultiprocessor(&small, kernel, SMALL_BLOCK, table_bytes);
+        if (error == cudaSuccess)
+            error = cudaOccupancyMaxActiveBlocksPerMultiprocessor(&large, kernel, LARGE_BLOCK,
+                                                                  table_bytes);
+    }
+    *threads = large * LARGE_BLOCK > small * SMALL_BLOCK ? LARGE_BLOCK : SMALL_BLOCK;
+    return error;
+}
+
 cudaError_t launch_march(const march_frame *frame, bool caches_rays, cudaStream_t stream) {
-    const dim3 blocks((frame->view.width + BLOCK_WIDTH - 1) / BLOCK_WIDTH,
-                      (frame->view.height + BLOCK_HEIGHT - 1) / BLOCK_HEIGHT);
     march_kernel *kernel = choose_kernel(frame->style, caches_rays);
-    kernel<<<blocks, BLOCK_THREADS, frame->table.entry_count * sizeof(stored_color), stream>>>(
-        *frame);
+    const size_t table_bytes = frame->table.entry_count * sizeof(stored_color);
+    int threads = SMALL_BLOCK;
+    if (most_threads_of(variant_for(frame->style)) > threads)
+        if (const cudaError_t error = choose_threads(kernel, table_bytes, &threads))
+            return error;
+    const int height = threads / BLOCK_WIDTH;
+    const dim3 blocks((frame->view.width + BLOCK_WIDTH - 1) / BLOCK_WIDTH,
+                      (frame->view.height + height - 1) / height);
+    kernel<<<blocks, threads, table_bytes, stream>>>(*frame);
     return cudaGetLastError();
 }

@@ -46,9 +46,8 @@ vxm_status report_progress(vxm_report *report, const char *stage, double fractio
 }
 
 static bool forward_progress(void *user, const char *stage, double fraction) {
-    (void)stage;
     const report_part *part = user;
-    return report_progress(part->outer, part->stage,
+    return report_progress(part->outer, part->stage ? part->stage : stage,
                            part->from + (part->to - part->from) * fraction) == VXM_OK;
 }
 

@@ -34,7 +34,7 @@ typedef struct {
     double from, to;
 } report_part;
 
-/* Returns the report to hand to that part. */
+/* Returns the report to hand to that part. With no `stage`, the part names its own. */
 vxm_report *report_part_begin(report_part *part, vxm_report *outer, const char *stage, double from,
                               double to);
 

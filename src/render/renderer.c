@@ -130,7 +130,7 @@ vxm_status renderer_run(vxm_renderer *renderer, const vxm_scene *scene, int firs
         describe_pass(scene, pass, &work.frame);
         report_part part;
         vxm_report *inner =
-            report_part_begin(&part, report, "rendering", (double)(pass - first) / (end - first),
+            report_part_begin(&part, report, NULL, (double)(pass - first) / (end - first),
                               (double)(pass + 1 - first) / (end - first));
         const film_target unread = {.sums_passes = true};
         TRY(report_part_end(&part, pass_run(&work, pass + 1 < end ? unread : target, inner)));
