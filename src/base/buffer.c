@@ -1,6 +1,8 @@
 #include "base/buffer.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,12 +87,13 @@ vxm_status buffer_reserve(buffer *block, size_t size, const char *what, vxm_repo
     return buffer_allocate(block, size, what, report);
 }
 
-vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t size,
-                      vxm_report *report) {
+static vxm_status map_file(buffer *block, int descriptor, uint64_t offset, size_t size,
+                           bool writable, vxm_report *report) {
     const size_t lead = offset % page_size();
     if (!map_with_slack(block, lead + size, PROT_READ))
         return fail_to_fit(size, "the file", report);
-    if (mmap(block->bytes, lead + size, PROT_READ, MAP_PRIVATE | MAP_FIXED, descriptor,
+    if (mmap(block->bytes, lead + size, writable ? PROT_READ | PROT_WRITE : PROT_READ,
+             (writable ? MAP_SHARED : MAP_PRIVATE) | MAP_FIXED, descriptor,
              (off_t)(offset - lead)) == MAP_FAILED) {
         const int cause = errno;
         buffer_free(block);
@@ -100,6 +103,34 @@ vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t siz
     block->size = size;
     block->backed_by_file = true;
     return VXM_OK;
+}
+
+vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t size,
+                      vxm_report *report) {
+    return map_file(block, descriptor, offset, size, false, report);
+}
+
+static vxm_status fail_to_spill(size_t size, const char *beside, int cause, vxm_report *report) {
+    return FAIL(report, VXM_ERROR_FILE,
+                "cannot make a temporary file of %s beside %s: %s; free some space, choose "
+                "another place, or raise --memory",
+                text_of_bytes((double)size).chars, beside, strerror(cause));
+}
+
+vxm_status buffer_spill(buffer *block, size_t size, const char *beside, vxm_report *report) {
+    char path[PATH_MAX];
+    text_builder name = text_begin(path, sizeof path);
+    text_append(&name, "%.*s.voxmarch-XXXXXX", (int)(text_file_name(beside) - beside), beside);
+    const int descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor < 0)
+        return fail_to_spill(size, beside, errno, report);
+    unlink(path);
+    /* The space is claimed now, as a full disk would later be a SIGBUS. */
+    const int cause = posix_fallocate(descriptor, 0, (off_t)size);
+    const vxm_status status = cause ? fail_to_spill(size, beside, cause, report)
+                                    : map_file(block, descriptor, 0, size, true, report);
+    close(descriptor);
+    return status;
 }
 
 void buffer_discard(buffer *block, size_t offset, size_t size) {

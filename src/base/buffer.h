@@ -24,6 +24,10 @@ vxm_status buffer_reserve(buffer *block, size_t size, const char *what, vxm_repo
 vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t size,
                       vxm_report *report);
 
+/* Zeroed and writable, but kept in a nameless file in the folder of `beside`, so that
+ * buffer_page_out frees its memory and loses nothing. */
+vxm_status buffer_spill(buffer *block, size_t size, const char *beside, vxm_report *report);
+
 /* Hands back the pages that lie wholly in a part which will not be read again. */
 void buffer_discard(buffer *block, size_t offset, size_t size);
 

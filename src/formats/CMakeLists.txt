@@ -1,4 +1,5 @@
 target_sources(voxmarch_objects PRIVATE
+    budget.c
     companions.c
     convert.c
     detect.c

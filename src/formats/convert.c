@@ -8,10 +8,11 @@
 #include "formats/data/element.h"
 #include "formats/format.h"
 #include "scene/settings.h"
+#include "volume/paging.h"
 #include "volume/statistics.h"
 #include "volume/types.h"
 
-enum { RUN_VOXELS = 8192, PIECE_VOXELS = 1 << 22 };
+enum { PIECE_VOXELS = 1 << 20 };
 
 static bool is_rescaled(const stored_volume *stored) {
     return stored->slope != 1 || stored->intercept != 0;
@@ -76,37 +77,49 @@ static vxm_status write_nrrd_header(output_file *file, const vxm_volume_info *in
     return output_write(file, chars, text.length, report);
 }
 
-static vxm_status write_converted(output_file *file, const stored_volume *stored, vxm_type type,
-                                  size_t first, size_t end, vxm_report *report) {
+static void rescale(const stored_volume *stored, vxm_type type, size_t first, size_t count,
+                    uint8_t *bytes) {
     const size_t size = vxm_type_size(type);
-    for (; first < end; first += RUN_VOXELS) {
-        const size_t count = min_size(RUN_VOXELS, end - first);
-        double values[RUN_VOXELS];
-        uint8_t bytes[RUN_VOXELS * sizeof(double)], native[sizeof(double)];
-        voxels_to_doubles(stored->voxels.bytes, stored->info.type, first, count, values);
-        for (size_t i = 0; i < count; i++) {
-            element_store(stored->slope * values[i] + stored->intercept, type, native);
-            for (size_t byte = 0; byte < size; byte++)
-                bytes[i * size + byte] =
-                    native[endian_is_swapped(VXM_LITTLE_ENDIAN) ? size - 1 - byte : byte];
-        }
-        TRY(output_write(file, bytes, count * size, report));
+    for (size_t done = 0; done < count; done += NATIVE_RUN_VOXELS) {
+        const size_t run = min_size(NATIVE_RUN_VOXELS, count - done);
+        run_scratch scratch;
+        double values[NATIVE_RUN_VOXELS];
+        voxels_to_doubles(native_run(&stored->voxels, stored->info.type, stored->swapped,
+                                     first + done, run, &scratch),
+                          stored->info.type, 0, run, values);
+        for (size_t i = 0; i < run; i++)
+            element_store(stored->slope * values[i] + stored->intercept, type,
+                          bytes + (done + i) * size);
     }
-    return VXM_OK;
+}
+
+/* Makes little-endian values, and hands back the pages that they came from. */
+static void convert_piece(const stored_volume *stored, vxm_type type, size_t first, size_t count,
+                          uint8_t *bytes) {
+    const size_t size = vxm_type_size(type), stored_size = vxm_type_size(stored->info.type);
+    if (is_rescaled(stored))
+        rescale(stored, type, first, count, bytes);
+    else
+        memcpy(bytes, stored->voxels.bytes + first * size, count * size);
+    if ((stored->swapped && !is_rescaled(stored)) != endian_is_swapped(VXM_LITTLE_ENDIAN))
+        swap_bytes(&size, bytes, bytes, count);
+    buffer_page_out(&stored->voxels, first * stored_size, count * stored_size);
 }
 
 static vxm_status write_voxels(output_file *file, const stored_volume *stored, vxm_type type,
                                vxm_report *report) {
     const size_t total = voxel_count(stored->info.dims), size = vxm_type_size(type);
-    for (size_t done = 0; done < total; done += PIECE_VOXELS) {
+    buffer piece = {0};
+    vxm_status status = buffer_allocate(&piece, PIECE_VOXELS * size, "the output", report);
+    for (size_t done = 0; done < total && status == VXM_OK; done += PIECE_VOXELS) {
         const size_t count = min_size(PIECE_VOXELS, total - done);
-        TRY(report_progress(report, "writing", (double)done / (double)total));
-        if (is_rescaled(stored) || endian_is_swapped(VXM_LITTLE_ENDIAN))
-            TRY(write_converted(file, stored, type, done, done + count, report));
-        else
-            TRY(output_write(file, stored->voxels.bytes + done * size, count * size, report));
+        convert_piece(stored, type, done, count, piece.bytes);
+        status = report_progress(report, "writing", (double)done / (double)total);
+        if (status == VXM_OK)
+            status = output_write(file, piece.bytes, count * size, report);
     }
-    return VXM_OK;
+    buffer_free(&piece);
+    return status;
 }
 
 static void note_raw_flags(const char *path, const vxm_volume_info *info, vxm_type type,
@@ -143,7 +156,6 @@ static vxm_status prepare(const read_request *request, stored_volume *stored, vx
     if (!affine_invert(stored->info.affine, inverse))
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "its axes span no volume; correct the header");
-    TRY(stored_unswap(stored, request->report));
     return choose_type(stored, type, request->report);
 }
 
@@ -154,7 +166,9 @@ vxm_status vxm_convert(const char *input, const vxm_read_options *options, const
     if (!text_ends_with(output, ".nrrd") && !text_ends_with(output, ".raw"))
         return FAIL(report, VXM_ERROR_ARGUMENT, "%s: the name must end in .nrrd or .raw", output);
     TRY(report_about(report, output_check(output, report), output));
+    checked.team = NULL; /* one process writes it all */
     stored_volume stored = stored_begin("");
+    stored.spill_beside = output;
     vxm_type type = VXM_TYPE_AUTO;
     vxm_status status = report_about(
         report, prepare(&(read_request){input, &checked, report}, &stored, &type), input);

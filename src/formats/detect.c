@@ -4,6 +4,7 @@
 
 #include "base/affine.h"
 #include "base/numbers.h"
+#include "formats/budget.h"
 #include "formats/companions.h"
 #include "formats/data/layers.h"
 #include "formats/raw_name.h"
@@ -69,8 +70,10 @@ static vxm_status read_opened(const volume_format *format, const read_request *r
 
 static vxm_status read_as(const volume_format *format, const read_request *request,
                           stored_volume *stored) {
+    const char *spill_beside = stored->spill_beside;
     stored_free(stored);
     *stored = stored_begin(format->name);
+    stored->spill_beside = spill_beside;
     if (!format->read_stream)
         return format->read(request, stored);
     stream *in;
@@ -141,7 +144,7 @@ static vxm_status check_spacing(const stored_volume *stored, vxm_report *report)
 }
 
 vxm_status format_read(const read_request *request, stored_volume *stored) {
-    TRY(detect_and_read(request, stored));
+    TRY(budget_explain(request, stored, detect_and_read(request, stored)));
     stored_set_spacing(stored, request->options->spacing);
     return check_spacing(stored, request->report);
 }

@@ -74,6 +74,17 @@ size_t stored_byte_count(const stored_volume *stored) {
     return voxel_count(stored->info.dims) * vxm_type_size(stored->info.type);
 }
 
+memory_budget stored_budget(const stored_volume *stored, const vxm_read_options *options) {
+    const double bytes = (double)stored_byte_count(stored), with_skip_maps = 1.125;
+    const int members = options->team ? max_int(1, options->team->size) : 1;
+    memory_budget budget = {.memory = (double)options->memory, .needed = bytes * with_skip_maps};
+    if (options->memory < 0) /* asking takes time, which a small volume need not spend */
+        budget.memory = bytes > 64 << 20 ? 0.8 * memory_available() / members : INFINITY;
+    budget.exceeded = budget.needed > budget.memory;
+    budget.pages = budget.exceeded || members > 1;
+    return budget;
+}
+
 typedef struct {
     buffer *source, *target;
     size_t old_size, new_size;

@@ -18,10 +18,12 @@ bool sources_include(const source_list *sources, const char *path);
 typedef struct {
     /* All but min, max and mean. A spacing left at 0 is the length of the affine's axis. */
     vxm_volume_info info;
-    buffer voxels;           /* one channel of one frame, x fastest, aligned for their type */
+    buffer voxels;           /* one channel of one frame, x fastest; unaligned only if paged */
     bool swapped;            /* their byte order is not this machine's */
     double slope, intercept; /* a voxel's value is slope * stored + intercept */
     source_list sources;
+    const char *spill_beside; /* if set, voxels past the budget go to a file beside this one */
+    bool refused;             /* for being past the budget */
 } stored_volume;
 
 /* One channel, one frame, unit spacing and no rescaling. */
@@ -38,6 +40,16 @@ void stored_set_spacing(stored_volume *stored, const double spacing[3]);
 vxm_status stored_add_source(stored_volume *stored, file_identity file, vxm_report *report);
 
 size_t stored_byte_count(const stored_volume *stored);
+
+typedef struct {
+    double memory; /* bytes that this process may hold of the volume */
+    double needed; /* to hold all of it, with its skip maps */
+    bool exceeded;
+    bool pages; /* voxels that can stay in their file should */
+} memory_budget;
+
+/* The shape must be set. */
+memory_budget stored_budget(const stored_volume *stored, const vxm_read_options *options);
 
 /* Makes `count` voxels of `target` from as many of `source`, which may be the same memory. */
 typedef void voxel_rewriter(const void *context, const void *source, void *target, size_t count);

@@ -49,13 +49,11 @@ static vxm_status share_out(vxm_volume *volume, const stored_volume *stored,
     volume->part = (voxel_box){
         {0, 0, first}, {dims[0], dims[1], team_first_slice(dims[2], rank + 1, members) - first}};
 
-    const double bytes = (double)stored_byte_count(stored), with_skip_maps = 1.125;
-    if (options->memory >= 0)
-        volume->memory = (double)options->memory;
-    else /* asking takes time, which a small volume need not spend */
-        volume->memory = bytes > 64 << 20 ? 0.8 * memory_available() / members : INFINITY;
-    volume->paged =
-        stored->voxels.backed_by_file && (members > 1 || bytes * with_skip_maps > volume->memory);
+    const memory_budget budget = stored_budget(stored, options);
+    /* More memory may be free now than when the file was mapped. */
+    const bool aligned = (uintptr_t)stored->voxels.bytes % vxm_type_size(stored->info.type) == 0;
+    volume->memory = budget.memory;
+    volume->paged = stored->voxels.backed_by_file && (budget.pages || !aligned);
     return VXM_OK;
 }
 

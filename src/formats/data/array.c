@@ -5,8 +5,9 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
+#include "formats/budget.h"
 
-enum { PIECE_BYTES = 32 << 20 };
+enum { PIECE_BYTES = 32 << 20, SPILLED_PIECE_BYTES = 4 << 20 };
 
 /* Where the chosen voxels lie in the array, in elements. */
 typedef struct {
@@ -113,10 +114,12 @@ static vxm_status read_run(stream *in, uint8_t *target, size_t count, size_t str
 
 static vxm_status gather(stream *in, const selection *chosen, size_t size, buffer *voxels) {
     const uint64_t *counts = chosen->counts, *strides = chosen->strides;
-    const size_t total = voxels->size / size, piece = PIECE_BYTES / size;
+    const size_t total = voxels->size / size;
+    const size_t piece = (voxels->backed_by_file ? SPILLED_PIECE_BYTES : PIECE_BYTES) / size;
     for (size_t done = 0, count, reported = 0; done < total; done += count) {
         const uint64_t along = done % counts[0], run = done / counts[0];
         if (done - reported >= piece) {
+            buffer_page_out(voxels, reported * size, (done - reported) * size);
             reported = done;
             TRY(report_progress(in->report, "reading", (double)in->position / (double)in->end));
         }
@@ -125,17 +128,21 @@ static vxm_status gather(stream *in, const selection *chosen, size_t size, buffe
                                 run / counts[1] * strides[2])));
         TRY(read_run(in, voxels->bytes + done * size, count, strides[0] * size, size));
     }
+    buffer_page_out(voxels, 0, voxels->size);
     return VXM_OK;
 }
 
-static vxm_status read_selection(stream *in, const selection *chosen, stored_volume *stored) {
+static vxm_status read_selection(const read_request *request, stream *in, const selection *chosen,
+                                 stored_volume *stored) {
     const size_t size = vxm_type_size(stored->info.type), bytes = stored_byte_count(stored);
     const bool contiguous = chosen->strides[0] == 1 && chosen->counts[0] * size == bytes;
+    const memory_budget budget = stored_budget(stored, request->options);
+    const take_terms terms = {size, budget.pages, budget.exceeded ? 0 : budget.memory};
     TRY(report_progress(in->report, "reading", 0));
     TRY(move_to(in, chosen->first * size));
-    if (!contiguous || !stream_take(in, bytes, size, &stored->voxels)) {
+    if (!contiguous || !stream_take(in, bytes, terms, &stored->voxels)) {
         TRY(in->status);
-        TRY(buffer_allocate(&stored->voxels, bytes, "the voxels", in->report));
+        TRY(budget_allocate(request, stored));
         TRY(gather(in, chosen, size, &stored->voxels));
     }
     return move_to(in, in->end); /* damage after the chosen voxels counts too */
@@ -151,7 +158,7 @@ vxm_status array_read(const read_request *request, array_shape shape, data_sourc
     stream *in;
     vxm_status status = source_open(request, &source, contents, stored, &in);
     if (status == VXM_OK)
-        status = read_selection(in, &chosen, stored);
+        status = read_selection(request, in, &chosen, stored);
     stream_close(in);
     return status;
 }

@@ -67,12 +67,12 @@ static bool inflate_whole(const buffer *packed, buffer *target) {
 
 /* libdeflate is far quicker than zlib, but needs all of its input in memory and reports no
  * progress. So it gets what is small enough, and whatever it rejects goes to zlib. */
-static bool take_inflated(stream *in, size_t size, size_t alignment, buffer *block) {
+static bool take_inflated(stream *in, size_t size, take_terms terms, buffer *block) {
     inflater *layer = (inflater *)in;
     const input_file *file = stream_file(in->source);
     const uint64_t packed_size = in->source->end - layer->start, lead = in->position;
     if (!file || packed_size > (32 << 20) + size / 5 || size > 512 << 20 || lead > 1 << 20 ||
-        lead % alignment != 0)
+        lead % terms.alignment != 0 || (double)(packed_size + size) > terms.memory)
         return false;
     buffer packed = {0};
     layer->finished = buffer_allocate(&packed, packed_size, "the file", NULL) == VXM_OK &&

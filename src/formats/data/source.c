@@ -241,12 +241,11 @@ static bool seek_in_part(stream *in, uint64_t size) {
     return true;
 }
 
-static bool take_from_part(stream *in, size_t size, size_t alignment, buffer *block) {
+static bool take_from_part(stream *in, size_t size, take_terms terms, buffer *block) {
     joined_parts *all = (joined_parts *)in;
     const bool is_last = size == stream_most_left(in);
     if (all->source->files.count > 1 || !all->current || in->next < in->filled ||
-        !(is_last || stream_file(all->current)) ||
-        !stream_take(all->current, size, alignment, block))
+        !(is_last || stream_file(all->current)) || !stream_take(all->current, size, terms, block))
         return false;
     if (is_last)
         in->status = about_part(all, 0, finish_part(all, all->current));

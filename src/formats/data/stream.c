@@ -35,12 +35,12 @@ static void read_piece(void *context, size_t index) {
         work->failed = true;
 }
 
-static bool take_from_file(stream *in, size_t size, size_t alignment, buffer *block) {
+static bool take_from_file(stream *in, size_t size, take_terms terms, buffer *block) {
     const file_stream *opened = (file_stream *)in;
-    if (opened->may_map && in->position % alignment == 0 &&
+    if (opened->may_map && (terms.maps_unaligned || in->position % terms.alignment == 0) &&
         buffer_map(block, opened->file.descriptor, in->position, size, NULL) == VXM_OK)
         return true;
-    if (buffer_allocate(block, size, "the voxels", NULL) != VXM_OK)
+    if ((double)size > terms.memory || buffer_allocate(block, size, "the voxels", NULL) != VXM_OK)
         return false;
     parallel_read work = {in, block, false};
     in->status =
@@ -159,10 +159,10 @@ uint64_t stream_skip(stream *in, uint64_t size) {
     return in->position - start;
 }
 
-bool stream_take(stream *in, size_t size, size_t alignment, buffer *block) {
+bool stream_take(stream *in, size_t size, take_terms terms, buffer *block) {
     if (in->status != VXM_OK || size > stream_most_left(in) || !in->kind->take)
         return false;
-    if (!in->kind->take(in, size, alignment, block)) {
+    if (!in->kind->take(in, size, terms, block)) {
         buffer_free(block);
         return false;
     }

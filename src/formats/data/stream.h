@@ -10,11 +10,17 @@ enum { STREAM_WINDOW = 1 << 16 };
 typedef struct stream stream;
 
 typedef struct {
+    size_t alignment;
+    bool maps_unaligned; /* a mapping need not keep the alignment */
+    double memory;       /* the most that may be allocated */
+} take_terms;
+
+typedef struct {
     /* Decodes up to `size` bytes, which is at least STREAM_WINDOW unless the end is nearer.
      * Returns 0 only at the end or after a failure. */
     size_t (*fill)(stream *in, uint8_t *bytes, size_t size);
     /* Optional: stream_take's work, where the layer knows a quick way. */
-    bool (*take)(stream *in, size_t size, size_t alignment, buffer *block);
+    bool (*take)(stream *in, size_t size, take_terms terms, buffer *block);
     void (*release)(stream *in); /* optional */
     /* Optional: moves on by `size` bytes without decoding them, if it can. */
     bool (*seek)(stream *in, uint64_t size);
@@ -61,7 +67,7 @@ size_t stream_read(stream *in, void *bytes, size_t size);
 uint64_t stream_skip(stream *in, uint64_t size);
 
 /* Hands over the next `size` bytes as a whole, if there is a quicker way than stream_read. */
-bool stream_take(stream *in, size_t size, size_t alignment, buffer *block);
+bool stream_take(stream *in, size_t size, take_terms terms, buffer *block);
 
 /* Reads a line that ends with LF, CR or both, and drops what does not fit. False at the end. */
 bool stream_line(stream *in, char *line, size_t size);

@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
+#include "formats/budget.h"
 #include "formats/dicom/pixels.h"
 #include "formats/images/jobs.h"
 #include "volume/types.h"
@@ -157,7 +158,7 @@ vxm_status voxels_load(const read_request *request, const image_list *stack, con
     const int64_t dims[3] = {first->file->columns, first->file->rows, (int64_t)grid->count};
     TRY(stored_set_shape(stored, dims, load.rescale_each ? VXM_FLOAT32 : first->file->type,
                          request->report));
-    TRY(buffer_allocate(&stored->voxels, stored_byte_count(stored), "the voxels", request->report));
+    TRY(budget_allocate(request, stored));
     const job_list jobs = {.stage = "reading slices",
                            .count = grid->count,
                            .context = &load,
@@ -165,6 +166,7 @@ vxm_status voxels_load(const read_request *request, const image_list *stack, con
                            .state_size = sizeof(load_state),
                            .release = release_state,
                            .scratch_bytes = scratch_bytes(first->file),
-                           .voxel_bytes = stored->voxels.size};
+                           .voxels = &stored->voxels,
+                           .backward = load.backward};
     return jobs_run(&jobs, request->report);
 }

@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "base/buffer.h"
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "base/report.h"
@@ -18,6 +17,17 @@ typedef struct {
     vxm_report failure;
 } job_run;
 
+/* The bytes that a job fills in a spill file; 0 if there is none. */
+static size_t spilled_part(const job_list *jobs) {
+    return jobs->voxels && jobs->voxels->backed_by_file ? jobs->voxels->size / jobs->count : 0;
+}
+
+static void page_out_part(const job_list *jobs, size_t index) {
+    const size_t size = spilled_part(jobs), part = jobs->backward ? jobs->count - 1 - index : index;
+    if (size > 0)
+        buffer_page_out(jobs->voxels, part * size, size);
+}
+
 static void run_job(void *context, size_t index) {
     job_run *run = context;
     pthread_mutex_lock(&run->lock);
@@ -28,6 +38,7 @@ static void run_job(void *context, size_t index) {
 
     vxm_report report = {0};
     const vxm_status status = run->jobs->run(run->jobs->context, state, index, &report);
+    page_out_part(run->jobs, index);
 
     pthread_mutex_lock(&run->lock);
     run->idle_states[run->idle_count++] = state;
@@ -40,9 +51,11 @@ static void run_job(void *context, size_t index) {
 }
 
 static size_t thread_count(const job_list *jobs) {
-    const size_t budget = (40 << 20) + jobs->voxel_bytes / 5;
+    const size_t held = jobs->voxels && !jobs->voxels->backed_by_file ? jobs->voxels->size : 0;
+    const size_t budget = (40 << 20) + held / 5;
     const size_t useful = min_size(jobs->count, (size_t)pool_core_count());
-    const size_t threads = min_size(useful, budget / (jobs->scratch_bytes + 1));
+    const size_t threads =
+        min_size(useful, budget / (jobs->scratch_bytes + spilled_part(jobs) + 1));
     return threads > 0 ? threads : 1;
 }
 

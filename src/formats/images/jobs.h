@@ -1,7 +1,7 @@
 /* Jobs that can fail, on every core, each thread with a state of its own. */
 #pragma once
 
-#include "voxmarch.h"
+#include "base/buffer.h"
 
 typedef struct {
     const char *stage;
@@ -13,8 +13,12 @@ typedef struct {
     size_t state_size;            /* a state starts as zeros, and passes from job to job */
     void (*release)(void *state); /* may be NULL */
 
+    /* Optional: what the jobs fill, an equal part each. A spill file's parts are paged out. */
+    const buffer *voxels;
+    bool backward; /* the first job fills the last part */
+
     /* Fewer threads run where their scratch memory would outweigh the voxels being read. */
-    size_t scratch_bytes, voxel_bytes;
+    size_t scratch_bytes;
 } job_list;
 
 /* After a failure no later job starts, and the earliest job's failure is the one reported. */

@@ -1,7 +1,9 @@
 /* A folder with a TIFF, PNG or raw file for each slice. A lone PNG is a volume of one slice. */
 #include <inttypes.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
+#include "formats/budget.h"
 #include "formats/images/jobs.h"
 #include "formats/images/png_slice.h"
 #include "formats/images/raw_slices.h"
@@ -34,7 +36,15 @@ static vxm_status read_raw_slice(const slice_load *load, const char *path, const
                     "it has %" PRIu64 " bytes, but other slices have %" PRIu64 "; copy it again, "
                     "or move it away",
                     file->size, load->raw.file_size);
-    return input_read(file, load->raw.offset, values, file->size - load->raw.offset, report);
+    /* In pieces, as a file may be a slab of many slices. */
+    const buffer *voxels = &load->stored->voxels;
+    const size_t size = file->size - load->raw.offset, piece = 4 << 20;
+    for (size_t done = 0; done < size; done += piece) {
+        const size_t count = min_size(piece, size - done);
+        TRY(input_read(file, load->raw.offset + done, values + done, count, report));
+        buffer_page_out(voxels, (size_t)(values - voxels->bytes) + done, count);
+    }
+    return VXM_OK;
 }
 
 static vxm_status read_png_slice(const slice_load *load, const char *path, const input_file *file,
@@ -107,7 +117,7 @@ static vxm_status load_files(slice_load *load, int64_t depth) {
     TRY(stored_set_shape(stored, dims, load->shape.type, report));
     stored->info.channels = load->shape.samples;
     TRY(check_channel_and_frame(load->request, stored));
-    TRY(buffer_allocate(&stored->voxels, stored_byte_count(stored), "the voxels", report));
+    TRY(budget_allocate(load->request, stored));
     load->identities = calloc(count, sizeof *load->identities);
     if (!load->identities)
         return FAIL_OUT_OF_MEMORY(report);
@@ -118,7 +128,7 @@ static vxm_status load_files(slice_load *load, int64_t depth) {
                            .state_size = sizeof(buffer),
                            .release = release_buffer,
                            .scratch_bytes = load->scratch_bytes,
-                           .voxel_bytes = stored->voxels.size};
+                           .voxels = &stored->voxels};
     vxm_status status = jobs_run(&jobs, report);
     for (size_t i = 0; i < count && status == VXM_OK; i++)
         status = stored_add_source(stored, load->identities[i], report);

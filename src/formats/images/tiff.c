@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/budget.h"
 #include "formats/dicom/elements.h"
 #include "formats/images/jobs.h"
 #include "formats/images/ome_planes.h"
@@ -211,7 +212,6 @@ static vxm_status decode_slice(void *context, void *state, size_t z, vxm_report 
 
 static vxm_status load_slices(stack_load *load, vxm_report *report) {
     stored_volume *stored = load->stored;
-    TRY(buffer_allocate(&stored->voxels, stored_byte_count(stored), "the voxels", report));
     const job_list jobs = {.stage = "reading slices",
                            .count = (size_t)stored->info.dims[2],
                            .context = load,
@@ -220,7 +220,7 @@ static vxm_status load_slices(stack_load *load, vxm_report *report) {
                            .release = release_buffer,
                            .scratch_bytes = load->planes ? load->planes[0].page.scratch
                                                          : page_bytes(&load->stack->shape),
-                           .voxel_bytes = stored->voxels.size};
+                           .voxels = &stored->voxels};
     return jobs_run(&jobs, report);
 }
 
@@ -264,6 +264,7 @@ vxm_status tiff_stack_read(const read_request *request, tiff_stack *stack, store
     stored->info.frames = (int)sizes[AXIS_TIME];
     TRY(check_channel_and_frame(request, stored));
     tiff_stack_place(request, stack, stored);
+    TRY(budget_allocate(request, stored));
 
     stack_load load = {stack, stored, .channel = request->options->channel / shape->samples,
                        .frame = request->options->frame,
