@@ -142,7 +142,7 @@ void buffer_discard(buffer *block, size_t offset, size_t size) {
 }
 
 void buffer_page_out(const buffer *block, size_t offset, size_t size) {
-    const uintptr_t reach = 2 << 20; /* a fault may map this much around its page */
+    const uintptr_t reach = BUFFER_FAULT_REACH;
     const uintptr_t mapping = (uintptr_t)block->mapping, start = (uintptr_t)block->bytes + offset;
     const size_t first = start - start % reach > mapping ? start - start % reach - mapping : 0;
     const size_t end =

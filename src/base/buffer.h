@@ -6,6 +6,9 @@
 /* This many bytes on either side of a buffer can be read, so vector loads need no edge cases. */
 enum { BUFFER_SLACK = 64 };
 
+/* Touching a mapped file may bring in the whole aligned stretch of this size around the page. */
+enum { BUFFER_FAULT_REACH = 2 << 20 };
+
 typedef struct {
     uint8_t *bytes;
     size_t size;

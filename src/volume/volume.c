@@ -1,5 +1,6 @@
 #include "volume/volume.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/affine.h"
@@ -9,6 +10,12 @@
 #include "volume/paging.h"
 #include "volume/survey.h"
 #include "volume/types.h"
+
+enum { RECENT_VOXELS = 4 };
+
+struct recent_voxels {
+    atomic_size_t indices[RECENT_VOXELS], turn;
+};
 
 /* Half the longest of the box's four diagonals, which differ if it is sheared. */
 static double radius_of(const vxm_volume_info *info) {
@@ -82,6 +89,8 @@ static vxm_status prepare(vxm_volume *volume, stored_volume *stored,
     TRY(share_out(volume, stored, options, report));
     if (!volume->paged)
         TRY(stored_unswap(stored, report));
+    else if (!(volume->recent = calloc(1, sizeof *volume->recent)))
+        return FAIL_OUT_OF_MEMORY(report);
 
     voxel_statistics statistics;
     const size_t slice = (size_t)volume->info.dims[0] * volume->info.dims[1];
@@ -123,12 +132,29 @@ void vxm_volume_destroy(vxm_volume *volume) {
         return;
     buffer_free(&volume->levels);
     free(volume->survey);
+    free(volume->recent);
     free(volume->sources.files);
     free(volume);
 }
 
 const vxm_volume_info *vxm_volume_describe(const vxm_volume *volume) {
     return &volume->info;
+}
+
+static uintptr_t stretch_of(const vxm_volume *volume, size_t index) {
+    return ((uintptr_t)volume->levels.bytes + index * vxm_type_size(volume->info.type)) /
+           BUFFER_FAULT_REACH;
+}
+
+/* Scattered reads would soon hold the whole file, and releasing after each one is slow. So a few
+ * stretches of it stay, and the oldest gives way. */
+static void keep_recent(const vxm_volume *volume, size_t index) {
+    struct recent_voxels *recent = volume->recent;
+    for (int i = 0; i < RECENT_VOXELS; i++)
+        if (stretch_of(volume, recent->indices[i]) == stretch_of(volume, index))
+            return;
+    const size_t oldest = recent->turn++ % RECENT_VOXELS;
+    volume_release(volume, atomic_exchange(&recent->indices[oldest], index), 1);
 }
 
 double vxm_volume_value(const vxm_volume *volume, int x, int y, int z) {
@@ -138,6 +164,8 @@ double vxm_volume_value(const vxm_volume *volume, int x, int y, int z) {
     const size_t index = ((size_t)z * (size_t)dims[1] + (size_t)y) * (size_t)dims[0] + (size_t)x;
     float bytes; /* room for a level of any type */
     volume_read_levels(volume, index, 1, &bytes);
+    if (volume->paged)
+        keep_recent(volume, index);
     double level;
     voxels_to_doubles(&bytes, volume->level_type, 0, 1, &level);
     return volume->slope * level + volume->intercept;

@@ -23,8 +23,9 @@ struct vxm_volume {
      */
     bool paged, swapped;
     level_conversion conversion;
-    double memory;  /* bytes that a renderer may hold of it */
-    double *survey; /* kept, since taking it again would read the file */
+    double memory;                /* bytes that a renderer may hold of it */
+    double *survey;               /* kept, since taking it again would read the file */
+    struct recent_voxels *recent; /* read one by one, and not yet released */
 
     vxm_team team;  /* of size 1 if there is none */
     voxel_box part; /* that this process renders */

@@ -42,7 +42,9 @@ def compressed(values):
 
 
 def interleaved(values):
-    return arrays.save("v.nrrd", header(values, sizes="2"), np.stack([values, ~values], 3).tobytes())
+    return arrays.save(
+        "v.nrrd", header(values, sizes="2"), np.stack([values, ~values], 3).tobytes()
+    )
 
 
 def tiff_stack(values):
@@ -155,6 +157,15 @@ def test_converting_holds_a_small_part(write):
     assert peak_mebibytes("convert", write(values), "out.raw", "--memory=32M") < 32  # of 96
     assert Path("out.raw").read_bytes() == values.tobytes()
     shutil.rmtree(Path.cwd())
+
+
+def test_rendering_holds_little_more_than_the_budget():
+    """Choosing a smooth field's look reads voxels all over the file."""
+    path = Path("waves_1024x1024x128_uint16.raw")  # 256 MiB
+    subprocess.run([sys.executable, ROOT / "tests/bench/make_waves.py", path], check=True)
+    flags = ["--memory=32M", "--backend=cpu", "--size=64x48", "-o", "out.png"]
+    assert peak_mebibytes(path, *flags) < 72
+    path.unlink()
 
 
 def test_guessing_a_shape_holds_a_small_part():
