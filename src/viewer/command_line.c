@@ -20,15 +20,19 @@ static bool agree_on(const vxm_setting *setting, const void *a, const void *b) {
     return agree;
 }
 
-/* Whether the transfer function's short name still stands for it. A reduced copy cannot tell what
+static bool is_automatic(const vxm_transfer *transfer) {
+    return transfer->color_count == 0 || transfer->opacity_count == 0;
+}
+
+/* Whether the transfer function's short name still stands for it. A preview cannot tell what
  * would be chosen for the whole volume. */
 static bool name_is_enough(const viewer *app) {
     vxm_scene named = app->scene;
     bool enough =
         *app->transfer_name &&
         vxm_setting_parse(vxm_setting_find("tf"), &named, app->transfer_name, NULL) == VXM_OK &&
-        !(document_at_hand(document_of(app))->is_reduced && is_automatic(&named.transfer)) &&
-        document_resolve(document_of(app), &named, NULL) == VXM_OK;
+        !(document_of(app)->is_reduced && is_automatic(&named.transfer)) &&
+        vxm_scene_resolve(&named, document_of(app)->volume, NULL) == VXM_OK;
     for (size_t i = 0; enough && vxm_setting_at(i); i++)
         enough = vxm_setting_at(i)->group != VXM_GROUP_SCENE ||
                  agree_on(vxm_setting_at(i), &named, &app->scene);

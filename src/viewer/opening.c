@@ -140,7 +140,7 @@ static void replace_preview(viewer *app, const opening *self, const char *notes)
         TAKE_FINAL(iso);
     if (IS_UNTOUCHED(target))
         TAKE_FINAL(target);
-    if (app->framed)
+    if (app->framed && IS_UNTOUCHED(azimuth) && IS_UNTOUCHED(elevation))
         viewer_frame(app);
     memcpy(app->slice_range, self->source->usual_range, sizeof app->slice_range);
     if (!self->source->in_memory) /* else the sample's histogram spares reading the file again */

@@ -33,7 +33,7 @@ void viewer_set_status(viewer *app, const char *format, ...) {
 
 bool viewer_set_scene(viewer *app, vxm_scene *wanted) {
     vxm_report report = {0};
-    if (document_resolve(document_of(app), wanted, &report) != VXM_OK) {
+    if (vxm_scene_resolve(wanted, document_of(app)->volume, &report) != VXM_OK) {
         viewer_show_error(app, report.message);
         return false;
     }

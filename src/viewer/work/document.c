@@ -100,12 +100,6 @@ vxm_status document_open(const char *path, const vxm_read_options *read, bool is
     return status;
 }
 
-/* Of all that is automatic, only the choice of a transfer function reads voxels. */
-vxm_status document_resolve(const document *self, vxm_scene *scene, vxm_report *report) {
-    const document *studied = is_automatic(&scene->transfer) ? document_at_hand(self) : self;
-    return vxm_scene_resolve(scene, studied->volume, report);
-}
-
 static double finest_of(const double spacing[3]) {
     return fmin(spacing[0], fmin(spacing[1], spacing[2]));
 }

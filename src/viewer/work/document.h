@@ -44,13 +44,6 @@ static inline const document *document_at_hand(const document *self) {
     return self->in_memory ? self->in_memory : self;
 }
 
-static inline bool is_automatic(const vxm_transfer *transfer) {
-    return transfer->color_count == 0 || transfer->opacity_count == 0;
-}
-
-/* vxm_scene_resolve, with no wait for the disk. */
-vxm_status document_resolve(const document *self, vxm_scene *scene, vxm_report *report);
-
 /* Makes a scene of the whole volume suit the voxels that this document has. */
 void document_adapt(const document *self, vxm_scene *scene);
 
