@@ -13,8 +13,9 @@ MARCH_INLINE void take_steps(const marcher *m, const ray *cast, real first, real
         __builtin_unreachable();
     real values[MAX_BATCH + 1];
     UNROLLED
-    for (int i = 0; i < count + by_ends; i++)
+    for (int i = 0; i < count; i++)
         values[i] = value_at(m, point_at(cast, first + share * ((float)i + (by_ends ? 0 : 0.5f))));
+    values[count] = by_ends ? value_at(m, point_at(cast, first + share * (float)count)) : values[0];
 
     if (is_preintegrated(m->style)) {
         mask shows = place_of(m, values[0]) > m->frame->table.clear_until;
@@ -34,7 +35,7 @@ MARCH_INLINE void take_steps(const marcher *m, const ray *cast, real first, real
                                  end - first > (float)i,
                                  values[i],
                                  front,
-                                 step_end_of(m, values[i + by_ends])};
+                                 step_end_of(m, values[i + 1])};
         accumulate(m, cast, &step, sum);
         front = step.back;
     }
@@ -65,8 +66,7 @@ MARCH_INLINE real first_step_from(real steps) {
     return step - only(step - 0.5f >= steps, spread(1));
 }
 
-/* A peak does not depend on the order of the steps, and the higher it starts, the more is skipped.
- */
+/* A peak is the same in any order of steps, and the higher it starts, the more is skipped. */
 MARCH_INLINE void scout_for_peak(const marcher *m, const ray *cast, real first, real end,
                                  ray_sum *sum) {
     enum { SCOUTS = 8 };

@@ -173,7 +173,8 @@ static void describe_cuts(const frame_source *source, march_frame *frame) {
         if (scene->crop[face] == face % 2)
             continue;
         const double *row = &volume->world_to_index[4 * (face / 2)], outward = face % 2 ? 1 : -1;
-        const double index = scene->crop[face] * volume->info.dims[face / 2] - 0.5;
+        const int voxels = volume->info.dims[face / 2];
+        const double index = scene->crop[face] * voxels - 0.5;
         add_plane(source, (double[3]){outward * row[0], outward * row[1], outward * row[2]},
                   outward * (index - row[3]), frame);
     }
@@ -217,8 +218,9 @@ void describe_pass(const vxm_scene *scene, int pass, march_frame *frame) {
         within[1] = fmod(0.5 + pass * 0.5698402909980532, 1);
     } else { /* a grid, from its middle on, and by diagonals so that a few passes already spread */
         const int side = scene->supersample, column = (pass + side / 2) % side;
+        const int row = (column + pass / side) % side;
         within[0] = (column + 0.5) / side;
-        within[1] = ((column + pass / side % side) % side + 0.5) / side;
+        within[1] = (row + 0.5) / side;
     }
     for (int axis = 0; axis < 2; axis++)
         frame->view.centre[axis] = (float)(scene->size[axis] / 2.0 - within[axis]);
