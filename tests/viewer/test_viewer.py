@@ -357,7 +357,7 @@ def labels(frames):
 
 
 def test_a_file_past_the_memory_moves_reduced_and_rests_exact(show, backend):
-    words = [write_large(), "--memory", "400K"]
+    words = [write_large(), "--memory", "400K", "--gpu-memory", "400K"]
     window = show(*words, backend=backend)
     size = "x".join(map(str, window.box("view")[2:]))
     untouched = render(*words, "--size", size, "--backend", backend)
