@@ -17,7 +17,7 @@ DOCS = Path(__file__).resolve().parent
 PICTURE = re.compile(r"\(images/(\w+)\.jpg\)<br>`voxmarch ([^`]+)`")
 
 
-def main():
+def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     folder, *wanted = sys.argv[1:]
