@@ -5,7 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
-#include "volume/paging.h"
+#include "volume/volume.h"
 
 enum { MAX_SAMPLES_PER_AXIS = 72 };
 
@@ -29,9 +29,6 @@ static void sample_own_part(const vxm_volume *volume, const int counts[3], const
             for (int x = 0; x < counts[0]; x++)
                 values[(z * counts[1] + y) * counts[0] + x] =
                     vxm_volume_value(volume, columns[x], row, slice + ahead[2]);
-            if (row < dims[1] && slice + ahead[2] < dims[2])
-                volume_release(volume, ((size_t)(slice + ahead[2]) * dims[1] + row) * dims[0],
-                               dims[0]);
         }
     }
 }
