@@ -25,6 +25,12 @@ void affine_spacing(const double matrix[16], double spacing[3]) {
     }
 }
 
+double affine_shortest_axis(const double matrix[16]) {
+    double lengths[3];
+    affine_spacing(matrix, lengths);
+    return fmin(lengths[0], fmin(lengths[1], lengths[2]));
+}
+
 bool affine_invert(const double matrix[16], double inverse[16]) {
     double columns[4][3], spacing[3];
     for (int column = 0; column < 4; column++)

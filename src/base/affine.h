@@ -18,6 +18,7 @@ void affine_from_spacing(const double spacing[3], double matrix[16]);
 
 /* The lengths of the matrix's three axes. */
 void affine_spacing(const double matrix[16], double spacing[3]);
+double affine_shortest_axis(const double matrix[16]);
 
 /* False if the matrix is not finite, or all but flattens space. */
 bool affine_invert(const double matrix[16], double inverse[16]);

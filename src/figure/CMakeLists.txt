@@ -3,10 +3,7 @@ target_sources(voxmarch_objects PRIVATE
     canvas.c
     color_bar.c
     overlay.c
-    png_scene.c
-    scale_bar.c
-    scene_file.c
-    scene_json.c)
+    scale_bar.c)
 
 find_file(VOXMARCH_FONT DejaVuSans.ttf REQUIRED DOC "The TrueType font that labels figures"
     PATHS /usr/share/fonts /usr/local/share/fonts

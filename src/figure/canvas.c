@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "render/image.h"
+#include "image/image.h"
 
 #define STB_TRUETYPE_IMPLEMENTATION
 #define STBTT_STATIC

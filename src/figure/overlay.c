@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/report.h"
 #include "figure/marks.h"
-#include "render/image.h"
+#include "image/image.h"
 #include "scene/scene.h"
 
 /* A transparent picture is most often bound for a white page, and the halo serves on a dark one. */

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "formats/data/element.h"
 #include "formats/format.h"
-#include "scene/settings.h"
+#include "settings/settings.h"
 #include "volume/paging.h"
 #include "volume/statistics.h"
 #include "volume/types.h"
@@ -80,10 +80,10 @@ static vxm_status write_nrrd_header(output_file *file, const vxm_volume_info *in
 static void rescale(const stored_volume *stored, vxm_type type, size_t first, size_t count,
                     uint8_t *bytes) {
     const size_t size = vxm_type_size(type);
-    for (size_t done = 0; done < count; done += NATIVE_RUN_VOXELS) {
-        const size_t run = min_size(NATIVE_RUN_VOXELS, count - done);
+    for (size_t done = 0; done < count; done += RUN_VOXELS) {
+        const size_t run = min_size(RUN_VOXELS, count - done);
         run_scratch scratch;
-        double values[NATIVE_RUN_VOXELS];
+        double values[RUN_VOXELS];
         voxels_to_doubles(native_run(&stored->voxels, stored->info.type, stored->swapped,
                                      first + done, run, &scratch),
                           stored->info.type, 0, run, values);

@@ -3,7 +3,7 @@
 
 #include "base/report.h"
 #include "formats/format.h"
-#include "scene/settings.h"
+#include "settings/settings.h"
 #include "volume/volume.h"
 
 vxm_status check_channel_and_frame(const read_request *request, const stored_volume *stored) {

@@ -6,7 +6,7 @@
 
 #include "base/report.h"
 #include "formats/format.h"
-#include "scene/settings.h"
+#include "settings/settings.h"
 #include "volume/reduce.h"
 
 /* It bounds the rows that are read, whatever the volume's shape. */

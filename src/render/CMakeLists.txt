@@ -4,11 +4,9 @@ target_sources(voxmarch_objects PRIVATE
     compositing.c
     cpu_backend.c
     frame_setup.c
-    image.c
     light_setup.c
     passes.c
     pick.c
-    png.c
     renderer.c
     residency.c
     skip_setup.c

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "volume/boxes.h"
 
-static const double WITH_CELLS = 1.125;    /* the least room that leaves enough for skipping */
 static const double LARGEST_BRICK = 128e6; /* bytes; smaller ones are more often clear or hidden */
 enum { FEWEST_SLOTS = 4, MOST_BRICKS = 1 << 20 };
 
@@ -38,8 +37,8 @@ static bool fits(const backend *holder, const brick_grid *grid) {
     if (max_int(size[0], max_int(size[1], size[2])) > holder->longest_axis)
         return false;
     return grid->count == 1
-               ? bytes * WITH_CELLS <= holder->room
-               : bytes <= fmin(LARGEST_BRICK, holder->room / FEWEST_SLOTS / WITH_CELLS);
+               ? bytes * WITH_SKIP_MAPS <= holder->room
+               : bytes <= fmin(LARGEST_BRICK, holder->room / FEWEST_SLOTS / WITH_SKIP_MAPS);
 }
 
 vxm_status brick_grid_plan(const backend *holder, int margin, brick_grid *grid,
@@ -62,7 +61,7 @@ vxm_status brick_grid_plan(const backend *holder, int margin, brick_grid *grid,
     }
     const double bytes = (double)box_bytes(volume, grid->size);
     grid->whole = grid->count == 1 && volume->team.size <= 1;
-    grid->slots = (int)fmin(grid->count, holder->room / (bytes * WITH_CELLS));
+    grid->slots = (int)fmin(grid->count, holder->room / (bytes * WITH_SKIP_MAPS));
     const double cells = (holder->room / grid->slots - bytes) / MOST_BYTES_PER_CELL;
     grid->most_cells = (int)fmin(cells, INT32_MAX);
     return VXM_OK;

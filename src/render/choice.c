@@ -6,7 +6,7 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "base/report.h"
-#include "scene/settings.h"
+#include "settings/settings.h"
 #include "volume/volume.h"
 
 void stop_backend(residency *bricks) {

@@ -6,11 +6,11 @@
 #include "base/numbers.h"
 #include "base/report.h"
 #include "figure/overlay.h"
+#include "image/image.h"
 #include "render/choice.h"
-#include "render/image.h"
 #include "render/passes.h"
 #include "scene/scene.h"
-#include "scene/settings.h"
+#include "settings/settings.h"
 
 static void name_device(vxm_renderer *renderer) {
     memcpy(renderer->device, renderer->bricks.holder->device, sizeof renderer->device);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "scene/transfer.h"
+#include "transfer/transfer.h"
 #include "volume/volume.h"
 
 enum { COARSEST = 4 };

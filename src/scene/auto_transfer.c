@@ -2,8 +2,8 @@
 
 #include "base/report.h"
 #include "scene/looks.h"
-#include "scene/transfer.h"
 #include "scene/value_scale.h"
+#include "transfer/transfer.h"
 
 static const look PROJECTED = {.count = 5,
                                .stops = {{0, 0x000000, 0},

@@ -5,8 +5,8 @@
 #include "base/pool.h"
 #include "base/report.h"
 #include "scene/camera.h"
-#include "scene/transfer.h"
 #include "scene/value_scale.h"
+#include "transfer/transfer.h"
 #include "volume/volume.h"
 
 /* The view is a pyramid with four sides (a prism, if orthographic). Each is pushed in until it

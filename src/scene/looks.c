@@ -1,7 +1,7 @@
 #include "scene/looks.h"
 
 #include "scene/histogram.h"
-#include "scene/transfer.h"
+#include "transfer/transfer.h"
 #include "volume/volume.h"
 
 /* A coarse grid keeps the renderer's lookup table small, and the points short as text. */

@@ -4,7 +4,7 @@
 #include "scene/auto_transfer.h"
 #include "scene/camera.h"
 #include "scene/framing.h"
-#include "scene/settings.h"
+#include "settings/settings.h"
 #include "volume/volume.h"
 
 static bool wants_framing(const vxm_scene *scene) {

@@ -27,8 +27,7 @@ const uint8_t *box_in_place(const vxm_volume *volume, voxel_box box) {
                : box_start(volume, box);
 }
 
-/* A job is a band of one slice's rows. It spans little of the file, so few pages are held at once.
- */
+/* A job is a band of one slice's rows, which holds few of the file's pages at once. */
 typedef struct {
     const vxm_volume *volume;
     voxel_box box;
@@ -39,10 +38,9 @@ typedef struct {
 } box_pass;
 
 static void widen_by_row(const vxm_volume *volume, size_t start, size_t count, double range[2]) {
-    enum { RUN = 2048 };
-    for (size_t done = 0; done < count; done += RUN) {
-        const size_t run = min_size(RUN, count - done);
-        float converted[RUN];
+    for (size_t done = 0; done < count; done += RUN_VOXELS) {
+        const size_t run = min_size(RUN_VOXELS, count - done);
+        float converted[RUN_VOXELS];
         const void *levels = converted;
         if (volume->paged)
             volume_read_levels(volume, start + done, run, converted);

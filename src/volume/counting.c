@@ -4,9 +4,8 @@
 #include "base/report.h"
 #include "volume/chunks.h"
 #include "volume/paging.h"
-#include "volume/types.h"
 
-enum { MOST_BINS = 4096, RUN_VOXELS = 2048 };
+enum { MOST_BINS = 4096 };
 
 typedef struct {
     const vxm_volume *volume;
@@ -21,9 +20,7 @@ static void count_chunk(void *context, voxel_chunk chunk) {
     for (size_t done = 0; done < chunk.count; done += RUN_VOXELS) {
         const size_t run = min_size(RUN_VOXELS, chunk.count - done);
         double levels[RUN_VOXELS];
-        float bytes[RUN_VOXELS]; /* room for levels of any type */
-        volume_read_levels(work->volume, chunk.first + done, run, bytes);
-        voxels_to_doubles(bytes, work->volume->level_type, 0, run, levels);
+        volume_read_numbers(work->volume, chunk.first + done, run, levels);
         for (size_t i = 0, same; i < run; i += same) { /* backgrounds come in long stretches */
             for (same = 1; i + same < run && levels[i + same] == levels[i];)
                 same++;

@@ -14,7 +14,6 @@ static void flip_signs(const void *context, const void *source, void *target, si
 }
 
 static void narrow_to_floats(const void *context, const void *source, void *target, size_t count) {
-    enum { RUN_VOXELS = 2048 };
     /* Far outside any range, yet finite: infinity would interpolate to NaN. */
     const double stand_in_for_infinity = 1e15;
     const level_conversion *work = context;

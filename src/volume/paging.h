@@ -2,20 +2,20 @@
  * its pages are handed back after use, so that it takes next to no memory. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "volume/volume.h"
 
-enum { NATIVE_RUN_VOXELS = 2048 };
+enum { RECENT_VOXELS = 4 };
 
-typedef struct {
-    double bytes[NATIVE_RUN_VOXELS];
-} run_scratch;
-
-/* Up to NATIVE_RUN_VOXELS voxels, aligned and in this machine's order: in place, or in `scratch`.
- */
-const void *native_run(const buffer *voxels, vxm_type type, bool swapped, size_t first,
-                       size_t count, run_scratch *scratch);
+struct recent_voxels {
+    atomic_size_t indices[RECENT_VOXELS], turn;
+};
 
 void volume_read_levels(const vxm_volume *volume, size_t first, size_t count, void *levels);
+
+/* Up to RUN_VOXELS levels, as doubles. */
+void volume_read_numbers(const vxm_volume *volume, size_t first, size_t count, double *levels);
 
 /* These voxels will not be read again soon. */
 void volume_release(const vxm_volume *volume, size_t first, size_t count);

@@ -9,16 +9,10 @@
 
 enum { MAX_REDUCED_AXIS = 1024, RELEASED_VOXELS = 1 << 20 };
 
-static double shortest_axis(const double affine[16]) {
-    double lengths[3];
-    affine_spacing(affine, lengths);
-    return fmin(lengths[0], fmin(lengths[1], lengths[2]));
-}
-
 static void choose_dims(const vxm_volume_info *full, size_t max_voxels, int max_axis, int dims[3]) {
     double lengths[3];
     affine_spacing(full->affine, lengths);
-    double cell = shortest_axis(full->affine);
+    double cell = affine_shortest_axis(full->affine);
     do {
         for (int axis = 0; axis < 3; axis++) {
             const double cells = round(full->dims[axis] * fmin(1, lengths[axis] / cell));
@@ -33,7 +27,7 @@ vxm_status reduced_begin(const vxm_volume_info *full, vxm_type type, size_t max_
     double inverse[16];
     if (max_voxels == 0)
         return FAIL(report, VXM_ERROR_ARGUMENT, "a reduced copy needs at least one voxel");
-    if (!affine_invert(full->affine, inverse) || !isnormal(shortest_axis(full->affine)))
+    if (!affine_invert(full->affine, inverse) || !isnormal(affine_shortest_axis(full->affine)))
         return FAIL(report, VXM_ERROR_FORMAT, "its axes span no box; give --spacing");
     vxm_volume_info *info = &reduced->info;
     *info = *full;
@@ -54,7 +48,7 @@ vxm_status reduced_finish(const vxm_volume_info *full, stored_volume *reduced, v
                           vxm_report *report) {
     const vxm_read_options options = vxm_default_read_options();
     TRY(volume_create(reduced, &options, volume, report));
-    (*volume)->unit = shortest_axis(full->affine);
+    (*volume)->unit = affine_shortest_axis(full->affine);
     return VXM_OK;
 }
 
@@ -71,12 +65,10 @@ typedef struct {
 
 static void add_row(const reduction *work, size_t start, row_totals *totals) {
     const int width = work->full->info.dims[0], *edges = work->edges[0];
-    for (int first = 0, cell = 0; first < width; first += NATIVE_RUN_VOXELS) {
-        const int end = min_int(first + NATIVE_RUN_VOXELS, width);
-        float levels[NATIVE_RUN_VOXELS];
-        double numbers[NATIVE_RUN_VOXELS];
-        volume_read_levels(work->full, start + first, end - first, levels);
-        voxels_to_doubles(levels, work->full->level_type, 0, end - first, numbers);
+    for (int first = 0, cell = 0; first < width; first += RUN_VOXELS) {
+        const int end = min_int(first + RUN_VOXELS, width);
+        double numbers[RUN_VOXELS];
+        volume_read_numbers(work->full, start + first, end - first, numbers);
         for (int x = first; x < end; cell += x == edges[cell + 1]) {
             double sum = 0;
             int count = 0;
@@ -147,8 +139,4 @@ vxm_status vxm_volume_reduce(const vxm_volume *volume, size_t max_voxels, vxm_vo
         (*reduced)->unit = volume->unit; /* which differs if that is itself a copy */
     stored_free(&stored);
     return status;
-}
-
-bool vxm_volume_is_paged(const vxm_volume *volume) {
-    return volume->paged;
 }

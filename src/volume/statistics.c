@@ -5,8 +5,7 @@
 
 #include "base/report.h"
 #include "volume/chunks.h"
-#include "volume/paging.h"
-#include "volume/types.h"
+#include "volume/team.h"
 
 /* Sums are kept this much smaller, so that even the largest doubles cannot overflow them. */
 static const double SUM_SCALE = 0x1p-64;
@@ -45,8 +44,6 @@ DEFINE_INTEGER_TALLY(tally_int8, int8_t)
 DEFINE_INTEGER_TALLY(tally_uint16, uint16_t)
 DEFINE_INTEGER_TALLY(tally_int16, int16_t)
 
-enum { RUN_VOXELS = NATIVE_RUN_VOXELS }; /* few enough for the cache, and for 32-bit sums */
-
 static tally tally_carefully(const double *values, size_t count) {
     tally total = EMPTY_TALLY;
     for (size_t i = 0; i < count; i++) {
@@ -61,7 +58,9 @@ static tally tally_wide(const void *voxels, vxm_type type, size_t count) {
     double values[RUN_VOXELS];
     voxels_to_doubles(voxels, type, 0, count, values);
     double min = INFINITY, max = -INFINITY, sum = 0;
+#ifndef __clang__ /* which cannot vectorise this, and would warn */
 #pragma omp simd reduction(min : min) reduction(max : max) reduction(+ : sum)
+#endif
     for (size_t i = 0; i < count; i++) {
         min = values[i] < min ? values[i] : min;
         max = values[i] > max ? values[i] : max;

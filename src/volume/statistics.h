@@ -20,5 +20,5 @@ typedef struct {
 vxm_status statistics_measure_part(const stored_volume *stored, const statistics_scope *scope,
                                    voxel_statistics *statistics, vxm_report *report);
 
-/* Widens `range` to hold up to 2048 voxels. */
+/* Widens `range` to hold up to RUN_VOXELS voxels. */
 void statistics_widen(const void *voxels, vxm_type type, size_t count, double range[2]);

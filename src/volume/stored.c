@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/affine.h"
@@ -75,9 +76,9 @@ size_t stored_byte_count(const stored_volume *stored) {
 }
 
 memory_budget stored_budget(const stored_volume *stored, const vxm_read_options *options) {
-    const double bytes = (double)stored_byte_count(stored), with_skip_maps = 1.125;
+    const double bytes = (double)stored_byte_count(stored);
     const int members = options->team ? max_int(1, options->team->size) : 1;
-    memory_budget budget = {.memory = (double)options->memory, .needed = bytes * with_skip_maps};
+    memory_budget budget = {.memory = (double)options->memory, .needed = bytes * WITH_SKIP_MAPS};
     if (options->memory < 0) /* asking takes time, which a small volume need not spend */
         budget.memory = bytes > 64 << 20 ? 0.8 * memory_available() / members : INFINITY;
     budget.exceeded = budget.needed > budget.memory;
@@ -135,4 +136,16 @@ vxm_status stored_unswap(stored_volume *stored, vxm_report *report) {
         TRY(stored_rewrite(stored, size, swap_bytes, &size, "swapping bytes", report));
     stored->swapped = false;
     return VXM_OK;
+}
+
+const void *native_run(const buffer *voxels, vxm_type type, bool swapped, size_t first,
+                       size_t count, run_scratch *scratch) {
+    const size_t size = vxm_type_size(type);
+    const uint8_t *stored = voxels->bytes + first * size;
+    if (!swapped && (uintptr_t)stored % size == 0)
+        return stored;
+    memcpy(scratch, stored, count * size);
+    if (swapped)
+        swap_bytes(&size, scratch, scratch, count);
+    return scratch;
 }

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/input.h"
+#include "volume/types.h"
 
 /* Past these, positions lose precision as floats and offsets in a slice overflow 32 bits. */
 enum { MAX_AXIS_VOXELS = 1 << 20, MAX_SLICE_VOXELS = INT32_MAX };
@@ -41,6 +42,9 @@ vxm_status stored_add_source(stored_volume *stored, file_identity file, vxm_repo
 
 size_t stored_byte_count(const stored_volume *stored);
 
+/* The least room, for each byte of voxels, that leaves enough for skipping. */
+static const double WITH_SKIP_MAPS = 1.125;
+
 typedef struct {
     double memory; /* bytes that this process may hold of the volume */
     double needed; /* to hold all of it, with its skip maps */
@@ -63,6 +67,14 @@ voxel_rewriter swap_bytes;
 
 /* Brings the voxels into this machine's byte order. */
 vxm_status stored_unswap(stored_volume *stored, vxm_report *report);
+
+typedef struct {
+    double bytes[RUN_VOXELS];
+} run_scratch;
+
+/* Up to RUN_VOXELS voxels, aligned and in this machine's order: in place, or in `scratch`. */
+const void *native_run(const buffer *voxels, vxm_type type, bool swapped, size_t first,
+                       size_t count, run_scratch *scratch);
 
 static inline size_t voxel_count(const int dims[3]) {
     return (size_t)dims[0] * (size_t)dims[1] * (size_t)dims[2];

@@ -3,6 +3,9 @@
 
 #include "voxmarch.h"
 
+/* Loops take this many voxels at a time: few enough for the stack, the cache and 32-bit sums. */
+enum { RUN_VOXELS = 2048 };
+
 /* Indexed by vxm_type; ends with NULL. */
 extern const char *const VOXEL_TYPE_NAMES[];
 

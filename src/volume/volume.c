@@ -1,6 +1,5 @@
 #include "volume/volume.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/affine.h"
@@ -9,13 +8,6 @@
 #include "base/report.h"
 #include "volume/paging.h"
 #include "volume/survey.h"
-#include "volume/types.h"
-
-enum { RECENT_VOXELS = 4 };
-
-struct recent_voxels {
-    atomic_size_t indices[RECENT_VOXELS], turn;
-};
 
 /* Half the longest of the box's four diagonals, which differ if it is sheared. */
 static double radius_of(const vxm_volume_info *info) {
@@ -38,7 +30,7 @@ static vxm_status derive_geometry(vxm_volume *volume, vxm_report *report) {
                     "--spacing");
     double lengths[3];
     affine_spacing(info->affine, lengths);
-    volume->unit = fmin(lengths[0], fmin(lengths[1], lengths[2]));
+    volume->unit = affine_shortest_axis(info->affine);
     for (int axis = 0; axis < 3; axis++)
         if (info->spacing[axis] == 0)
             info->spacing[axis] = lengths[axis];
@@ -139,36 +131,6 @@ void vxm_volume_destroy(vxm_volume *volume) {
 
 const vxm_volume_info *vxm_volume_describe(const vxm_volume *volume) {
     return &volume->info;
-}
-
-static uintptr_t stretch_of(const vxm_volume *volume, size_t index) {
-    return ((uintptr_t)volume->levels.bytes + index * vxm_type_size(volume->info.type)) /
-           BUFFER_FAULT_REACH;
-}
-
-/* Scattered reads would soon hold the whole file, and releasing after each one is slow. So a few
- * stretches of it stay, and the oldest gives way. */
-static void keep_recent(const vxm_volume *volume, size_t index) {
-    struct recent_voxels *recent = volume->recent;
-    for (int i = 0; i < RECENT_VOXELS; i++)
-        if (stretch_of(volume, recent->indices[i]) == stretch_of(volume, index))
-            return;
-    const size_t oldest = recent->turn++ % RECENT_VOXELS;
-    volume_release(volume, atomic_exchange(&recent->indices[oldest], index), 1);
-}
-
-double vxm_volume_value(const vxm_volume *volume, int x, int y, int z) {
-    const int *dims = volume->info.dims;
-    if (x < 0 || y < 0 || z < 0 || x >= dims[0] || y >= dims[1] || z >= dims[2])
-        return NAN;
-    const size_t index = ((size_t)z * (size_t)dims[1] + (size_t)y) * (size_t)dims[0] + (size_t)x;
-    float bytes; /* room for a level of any type */
-    volume_read_levels(volume, index, 1, &bytes);
-    if (volume->paged)
-        keep_recent(volume, index);
-    double level;
-    voxels_to_doubles(&bytes, volume->level_type, 0, 1, &level);
-    return volume->slope * level + volume->intercept;
 }
 
 void volume_centre(const vxm_volume *volume, double centre[3]) {

@@ -19,8 +19,7 @@ struct vxm_volume {
     vxm_type level_type;     /* VXM_UINT8, VXM_UINT16 or VXM_FLOAT32 */
     double slope, intercept; /* value = slope * level + intercept */
 
-    /* See paging.h. If paged, `levels` holds stored voxels, which are converted as they are read.
-     */
+    /* If paged (see paging.h), `levels` holds stored voxels, converted as they are read. */
     bool paged, swapped;
     level_conversion conversion;
     double memory;                /* bytes that a renderer may hold of it */

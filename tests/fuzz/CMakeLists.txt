@@ -4,7 +4,7 @@ option(VOXMARCH_FUZZ "Build the fuzz targets with libFuzzer; needs Clang" OFF)
 if(VOXMARCH_FUZZ)
     # The library less its marcher, which takes minutes to instrument.
     get_target_property(sources voxmarch_objects SOURCES)
-    list(FILTER sources INCLUDE REGEX "/src/(base|volume|formats|scene)/.*\\.c$")
+    list(FILTER sources INCLUDE REGEX "/src/(base|volume|transfer|settings|formats|image|scene)/.*\\.c$")
     add_library(fuzzed STATIC ${sources})
     target_compile_options(fuzzed PRIVATE -fsanitize=fuzzer-no-link)
     get_target_property(embedded voxmarch_objects MANUALLY_ADDED_DEPENDENCIES)

@@ -9,7 +9,7 @@
 #include "formats/data/layers.h"
 #include "formats/raw/guess.h"
 #include "formats/raw_name.h"
-#include "scene/settings.h"
+#include "settings/settings.h"
 
 enum { SAMPLE_BYTES = 48 << 20, GUESSES_LISTED = 5 };
 

@@ -1,12 +1,12 @@
-#include "figure/scene_json.h"
+#include "scene/scene_json.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/json.h"
-#include "scene/transfer.h"
-#include "scene/transfer_json.h"
-#include "scene/transfer_source.h"
+#include "settings/settings.h"
+#include "transfer/transfer.h"
+#include "transfer/transfer_json.h"
 
 /* A new key needs no new version, as an older program names it. A changed meaning does. */
 enum { VERSION = 1 };
@@ -146,7 +146,7 @@ static vxm_status read_transfer(const json_object *root, const char *folder, vxm
     if (!json_object_object_get_ex(root, "tf", &value))
         return VXM_OK;
     if (json_object_is_type(value, json_type_string))
-        return transfer_parse(json_object_get_string(value), folder, scene, report);
+        return settings_parse_transfer(json_object_get_string(value), folder, scene, report);
     if (!json_object_is_type(value, json_type_object))
         return FAIL(report, VXM_ERROR_FORMAT, "\"tf\" must be an object, or a string as for --tf");
     return report_about(report, transfer_from_json(value, &scene->transfer, report), "\"tf\"");

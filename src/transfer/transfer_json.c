@@ -1,10 +1,10 @@
-#include "scene/transfer_json.h"
+#include "transfer/transfer_json.h"
 
 #include <string.h>
 
-#include "scene/color.h"
-#include "scene/color_space.h"
-#include "scene/transfer.h"
+#include "transfer/color.h"
+#include "transfer/color_space.h"
+#include "transfer/transfer.h"
 
 static void append_color(const vxm_color_point *point, text_builder *text) {
     const double *rgb = point->rgb;

@@ -1,10 +1,10 @@
-#include "scene/transfer.h"
+#include "transfer/transfer.h"
 
 #include <string.h>
 
 #include "base/numbers.h"
 #include "base/report.h"
-#include "scene/color_space.h"
+#include "transfer/color_space.h"
 
 static vxm_status fail_too_many(vxm_report *report) {
     return FAIL(report, VXM_ERROR_ARGUMENT,

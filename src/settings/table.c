@@ -1,11 +1,8 @@
 /* Every setting, declared once. Flags, help and controls all come from this table. */
-#include "scene/settings.h"
-
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/report.h"
-#include "scene/values.h"
+
 #include "volume/stored.h"
 #include "volume/types.h"
 
@@ -160,12 +157,6 @@ static const vxm_setting SETTINGS[] = {
 };
 /* clang-format on */
 
-static const size_t STRUCT_SIZES[] = {
-    [VXM_GROUP_READ] = sizeof(vxm_read_options),
-    [VXM_GROUP_SCENE] = sizeof(vxm_scene),
-    [VXM_GROUP_RENDERER] = sizeof(vxm_renderer_options),
-};
-
 const vxm_setting *vxm_setting_at(size_t index) {
     return index < COUNT_OF(SETTINGS) ? &SETTINGS[index] : NULL;
 }
@@ -175,39 +166,4 @@ const vxm_setting *vxm_setting_find(const char *name) {
         if (strcmp(SETTINGS[i].name, name) == 0)
             return &SETTINGS[i];
     return NULL;
-}
-
-static size_t struct_size_of(const void *parameters) {
-    return *(const size_t *)parameters;
-}
-
-void vxm_fill_defaults(vxm_group group, void *parameters, size_t struct_size) {
-    memset(parameters, 0, struct_size);
-    memcpy(parameters, &struct_size, sizeof struct_size);
-    for (const vxm_setting *setting = SETTINGS; setting < SETTINGS + COUNT_OF(SETTINGS); setting++)
-        if (setting->group == group && setting->offset < struct_size)
-            vxm_setting_parse(setting, parameters, setting->default_text, NULL);
-}
-
-vxm_status settings_import(vxm_group group, const void *given, void *checked, vxm_report *report) {
-    const size_t size = STRUCT_SIZES[group], given_size = given ? struct_size_of(given) : 0;
-    if (given && (given_size <= sizeof(size_t) || given_size > size))
-        return FAIL(report, VXM_ERROR_ARGUMENT,
-                    "a struct_size of %zu is not one that voxmarch %s knows; start from a "
-                    "vxm_default_ function, and run with a library as new as its header",
-                    given_size, vxm_version());
-    if (given_size < size)
-        vxm_fill_defaults(group, checked, size);
-    if (given)
-        memcpy(checked, given, given_size);
-    memcpy(checked, &size, sizeof size);
-    for (const vxm_setting *setting = SETTINGS; setting < SETTINGS + COUNT_OF(SETTINGS); setting++)
-        if (setting->group == group)
-            TRY(value_check(setting, (const char *)checked + setting->offset, report));
-    return VXM_OK;
-}
-
-void settings_export(const void *checked, void *given) {
-    memcpy((size_t *)given + 1, (const size_t *)checked + 1,
-           struct_size_of(given) - sizeof(size_t));
 }

@@ -1,4 +1,4 @@
-#include "scene/color.h"
+#include "transfer/color.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,8 +4,8 @@
 
 #include "base/output.h"
 #include "base/report.h"
-#include "figure/png_scene.h"
-#include "render/image.h"
+#include "image/image.h"
+#include "image/png_scene.h"
 
 static unsigned char *compress_quickly(unsigned char *bytes, int size, int *packed_size,
                                        int quality) {

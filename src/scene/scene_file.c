@@ -6,10 +6,10 @@
 
 #include "base/input.h"
 #include "base/json.h"
-#include "figure/png_scene.h"
-#include "figure/scene_json.h"
-#include "render/image.h"
-#include "scene/settings.h"
+#include "image/image.h"
+#include "image/png_scene.h"
+#include "scene/scene_json.h"
+#include "settings/settings.h"
 
 static vxm_status join(char *path, size_t size, const char *folder, const char *name,
                        vxm_report *report) {
@@ -136,7 +136,10 @@ vxm_status vxm_scene_load(const char *path, char *volume_path, size_t volume_pat
     TRY(settings_import(VXM_GROUP_READ, options, &own, report));
     TRY(settings_import(VXM_GROUP_SCENE, scene, &record.scene, report));
     TRY(report_about(report, load(path, volume_path, volume_path_size, &record, report), path));
-    record.read.map = own.map; /* the program's choice, and no setting */
+    /* These are about the machine, so the file has no say in them. */
+    record.read.map = own.map;
+    record.read.memory = own.memory;
+    record.read.team = own.team;
     settings_export(&record.read, options);
     settings_export(&record.scene, scene);
     return VXM_OK;

@@ -1,4 +1,4 @@
-#include "figure/png_scene.h"
+#include "image/png_scene.h"
 
 #include <arpa/inet.h>
 #include <libdeflate.h>

@@ -1,4 +1,4 @@
-#include "scene/transfer_source.h"
+#include "transfer/transfer_source.h"
 
 #include <ctype.h>
 #include <limits.h>
@@ -8,11 +8,11 @@
 #include <unistd.h>
 
 #include "base/input.h"
-#include "base/numbers.h"
-#include "scene/paraview.h"
-#include "scene/presets.h"
-#include "scene/slicer.h"
-#include "scene/transfer_text.h"
+
+#include "transfer/paraview.h"
+#include "transfer/presets.h"
+#include "transfer/slicer.h"
+#include "transfer/transfer_text.h"
 
 static vxm_status reject_name(const char *name, vxm_report *report) {
     return FAIL(report, VXM_ERROR_FORMAT,
@@ -78,15 +78,10 @@ static vxm_status find_file(const char *text, const char *folder, vxm_scene *sce
 
 vxm_status transfer_parse(const char *text, const char *folder, vxm_scene *scene,
                           vxm_report *report) {
-    vxm_scene parsed = {0};
-    memcpy(&parsed, scene, min_size(scene->struct_size, sizeof parsed));
-    parsed.transfer = (vxm_transfer){0};
+    scene->transfer = (vxm_transfer){0};
     const char *preset = preset_points(text);
     if (preset || transfer_is_inline(text))
-        TRY(report_about(report, transfer_read(preset ? preset : text, &parsed.transfer, report),
-                         "--tf"));
-    else if (strcasecmp(text, "auto") != 0)
-        TRY(find_file(text, folder, &parsed, report));
-    memcpy(scene, &parsed, min_size(scene->struct_size, sizeof parsed));
-    return VXM_OK;
+        return report_about(report, transfer_read(preset ? preset : text, &scene->transfer, report),
+                            "--tf");
+    return strcasecmp(text, "auto") == 0 ? VXM_OK : find_file(text, folder, scene, report);
 }

@@ -1,12 +1,12 @@
-#include "scene/transfer_text.h"
+#include "transfer/transfer_text.h"
 
 #include <string.h>
 #include <strings.h>
 
 #include "base/numbers.h"
-#include "scene/color.h"
-#include "scene/color_space.h"
-#include "scene/transfer.h"
+#include "transfer/color.h"
+#include "transfer/color_space.h"
+#include "transfer/transfer.h"
 
 static const char BREAKS[] = ", \t\r\n";
 

@@ -1,4 +1,4 @@
-#include "scene/presets.h"
+#include "transfer/presets.h"
 
 #include <strings.h>
 

@@ -1,4 +1,4 @@
-#include "scene/color_space.h"
+#include "transfer/color_space.h"
 
 #include <string.h>
 #include <strings.h>

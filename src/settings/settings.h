@@ -1,4 +1,4 @@
-/* The library's side of the settings table. */
+/* Parameter structs, filled and checked by the settings table. */
 #pragma once
 
 #include "voxmarch.h"
@@ -9,3 +9,7 @@ vxm_status settings_import(vxm_group group, const void *given, void *checked, vx
 
 /* Copies back as much as the caller's struct has room for. */
 void settings_export(const void *checked, void *given);
+
+/* vxm_setting_parse for "tf". A relative path starts at `folder`: see transfer_parse. */
+vxm_status settings_parse_transfer(const char *text, const char *folder, vxm_scene *scene,
+                                   vxm_report *report);

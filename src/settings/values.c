@@ -1,4 +1,4 @@
-#include "scene/values.h"
+#include "settings/values.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -6,11 +6,11 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "scene/clip.h"
-#include "scene/color.h"
-#include "scene/transfer.h"
-#include "scene/transfer_source.h"
-#include "scene/transfer_text.h"
+#include "settings/clip.h"
+#include "transfer/color.h"
+#include "transfer/transfer.h"
+
+#include "transfer/transfer_text.h"
 
 enum { MAX_NUMBERS = 6 };
 
@@ -173,7 +173,7 @@ static void write_list(const vxm_setting *setting, number_list numbers, text_bui
     }
 }
 
-static void write_value(const vxm_setting *setting, number_list numbers, text_builder *text) {
+static void write_numbers(const vxm_setting *setting, number_list numbers, text_builder *text) {
     if (is_automatic(setting, numbers))
         text_append(text, "auto");
     else if (setting->kind == VXM_KIND_SWITCH)
@@ -186,15 +186,8 @@ static void write_value(const vxm_setting *setting, number_list numbers, text_bu
         write_list(setting, numbers, text);
 }
 
-vxm_status vxm_setting_parse(const vxm_setting *setting, void *parameters, const char *text,
-                             vxm_report *report) {
-    void *field = (char *)parameters + setting->offset;
-    if (setting->offset >= *(const size_t *)parameters)
-        return FAIL(report, VXM_ERROR_ARGUMENT,
-                    "--%s is newer than this program; compile it with the current voxmarch.h",
-                    setting->name);
-    if (setting->kind == VXM_KIND_TRANSFER)
-        return transfer_parse(text, "", parameters, report);
+vxm_status value_parse(const vxm_setting *setting, void *field, const char *text,
+                       vxm_report *report) {
     if (setting->kind == VXM_KIND_PLANES)
         return clip_parse(text, field, report);
     number_list numbers = {0};
@@ -204,21 +197,13 @@ vxm_status vxm_setting_parse(const vxm_setting *setting, void *parameters, const
     return VXM_OK;
 }
 
-size_t vxm_setting_format(const vxm_setting *setting, const void *parameters, char *text,
-                          size_t size) {
-    const void *field = (const char *)parameters + setting->offset;
-    text_builder builder = text_begin(text, size);
-    if (setting->offset >= *(const size_t *)parameters) {
-        text_append(&builder, "%s", setting->default_text);
-        return builder.length;
-    }
+void value_write(const vxm_setting *setting, const void *field, text_builder *text) {
     if (setting->kind == VXM_KIND_TRANSFER)
-        transfer_write(field, &builder);
+        transfer_write(field, text);
     else if (setting->kind == VXM_KIND_PLANES)
-        clip_write(field, &builder);
+        clip_write(field, text);
     else
-        write_value(setting, load(setting, field), &builder);
-    return builder.length;
+        write_numbers(setting, load(setting, field), text);
 }
 
 vxm_status value_check(const vxm_setting *setting, const void *field, vxm_report *report) {

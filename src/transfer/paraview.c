@@ -1,10 +1,10 @@
-#include "scene/paraview.h"
+#include "transfer/paraview.h"
 
 #include <strings.h>
 
 #include "base/text.h"
-#include "scene/color_space.h"
-#include "scene/transfer.h"
+#include "transfer/color_space.h"
+#include "transfer/transfer.h"
 
 static vxm_status read_color_space(const json_object *preset, vxm_transfer *transfer,
                                    vxm_report *report) {

@@ -1,21 +1,15 @@
-#include "scene/slicer.h"
+#include "transfer/slicer.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/numbers.h"
-#include "scene/color_space.h"
-#include "scene/transfer.h"
-#include "scene/values.h"
+#include "transfer/color_space.h"
+#include "transfer/transfer.h"
 
 typedef vxm_status point_adder(vxm_transfer *, vxm_opacity_point, vxm_report *);
 
-static vxm_status finish(vxm_scene *scene, vxm_report *report) {
-    static const char *const lighting[] = {"ambient", "diffuse", "specular", "specular-power"};
-    for (size_t i = 0; i < COUNT_OF(lighting); i++) {
-        const vxm_setting *setting = vxm_setting_find(lighting[i]);
-        TRY(value_check(setting, (const char *)scene + setting->offset, report));
-    }
-    vxm_transfer *transfer = &scene->transfer;
+static vxm_status finish(vxm_transfer *transfer, vxm_report *report) {
     if (transfer->color_count == 0 || transfer->opacity_count == 0)
         return FAIL(report, VXM_ERROR_FORMAT, "it has no %s points; save it again from Slicer",
                     transfer->color_count ? "opacity" : "colour");
@@ -128,7 +122,7 @@ vxm_status slicer_read_vp(const char *text, vxm_scene *scene, vxm_report *report
     TRY(read_list(&in, "colours", 4, report));
     for (const double *n = in.numbers + 1; n < in.numbers + in.count; n += 4)
         TRY(transfer_add_color(transfer, (vxm_color_point){n[0], {n[1], n[2], n[3]}}, report));
-    return finish(scene, report);
+    return finish(transfer, report);
 }
 
 /* ---- .vp.json ---- */
@@ -156,8 +150,7 @@ static vxm_status read_curve(const json_object *component, const char *key, poin
     return VXM_OK;
 }
 
-/* Colour points have no midpoint or sharpness here, so such a curve becomes short straight pieces.
- */
+/* Our colour points have no midpoint or sharpness, so such a curve becomes straight pieces. */
 static vxm_status add_curve_to(vxm_color_point to, vxm_opacity_point curve, vxm_transfer *transfer,
                                vxm_report *report) {
     enum { PIECES = 16 };
@@ -198,13 +191,24 @@ static vxm_status read_colors(const json_object *component, vxm_transfer *transf
     return VXM_OK;
 }
 
+static vxm_status read_filter(const char *name, vxm_filter *filter, vxm_report *report) {
+    static const char *const names[] = {[VXM_FILTER_NEAREST] = "nearest",
+                                        [VXM_FILTER_LINEAR] = "linear",
+                                        [VXM_FILTER_CUBIC] = "cubic"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        *filter = (vxm_filter)i;
+        if (strcasecmp(name, names[i]) == 0)
+            return VXM_OK;
+    }
+    return FAIL(report, VXM_ERROR_FORMAT,
+                "the interpolationType is '%.60s'; give nearest, linear or cubic", name);
+}
+
 static vxm_status read_lighting(const json_object *property, const json_object *component,
                                 vxm_scene *scene, vxm_report *report) {
     const char *filter = json_text(property, "interpolationType", NULL);
     if (filter)
-        TRY(report_about(report,
-                         vxm_setting_parse(vxm_setting_find("filter"), scene, filter, report),
-                         "interpolationType"));
+        TRY(read_filter(filter, &scene->filter, report));
     if (json_object_object_get_ex(component, "shade", NULL))
         scene->shade = json_is_on(component, "shade") ? VXM_SHADE_PHONG : VXM_SHADE_NONE;
     const json_object *lighting = json_member(component, "lighting", json_type_object);
@@ -233,5 +237,5 @@ vxm_status slicer_read_json(const json_object *root, vxm_scene *scene, vxm_repor
     TRY(read_curve(component, "scalarOpacity", transfer_add_opacity, transfer, report));
     if (!json_is_on(component, "disableGradientOpacity"))
         TRY(read_curve(component, "gradientOpacity", transfer_add_gradient, transfer, report));
-    return finish(scene, report);
+    return finish(transfer, report);
 }

@@ -1,4 +1,4 @@
-#include "scene/clip.h"
+#include "settings/clip.h"
 
 #include <strings.h>
 

@@ -1,0 +1,4 @@
+target_sources(voxmarch_objects PRIVATE
+    image.c
+    png.c
+    png_scene.c)

@@ -1,0 +1,5 @@
+target_sources(voxmarch_objects PRIVATE
+    clip.c
+    settings.c
+    table.c
+    values.c)

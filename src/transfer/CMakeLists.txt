@@ -1,0 +1,18 @@
+target_sources(voxmarch_objects PRIVATE
+    color.c
+    color_space.c
+    paraview.c
+    presets.c
+    slicer.c
+    transfer.c
+    transfer_json.c
+    transfer_source.c
+    transfer_text.c)
+
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/presets/*.txt)
+foreach(preset ${presets})
+    get_filename_component(name ${preset} NAME_WE)
+    string(MAKE_C_IDENTIFIER preset_${name} name)
+    embed_file(voxmarch_objects ${name} ${preset})
+endforeach()
