@@ -1,24 +1,9 @@
 """What the tests of DICOM, TIFF and slice folders ask of a file."""
 
-import functools
-import subprocess
 from pathlib import Path
 
 import numpy as np
-import pytest
-from harness import PROGRAM, info, lopsided, render, run
-
-
-@functools.cache
-def has_libtiff():
-    Path("probe.tif").write_bytes(b"II*\0")
-    done = subprocess.run([PROGRAM, "info", "probe.tif"], capture_output=True)
-    return b"this build lacks" not in done.stderr
-
-
-def need_libtiff():
-    if not has_libtiff():
-        pytest.skip("this build has no libtiff")
+from harness import info, lopsided, render, run
 
 
 def noise(kind="u2", shape=(4, 9, 11), seed=0):

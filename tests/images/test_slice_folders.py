@@ -12,7 +12,6 @@ from image_checks import (
     assert_every_cut_is_refused,
     assert_reads_as,
     lopsided_picture,
-    need_libtiff,
     noise,
     notes,
     picture,
@@ -40,8 +39,6 @@ def write_slices(name, volume=VOLUME, first=1):
 
 @pytest.fixture(params=["png", "tif", "raw"])
 def ending(request):
-    if request.param == "tif":
-        need_libtiff()
     return request.param
 
 
@@ -139,7 +136,6 @@ def test_png_bombs(side, inflated):
 
 
 def test_tiff_slices_keep_their_calibration():
-    need_libtiff()
     description = imagej(images=12, unit="mm", spacing=3)
     for z, image in enumerate(VOLUME):
         write_tiff(f"a/{z}.tif", [image], description=description, resolution=(2.0, 2.0))
@@ -148,7 +144,6 @@ def test_tiff_slices_keep_their_calibration():
 
 
 def test_tiff_stacks_are_frames():
-    need_libtiff()
     for t in range(3):
         write_tiff(f"a/t{t}.tif", VOLUME[4 * t : 4 * t + 4])
     assert info("a")["frames"] == 3

@@ -13,7 +13,6 @@ from image_checks import (
     assert_every_cut_is_refused,
     assert_reads_as,
     lopsided_picture,
-    need_libtiff,
     noise,
     notes,
     picture,
@@ -32,11 +31,6 @@ LAYOUTS = [
     {"planar": True},
 ]
 SERIES = noise(shape=(2, 3, 4, 9, 11))  # indexed [t, c, z, y, x]
-
-
-@pytest.fixture(autouse=True)
-def _libtiff(_own_folder):
-    need_libtiff()
 
 
 def pages_in_order(order, series=SERIES):

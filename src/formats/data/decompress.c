@@ -7,6 +7,7 @@
 #endif
 
 #include "base/numbers.h"
+#include "formats/common/optional.h"
 #include "formats/data/layers.h"
 
 enum { LONGEST_FILL = 1 << 30 };

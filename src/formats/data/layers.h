@@ -22,9 +22,3 @@ vxm_status layer_hex(stream **top);
 /* These two give numbers in this machine's byte order. */
 vxm_status layer_text(stream **top, vxm_type type, bool commas_separate);
 vxm_status layer_widen(stream **top, element_type element, vxm_endian endian);
-
-static inline vxm_status fail_without_library(const char *what, const char *package,
-                                              vxm_report *report) {
-    return FAIL(report, VXM_ERROR_UNAVAILABLE,
-                "this build cannot read %s; install %s and build again", what, package);
-}

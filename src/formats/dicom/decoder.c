@@ -13,6 +13,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/common/optional.h"
 #include "formats/dicom/helper/protocol.h"
 
 #define HELPER_NAME "voxmarch-dicom"
@@ -161,10 +162,7 @@ vxm_status decoder_decode(dicom_decoder *decoder, const dicom_file *file, const 
     const decode_request request = request_for(file, size);
     const char *codec = CODEC_NAMES[request.codec];
     if (!HAVE_GDCM)
-        return FAIL(report, VXM_ERROR_UNAVAILABLE,
-                    "its %s pixels need GDCM, which this build lacks; install the package "
-                    "libgdcm-dev and build voxmarch again",
-                    codec);
+        return fail_without_library("JPEG-compressed DICOM", "libgdcm-dev", report);
     /* Decoders make up the rest of an image that stops before its end marker. */
     uint32_t result = DECODE_CORRUPT;
     if (size <= INT32_MAX && memmem(packed, size, "\xff\xd9", 2)) {

@@ -19,8 +19,11 @@ static _Thread_local size_t growth_limit;
 #ifndef __clang_analyzer__
 #define STB_IMAGE_IMPLEMENTATION
 #endif
-#pragma GCC diagnostic ignored "-Wunused-function"
+#pragma GCC diagnostic ignored "-Wunused-function" /* which is judged at the file's end */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
 #include <stb_image.h>
+#pragma GCC diagnostic pop
 
 enum { SIGNATURE_SIZE = 8, CHUNK_FRAME_SIZE = 12, HEADER_SIZE = 26, MAX_DECODED_BYTES = 1 << 30 };
 

@@ -1,11 +1,9 @@
 /* TIFF in a build without libtiff. */
-#include "base/report.h"
+#include "formats/common/optional.h"
 #include "formats/images/tiff_file.h"
 
 static vxm_status fail_without_libtiff(vxm_report *report) {
-    return FAIL(report, VXM_ERROR_UNAVAILABLE,
-                "TIFF needs libtiff, which this build lacks; install the package libtiff-dev and "
-                "build voxmarch again");
+    return fail_without_library("TIFF", "libtiff-dev", report);
 }
 
 vxm_status tiff_library_load(tiff_library **library, vxm_report *report) {

@@ -14,6 +14,7 @@
 
 #include "base/numbers.h"
 #include "base/pool.h"
+#include "formats/common/optional.h"
 #include "formats/data/layers.h"
 
 enum { BATCH_BYTES = 8 << 20, LARGEST_BLOCK = 1 << 30, MOST_BLOCKS = 1 << 24 };

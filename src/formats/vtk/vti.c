@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "formats/common/optional.h"
 #include "formats/data/layers.h"
 #include "formats/header.h"
 #include "formats/vtk/blocks.h"

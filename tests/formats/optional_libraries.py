@@ -1,0 +1,19 @@
+"""A case is skipped where voxmarch says that it was built without a library for its file."""
+
+import re
+import subprocess
+
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def skip_without_a_library(monkeypatch):
+    run = subprocess.run
+
+    def run_or_skip(*words, **options):
+        done = run(*words, **options)
+        if lack := re.search("this build cannot read [^;]*", str(done.stderr)):
+            pytest.skip(lack[0])
+        return done
+
+    monkeypatch.setattr(subprocess, "run", run_or_skip)
