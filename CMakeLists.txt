@@ -30,7 +30,7 @@ target_include_directories(voxmarch_objects SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_compile_definitions(voxmarch_objects PRIVATE VOXMARCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxmarch_objects
     PUBLIC PkgConfig::ZLIB PkgConfig::JSON ${DEFLATE_LIBRARY} Threads::Threads m)
-foreach(folder kernels src/base src/volume src/formats src/formats/dicom src/formats/images
+foreach(folder kernels src/base src/volume src/formats
         src/transfer src/settings src/image src/scene src/figure src/render)
     add_subdirectory(${folder})
 endforeach()

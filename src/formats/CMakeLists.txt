@@ -1,32 +1,9 @@
-target_sources(voxmarch_objects PRIVATE
-    budget.c
-    companions.c
-    convert.c
-    detect.c
-    formats.c
-    geometry.c
-    header.c
-    metaimage.c
-    mrc.c
-    nifti.c
-    npy.c
-    nrrd.c
-    preview.c
-    raw_name.c
-    data/array.c
-    data/decode.c
-    data/decompress.c
-    data/element.c
-    data/source.c
-    data/stream.c
-    raw/dat.c
-    raw/guess_dims.c
-    raw/guess_type.c
-    raw/raw.c
-    vtk/blocks.c
-    vtk/image.c
-    vtk/legacy.c
-    vtk/vti.c)
+# A format of one file needs no line here.
+file(GLOB simple_formats CONFIGURE_DEPENDS simple/*.c)
+target_sources(voxmarch_objects PRIVATE convert.c detect.c open.c preview.c ${simple_formats})
+foreach(folder common data dicom raw slices tiff vtk)
+    add_subdirectory(${folder})
+endforeach()
 
 # Defines VOXMARCH_<NAME> if the library is there. The option of that name leaves it out.
 function(use_optional_library name library header package)
@@ -46,9 +23,3 @@ use_optional_library(BZIP2 bz2 bzlib.h libbz2-dev)
 use_optional_library(EXPAT expat expat.h libexpat1-dev)
 use_optional_library(LZ4 lz4 lz4.h liblz4-dev)
 use_optional_library(LZMA lzma lzma.h liblzma-dev)
-
-if(VOXMARCH_EXPAT AND EXPAT_LIBRARY AND EXPAT_INCLUDE_DIR)
-    target_sources(voxmarch_objects PRIVATE images/ome_xml.c)
-else()
-    target_sources(voxmarch_objects PRIVATE images/ome_absent.c)
-endif()

@@ -5,7 +5,7 @@
 #include "base/numbers.h"
 #include "base/output.h"
 #include "base/text.h"
-#include "formats/data/element.h"
+#include "formats/common/element.h"
 #include "formats/format.h"
 #include "settings/settings.h"
 #include "volume/paging.h"

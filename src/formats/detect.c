@@ -4,10 +4,10 @@
 
 #include "base/affine.h"
 #include "base/numbers.h"
-#include "formats/budget.h"
-#include "formats/companions.h"
+#include "formats/common/budget.h"
+#include "formats/data/data_files.h"
 #include "formats/data/layers.h"
-#include "formats/raw_name.h"
+#include "formats/raw/name.h"
 
 static const volume_format *const FORMATS[] = {
     &NRRD_FORMAT,  &NIFTI_FORMAT, &NPY_FORMAT,       &VTK_FORMAT, &VTI_FORMAT,    &TIFF_FORMAT,

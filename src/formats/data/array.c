@@ -5,7 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/budget.h"
+#include "formats/common/budget.h"
 
 enum { PIECE_BYTES = 32 << 20, SPILLED_PIECE_BYTES = 4 << 20 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/report.h"
-#include "formats/data/element.h"
+#include "formats/common/element.h"
 #include "formats/data/stream.h"
 
 /* The most that deflate can shrink its input. */

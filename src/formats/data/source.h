@@ -1,7 +1,7 @@
 /* Where an array's numbers are, and how they are encoded. */
 #pragma once
 
-#include "formats/data/element.h"
+#include "formats/common/element.h"
 #include "formats/data/stream.h"
 #include "formats/format.h"
 

@@ -3,9 +3,9 @@ target_sources(voxmarch_objects PRIVATE
     decoder.c
     dicom.c
     elements.c
-    geometry.c
+    file.c
+    grid.c
     grouping.c
-    header.c
     pixel_data.c
     pixels.c
     rle.c

@@ -1,7 +1,7 @@
 /* A voxmarch-dicom process, which decodes JPEG, JPEG-LS and JPEG 2000 images with GDCM. */
 #pragma once
 
-#include "formats/dicom/header.h"
+#include "formats/dicom/file.h"
 
 /* Zeroed, it has not started yet. */
 typedef struct {

@@ -5,10 +5,10 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/common/folder.h"
+#include "formats/common/jobs.h"
 #include "formats/dicom/stack.h"
 #include "formats/dicom/voxels.h"
-#include "formats/images/folder.h"
-#include "formats/images/jobs.h"
 
 enum { MAX_FOLDER_DEPTH = 16 };
 

@@ -1,8 +1,8 @@
 /* Data elements, as part 5 of the DICOM standard encodes them. */
 #pragma once
 
+#include "formats/common/samples.h"
 #include "formats/dicom/cursor.h"
-#include "formats/images/samples.h"
 
 /* A tag is its group and its element number, as one number. */
 #define TAG_ITEM 0xfffee000U

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "formats/images/list.h"
-#include "formats/images/series.h"
+#include "formats/common/choices.h"
+#include "formats/common/list.h"
 
 enum { MAX_SERIES = 4096 };
 

@@ -1,7 +1,7 @@
 /* Sorts images into series: those that can be stacked into one volume. */
 #pragma once
 
-#include "formats/dicom/header.h"
+#include "formats/dicom/file.h"
 #include "formats/format.h"
 
 typedef struct {

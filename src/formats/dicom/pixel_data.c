@@ -5,7 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/images/samples.h"
+#include "formats/common/samples.h"
 
 #define STANDARD_SYNTAX "1.2.840.10008.1.2."
 

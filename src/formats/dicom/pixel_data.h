@@ -1,7 +1,7 @@
 /* The pixel data element: what it holds, and whether all of that is there. */
 #pragma once
 
-#include "formats/dicom/header.h"
+#include "formats/dicom/file.h"
 
 enum {
     TAG_FLOAT_PIXELS = 0x7fe00008,

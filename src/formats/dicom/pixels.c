@@ -1,8 +1,8 @@
 #include "formats/dicom/pixels.h"
 
 #include "base/report.h"
+#include "formats/common/samples.h"
 #include "formats/dicom/rle.h"
-#include "formats/images/samples.h"
 #include "volume/stored.h"
 
 static void close_file(pixel_reader *reader) {

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/images/samples.h"
+#include "formats/common/samples.h"
 
 enum { HEADER_SIZE = 64, MAX_SEGMENTS = 15 };
 

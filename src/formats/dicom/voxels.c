@@ -2,9 +2,9 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/budget.h"
+#include "formats/common/budget.h"
+#include "formats/common/jobs.h"
 #include "formats/dicom/pixels.h"
-#include "formats/images/jobs.h"
 #include "volume/types.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Fills a volume from a stack of DICOM images, on every core. */
 #pragma once
 
-#include "formats/dicom/geometry.h"
+#include "formats/dicom/grid.h"
 
 /* Sets the volume's shape, rescaling and voxels. A message names the file at fault, unless it is
  * the request's; `name_start` is where a file's name starts in its path. */

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "formats/companions.h"
+#include "formats/common/geometry.h"
 #include "formats/data/array.h"
-#include "formats/geometry.h"
-#include "formats/header.h"
+#include "formats/data/data_files.h"
+#include "formats/data/text_header.h"
 
 enum {
     DATA_FILE,

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "formats/data/element.h"
+#include "formats/common/element.h"
 #include "formats/raw/guess.h"
 
 enum { WORD = 8, MOST_SPOTS = 8192, MOST_TRIES = 1 << 20, BINS = 32 };

@@ -8,7 +8,7 @@
 #include "formats/data/array.h"
 #include "formats/data/layers.h"
 #include "formats/raw/guess.h"
-#include "formats/raw_name.h"
+#include "formats/raw/name.h"
 #include "settings/settings.h"
 
 enum { SAMPLE_BYTES = 48 << 20, GUESSES_LISTED = 5 };

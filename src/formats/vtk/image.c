@@ -5,7 +5,7 @@
 
 #include "base/affine.h"
 #include "base/text.h"
-#include "formats/geometry.h"
+#include "formats/common/geometry.h"
 
 vtk_image *vtk_image_create(void) {
     vtk_image *image = calloc(1, sizeof *image);

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "formats/header.h"
+#include "formats/data/text_header.h"
 #include "formats/vtk/image.h"
 
 enum { MOST_WORDS = 5, WORD_SIZE = 64, MOST_LINES = 1 << 20 };

@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "formats/common/optional.h"
 #include "formats/data/layers.h"
-#include "formats/header.h"
+#include "formats/data/text_header.h"
 #include "formats/vtk/blocks.h"
 #include "formats/vtk/image.h"
 

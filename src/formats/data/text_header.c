@@ -1,0 +1,233 @@
+#include "formats/data/text_header.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "base/text.h"
+
+enum { LONGEST_NUMBER = 64 };
+
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+
+static int lower_case(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+static bool word_is_first(const char *word, const char *choices) {
+    for (;; word++, choices++) {
+        word += strspn(word, " \t_-");
+        choices += strspn(choices, " _-");
+        if (*choices == '|' || *choices == '\0')
+            return *word == '\0' || *word == '#';
+        if (lower_case(*word) != lower_case(*choices))
+            return false;
+    }
+}
+
+bool word_is_among(const char *word, const char *choices) {
+    while (!word_is_first(word, choices)) {
+        choices = strchr(choices, '|');
+        if (!choices)
+            return false;
+        choices++;
+    }
+    return true;
+}
+
+static size_t mark_length(const char *text) {
+    return strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+}
+
+const char *probe_text(const format_probe *probe) {
+    const char *text = (const char *)probe->head;
+    text += mark_length(text);
+    return text + strspn(text, " \t\r\n");
+}
+
+bool probe_has_key(const format_probe *probe, const char *keys, char separator) {
+    for (const char *text = probe_text(probe); *text; text += strspn(text, "\r\n")) {
+        const size_t length = strcspn(text, "\r\n");
+        char line[64] = "";
+        strncat(line, text, min_size(length, sizeof line - 1));
+        if (header_split(line, separator) && word_is_among(line, keys))
+            return true;
+        text += length;
+    }
+    return false;
+}
+
+void header_free(header *fields) {
+    for (int key = 0; key < MAX_HEADER_KEYS; key++)
+        free(fields->values[key]);
+}
+
+static char *trim(char *text) {
+    text += strspn(text, " \t");
+    size_t length = strlen(text);
+    while (length > 0 && strchr(" \t\x1a", text[length - 1]))
+        length--;
+    text[length] = '\0';
+    return text;
+}
+
+char *header_line(stream *in, char line[HEADER_LINE_SIZE]) {
+    if (!stream_line(in, line, HEADER_LINE_SIZE))
+        return NULL;
+    for (char *space; (space = strstr(line, "\xc2\xa0"));) { /* a no-break space */
+        *space = ' ';
+        memmove(space + 1, space + 2, strlen(space + 1));
+    }
+    return trim(line + mark_length(line));
+}
+
+vxm_status check_header_size(const stream *in) {
+    if (in->position > 16 << 20)
+        return FAIL(in->report, VXM_ERROR_FORMAT,
+                    "its header is past the limit of 16 MiB; check the file");
+    return VXM_OK;
+}
+
+char *header_split(char *line, char separator) {
+    char *split = strchr(line, separator);
+    if (!split)
+        return NULL;
+    *split = '\0';
+    return trim(split + 1);
+}
+
+int header_find(const header *fields, const char *name) {
+    for (int key = 0; fields->keys[key]; key++)
+        if (word_is_among(name, fields->keys[key]))
+            return key;
+    return -1;
+}
+
+/* As "0 0 1" does with "0.0 0.0 1.0". */
+static bool values_agree(const char *one, const char *other) {
+    if (strcasecmp(one, other) == 0)
+        return true;
+    for (double a, b; text_read_number(&one, &a);)
+        if (!text_read_number(&other, &b) || a != b)
+            return false;
+    return !*one && !*other;
+}
+
+vxm_status header_set(header *fields, const char *name, const char *value) {
+    const int key = header_find(fields, name);
+    if (key < 0)
+        return VXM_OK;
+    const char *old = fields->values[key];
+    if (old && !values_agree(old, value))
+        return FAIL(fields->report, VXM_ERROR_FORMAT,
+                    "its header gives \"%.40s\" twice, as \"%.100s\" and \"%.100s\"; remove one",
+                    name, old, value);
+    if (!old && !(fields->values[key] = strdup(value)))
+        return FAIL_OUT_OF_MEMORY(fields->report);
+    return VXM_OK;
+}
+
+void header_explain(const header *fields, int key, const char *expected) {
+    const char *name = fields->keys[key];
+    const int length = (int)strcspn(name, "|");
+    if (fields->values[key])
+        report_message(fields->report,
+                       "its header's \"%.*s\" is \"%.200s\", but should be %s; correct the header",
+                       length, name, fields->values[key], expected);
+    else
+        report_message(
+            fields->report,
+            "its header has no \"%.*s\"; add it, or copy the file again if it is cut short", length,
+            name);
+}
+
+static bool parse_separated(const char *text, const char *separators, int count, double *numbers) {
+    for (int i = 0; i < count; i++) {
+        text += strspn(text, separators);
+        size_t length = strcspn(text, separators);
+        char word[LONGEST_NUMBER] = "";
+        if (length >= sizeof word)
+            return false;
+        strncat(word, text, length);
+        text += length;
+        char *comma = strchr(word, ',');
+        if (comma && comma > word)
+            *comma = comma[1] ? '.' : '\0';
+        const char *cursor = word;
+        if (!text_read_number(&cursor, &numbers[i]) || *cursor)
+            return false;
+    }
+    text += strspn(text, separators);
+    return *text == '\0' || *text == '#';
+}
+
+bool parse_numbers(const char *text, int count, double *numbers) {
+    return parse_separated(text, " \t\r\n;", count, numbers) ||
+           parse_separated(text, " \t\r\n,", count, numbers);
+}
+
+static vxm_status fail_to_count(const header *fields, int key, int count, const char *kind) {
+    char expected[80];
+    text_builder text = text_begin(expected, sizeof expected);
+    text_append(&text, "%d %s%s", count, kind, count == 1 ? "" : "s with blanks between");
+    return header_fail(fields, key, expected);
+}
+
+vxm_status header_numbers(const header *fields, int key, int count, double *numbers) {
+    if (fields->values[key] && !parse_numbers(fields->values[key], count, numbers))
+        return fail_to_count(fields, key, count, "number");
+    return VXM_OK;
+}
+
+vxm_status header_integers(const header *fields, int key, int count, int64_t *integers) {
+    const char *text = fields->values[key];
+    double numbers[16];
+    if (!text)
+        return VXM_OK;
+    bool whole = count <= (int)COUNT_OF(numbers) && parse_separated(text, " \t,xX", count, numbers);
+    for (int i = 0; i < count && whole; i++) {
+        whole = fabs(numbers[i]) < 0x1p53 && numbers[i] == floor(numbers[i]);
+        integers[i] = whole ? (int64_t)numbers[i] : 0;
+    }
+    return whole ? VXM_OK : fail_to_count(fields, key, count, "whole number");
+}
+
+vxm_status header_sizes(const header *fields, int key, int count, int64_t *sizes) {
+    bool positive = fields->values[key] != NULL;
+    TRY(header_integers(fields, key, count, sizes));
+    for (int i = 0; i < count && positive; i++)
+        positive = sizes[i] > 0;
+    return positive ? VXM_OK : header_fail(fields, key, "at least 1");
+}
+
+vxm_status header_choice(const header *fields, int key, const char *const *choices, int *chosen) {
+    if (!fields->values[key])
+        return VXM_OK;
+    char expected[400];
+    text_builder text = text_begin(expected, sizeof expected);
+    for (int i = 0; choices[i]; i++) {
+        if (word_is_among(fields->values[key], choices[i])) {
+            *chosen = i;
+            return VXM_OK;
+        }
+        const char *joint = i == 0 ? "" : choices[i + 1] ? ", " : " or ";
+        text_append(&text, "%s%.*s", joint, (int)strcspn(choices[i], "|"), choices[i]);
+    }
+    return header_fail(fields, key, expected);
+}
+
+vxm_status header_element(const header *fields, int key, element_type *element) {
+    *element = fields->values[key] ? element_named(fields->values[key]) : VXM_TYPE_AUTO;
+    return *element ? VXM_OK : header_fail(fields, key, "a type of integer or of float");
+}
+
+bool next_word(const char **cursor, char *word, size_t size) {
+    const char *start = *cursor + strspn(*cursor, " \t");
+    const bool quoted = *start == '"';
+    start += quoted;
+    const size_t length = strcspn(start, quoted ? "\"" : " \t");
+    word[0] = '\0';
+    strncat(word, start, min_size(length, size - 1));
+    *cursor = start + length + (quoted && start[length]);
+    return quoted || length > 0;
+}

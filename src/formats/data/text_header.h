@@ -1,0 +1,66 @@
+/* Text headers, read as people save them: in any letter case, spacing and kind of line end. */
+#pragma once
+
+#include <limits.h>
+
+#include "formats/common/element.h"
+#include "formats/data/stream.h"
+#include "formats/format.h"
+
+enum { HEADER_LINE_SIZE = PATH_MAX + 256, MAX_HEADER_KEYS = 32 };
+
+/* Whether `word` is one of `choices`, as in "gzip|gz". Case, blanks, '_' and '-' are ignored. */
+bool word_is_among(const char *word, const char *choices);
+
+/* Whether the probe's first lines have one that starts with one of `keys` and `separator`. */
+bool probe_has_key(const format_probe *probe, const char *keys, char separator);
+
+/* The probe's first bytes, after any byte-order mark and white space. */
+const char *probe_text(const format_probe *probe);
+
+/* The values of the keys that a format knows. A key's text lists its spellings, as `choices`. */
+typedef struct {
+    const char *const *keys; /* ends with NULL */
+    char *values[MAX_HEADER_KEYS];
+    vxm_report *report;
+} header;
+
+void header_free(header *fields);
+
+/* Reads a line, less a byte-order mark and outer blanks. NULL at the end or after a failure. */
+char *header_line(stream *in, char line[HEADER_LINE_SIZE]);
+
+/* Fails once `in` is past the limit for a text header. */
+vxm_status check_header_size(const stream *in);
+
+/* Cuts `line` at `separator`, and returns the trimmed rest; NULL if there is none. */
+char *header_split(char *line, char separator);
+
+/* The key's number, or -1. */
+int header_find(const header *fields, const char *name);
+
+/* Ignores a name that is not among the keys. */
+vxm_status header_set(header *fields, const char *name, const char *value);
+
+/* Sets a message that quotes the key's value, or says that it is missing. */
+void header_explain(const header *fields, int key, const char *expected);
+
+static inline vxm_status header_fail(const header *fields, int key, const char *expected) {
+    header_explain(fields, key, expected);
+    return VXM_ERROR_FORMAT;
+}
+
+/* These leave their results alone if the key is absent. */
+vxm_status header_numbers(const header *fields, int key, int count, double *numbers);
+vxm_status header_integers(const header *fields, int key, int count, int64_t *integers);
+vxm_status header_choice(const header *fields, int key, const char *const *choices, int *chosen);
+
+/* These need the key. */
+vxm_status header_sizes(const header *fields, int key, int count, int64_t *sizes);
+vxm_status header_element(const header *fields, int key, element_type *element);
+
+/* Exactly `count` numbers. Where blanks alone separate that many, a comma is a decimal point. */
+bool parse_numbers(const char *text, int count, double *numbers);
+
+/* Copies the next word, or quoted phrase, and moves past it. False if there is none. */
+bool next_word(const char **cursor, char *word, size_t size);

@@ -1,9 +1,0 @@
-/* Which of a folder's files are the slices of one volume. */
-#pragma once
-
-#include "formats/format.h"
-#include "formats/images/folder.h"
-
-/* Lists them in natural order, and notes the files left out and any gap in the numbers. The result
- * is never empty. The caller frees it, even after a failure. */
-vxm_status slice_names_choose(const read_request *request, file_list *slices);

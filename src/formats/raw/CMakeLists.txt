@@ -1,0 +1,6 @@
+target_sources(voxmarch_objects PRIVATE
+    dat.c
+    guess_dims.c
+    guess_type.c
+    name.c
+    raw.c)

@@ -1,0 +1,5 @@
+target_sources(voxmarch_objects PRIVATE
+    names.c
+    png_slice.c
+    raw_slices.c
+    slices.c)

@@ -1,0 +1,232 @@
+/* The few elements of OME-XML that place planes, read with expat. */
+#include <limits.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "formats/common/list.h"
+#include "formats/common/optional.h"
+#include "formats/tiff/ome.h"
+
+#ifdef VOXMARCH_EXPAT
+#include <expat.h>
+
+typedef struct {
+    XML_Parser parser;
+    ome_document *document;
+    vxm_status status;
+    vxm_report *report;
+
+    int depth;
+    ome_image *image; /* the ones that the parser is inside, or NULL */
+    ome_block *block;
+    char own_uuid[64], uuid[64];
+    text_builder uuid_text;
+} ome_parser;
+
+static const char *local_name(const char *name) {
+    const char *colon = strrchr(name, ':');
+    return colon ? colon + 1 : name;
+}
+
+static const char *attribute(const char **attributes, const char *name, const char *otherwise) {
+    for (; attributes[0]; attributes += 2)
+        if (strcmp(attributes[0], name) == 0)
+            return attributes[1];
+    return otherwise;
+}
+
+/* NaN unless it is all one number, with a decimal point or comma. */
+static double number_in(const char *text) {
+    char digits[64];
+    text_builder copy = text_begin(digits, sizeof digits);
+    text_append(&copy, "%s", text);
+    char *comma = strchr(digits, ',');
+    if (comma)
+        *comma = '.';
+    const char *cursor = digits;
+    double value;
+    return text_read_number(&cursor, &value) && !cursor[strspn(cursor, " ")] ? value : NAN;
+}
+
+/* Leaves `*count` as it is if the attribute is absent. */
+static vxm_status read_count(const char **attributes, const char *name, int lowest, int64_t *count,
+                             vxm_report *report) {
+    const char *text = attribute(attributes, name, NULL);
+    if (!text)
+        return VXM_OK;
+    const double value = number_in(text);
+    if (!layout_size_fits(value + 1 - lowest))
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its OME-XML has %s=\"%s\", past the limits of %d to %d; export it again", name,
+                    text, lowest, MAX_AXIS_VOXELS - 1 + lowest);
+    *count = (int64_t)value;
+    return VXM_OK;
+}
+
+static vxm_status read_order(const char *order, stack_layout *layout, vxm_report *report) {
+    for (plane_axis axis = 0; axis < AXIS_COUNT; axis++) {
+        const char *letter = strchr(order, "ZCT"[axis]);
+        if (strlen(order) != 5 || strncmp(order, "XY", 2) != 0 || !letter)
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "its OME-XML has the unknown DimensionOrder \"%s\"; export it again",
+                        order);
+        layout->order[letter - order - 2] = axis;
+    }
+    return VXM_OK;
+}
+
+static vxm_status read_pixels(const char **attributes, ome_image *image, vxm_report *report) {
+    static const char *const sizes[] = {"SizeZ", "SizeC", "SizeT"};
+    static const char *const lengths[][2] = {{"PhysicalSizeX", "PhysicalSizeXUnit"},
+                                             {"PhysicalSizeY", "PhysicalSizeYUnit"},
+                                             {"PhysicalSizeZ", "PhysicalSizeZUnit"}};
+    TRY(read_count(attributes, "SizeX", 1, &image->width, report));
+    TRY(read_count(attributes, "SizeY", 1, &image->height, report));
+    for (int axis = 0; axis < 3; axis++) {
+        TRY(read_count(attributes, sizes[axis], 1, &image->layout.sizes[axis], report));
+        const double size = number_in(attribute(attributes, lengths[axis][0], ""));
+        if (size > 0)
+            image->layout.spacing[axis] =
+                length_in(size, attribute(attributes, lengths[axis][1], "µm"));
+    }
+    image->layout.declared = true;
+    return read_order(attribute(attributes, "DimensionOrder", "XYZCT"), &image->layout, report);
+}
+
+static vxm_status begin_image(ome_parser *state, const char **attributes) {
+    ome_document *document = state->document;
+    ome_image *images = list_with_room(document->images, document->image_count, sizeof *images);
+    if (!images)
+        return FAIL_OUT_OF_MEMORY(state->report);
+    document->images = images;
+    state->image = &images[document->image_count++];
+    *state->image = (ome_image){.layout = layout_begin()};
+    text_builder name = text_begin(state->image->name, sizeof state->image->name);
+    text_append(&name, "%s", attribute(attributes, "Name", ""));
+    return VXM_OK;
+}
+
+static vxm_status begin_block(ome_parser *state, const char **attributes) {
+    static const char *const firsts[] = {"FirstZ", "FirstC", "FirstT"};
+    ome_image *image = state->image;
+    ome_block *blocks = list_with_room(image->blocks, image->block_count, sizeof *blocks);
+    if (!blocks)
+        return FAIL_OUT_OF_MEMORY(state->report);
+    image->blocks = blocks;
+    ome_block *block = state->block = &blocks[image->block_count++];
+    *block = (ome_block){.count = attribute(attributes, "IFD", NULL) ? 1 : -1, .in_own_file = true};
+    for (plane_axis axis = 0; axis < AXIS_COUNT; axis++)
+        TRY(read_count(attributes, firsts[axis], 0, &block->first[axis], state->report));
+    TRY(read_count(attributes, "IFD", 0, &block->page, state->report));
+    TRY(read_count(attributes, "NumPlanes", 0, &block->count, state->report)); /* before 2009 */
+    return read_count(attributes, "PlaneCount", 0, &block->count, state->report);
+}
+
+static vxm_status keep_name(const char *name, char **kept, vxm_report *report) {
+    if (!name || *kept)
+        return VXM_OK;
+    *kept = strdup(name);
+    return *kept ? VXM_OK : FAIL_OUT_OF_MEMORY(report);
+}
+
+static vxm_status begin_element(ome_parser *state, const char *name, const char **attributes) {
+    if (state->depth == 1) {
+        text_builder uuid = text_begin(state->own_uuid, sizeof state->own_uuid);
+        text_append(&uuid, "%s", attribute(attributes, "UUID", ""));
+    }
+    if (state->depth == 2 && strcmp(name, "BinaryOnly") == 0)
+        return keep_name(attribute(attributes, "MetadataFile", NULL), &state->document->companion,
+                         state->report);
+    if (state->depth == 2 && strcmp(name, "Image") == 0)
+        return begin_image(state, attributes);
+    if (state->depth == 3 && state->image && strcmp(name, "Pixels") == 0)
+        return read_pixels(attributes, state->image, state->report);
+    if (state->depth == 4 && state->image && strcmp(name, "TiffData") == 0)
+        return begin_block(state, attributes);
+    if (state->depth == 5 && state->block && strcmp(name, "UUID") == 0) {
+        state->uuid_text = text_begin(state->uuid, sizeof state->uuid);
+        return keep_name(attribute(attributes, "FileName", NULL), &state->block->file_name,
+                         state->report);
+    }
+    return VXM_OK;
+}
+
+static void on_start(void *user, const char *name, const char **attributes) {
+    ome_parser *state = user;
+    state->depth++;
+    if (state->status == VXM_OK)
+        state->status = begin_element(state, local_name(name), attributes);
+    if (state->status != VXM_OK)
+        XML_StopParser(state->parser, XML_FALSE);
+}
+
+static void on_text(void *user, const char *text, int length) {
+    ome_parser *state = user;
+    for (int i = 0; i < length && state->depth == 5 && state->uuid_text.size > 0; i++)
+        if (text[i] > ' ')
+            text_append(&state->uuid_text, "%c", text[i]);
+}
+
+/* A file that was renamed still has its UUID. */
+static void on_end(void *user, const char *name) {
+    (void)name;
+    ome_parser *state = user;
+    if (state->depth == 5 && state->block && state->block->file_name)
+        state->block->in_own_file = *state->uuid && strcmp(state->uuid, state->own_uuid) == 0;
+    if (state->depth == 5)
+        state->uuid_text = (text_builder){0};
+    if (state->depth == 4)
+        state->block = NULL;
+    if (state->depth == 2)
+        state->image = NULL;
+    state->depth--;
+}
+
+/* OME-XML has none, and entities can expand without bound. */
+static void on_document_type(void *user, const char *name, const char *system, const char *public,
+                             int has_subset) {
+    (void)name, (void)system, (void)public, (void)has_subset;
+    ome_parser *state = user;
+    state->status = FAIL(state->report, VXM_ERROR_FORMAT,
+                         "its OME-XML has a DOCTYPE, which the format forbids; export it again");
+    XML_StopParser(state->parser, XML_FALSE);
+}
+
+static vxm_status parse_as(const char *encoding, const char *xml, ome_document *document,
+                           vxm_report *report) {
+    *document = (ome_document){0};
+    ome_parser state = {XML_ParserCreate(encoding), document, .report = report};
+    if (!state.parser)
+        return FAIL_OUT_OF_MEMORY(report);
+    XML_SetUserData(state.parser, &state);
+    XML_SetElementHandler(state.parser, on_start, on_end);
+    XML_SetCharacterDataHandler(state.parser, on_text);
+    XML_SetStartDoctypeDeclHandler(state.parser, on_document_type);
+    if (XML_Parse(state.parser, xml, (int)strnlen(xml, INT_MAX), XML_TRUE) != XML_STATUS_OK &&
+        state.status == VXM_OK)
+        state.status = FAIL(report, VXM_ERROR_FORMAT,
+                            "its OME-XML is malformed in line %lu: %s; export it again",
+                            (unsigned long)XML_GetCurrentLineNumber(state.parser),
+                            XML_ErrorString(XML_GetErrorCode(state.parser)));
+    XML_ParserFree(state.parser);
+    return state.status;
+}
+
+vxm_status ome_parse(const char *xml, ome_document *document, vxm_report *report) {
+    xml += strspn(xml, " \t\r\n");
+    if (parse_as("UTF-8", xml, document, NULL) == VXM_OK)
+        return VXM_OK;
+    /* Some writers declare UTF-8, and then spell µm in Latin-1. */
+    ome_free(document);
+    return parse_as("ISO-8859-1", xml, document, report);
+}
+
+#else
+
+vxm_status ome_parse(const char *xml, ome_document *document, vxm_report *report) {
+    (void)xml;
+    *document = (ome_document){0};
+    return fail_without_library("OME-TIFF", "libexpat1-dev", report);
+}
+
+#endif

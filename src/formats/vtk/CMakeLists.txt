@@ -1,0 +1,5 @@
+target_sources(voxmarch_objects PRIVATE
+    blocks.c
+    image.c
+    legacy.c
+    vti.c)
