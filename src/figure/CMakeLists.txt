@@ -2,6 +2,7 @@ target_sources(voxmarch_objects PRIVATE
     axes.c
     canvas.c
     color_bar.c
+    font.c
     overlay.c
     scale_bar.c)
 

@@ -1,16 +1,7 @@
 #include "figure/canvas.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/numbers.h"
 #include "image/image.h"
-
-#define STB_TRUETYPE_IMPLEMENTATION
-#define STBTT_STATIC
-#include <stb_truetype.h>
-
-extern const unsigned char figure_font[];
 
 static double halo_width(const canvas *on) {
     return on->drawing_halo ? fmax(1, on->em / 14) : 0;
@@ -62,11 +53,6 @@ static int next_character(const char **text) {
     return code;
 }
 
-typedef struct {
-    unsigned char *coverage;
-    int width, height, left, top;
-} glyph;
-
 static int coverage_at(const glyph *shape, int x, int y) {
     const bool inside = x >= 0 && y >= 0 && x < shape->width && y < shape->height;
     return inside ? shape->coverage[y * shape->width + x] : 0;
@@ -92,34 +78,16 @@ static void paint_glyph(canvas *on, const glyph *shape, int left, int top, const
     }
 }
 
-static int advance_of(const stbtt_fontinfo *font, int character) {
-    int advance;
-    stbtt_GetCodepointHMetrics(font, character, &advance, NULL);
-    return advance;
-}
-
 void canvas_text(canvas *on, spot at, alignment align, const char *text, const double rgb[3]) {
-    stbtt_fontinfo font;
-    stbtt_InitFont(&font, figure_font, 0);
-    const float scale = stbtt_ScaleForMappingEmToPixels(&font, (float)on->em);
-    int capital_height = 0, width = 0;
-    stbtt_GetCodepointBox(&font, 'H', NULL, NULL, NULL, &capital_height);
+    double width = 0;
     for (const char *rest = text; *rest;)
-        width += advance_of(&font, next_character(&rest));
-
-    double pen = at.x - (double)scale * width * (int)align / 2;
-    const int baseline = (int)lround(at.y + (double)scale * capital_height / 2);
+        width += font_advance(on->face, next_character(&rest));
+    double pen = at.x - width * (int)align / 2;
+    const int baseline = (int)lround(at.y + font_capital_height(on->face) / 2);
     while (*text) {
         const int character = next_character(&text);
-        glyph shape = {0};
-        shape.coverage = stbtt_GetCodepointBitmapSubpixel(
-            &font, scale, scale, (float)(pen - floor(pen)), 0, character, &shape.width,
-            &shape.height, &shape.left, &shape.top);
-        if (shape.coverage)
-            paint_glyph(on, &shape, (int)floor(pen), baseline, rgb);
-        else if (shape.width > 0 && shape.height > 0)
-            on->out_of_memory = true;
-        stbtt_FreeBitmap(shape.coverage, NULL);
-        pen += (double)scale * advance_of(&font, character);
+        const glyph shape = font_glyph(on->face, character, pen - floor(pen));
+        paint_glyph(on, &shape, (int)floor(pen), baseline, rgb);
+        pen += font_advance(on->face, character);
     }
 }

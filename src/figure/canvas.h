@@ -1,7 +1,7 @@
 /* Anti-aliased lines and text over an image. Places are in pixels, from its top left corner. */
 #pragma once
 
-#include "voxmarch.h"
+#include "figure/font.h"
 
 typedef struct {
     double x, y;
@@ -11,9 +11,10 @@ typedef struct {
 typedef struct {
     vxm_image *image;
     double em; /* the size of text, which every other size follows */
+    font *face;
     double ink[3], halo[3];
     bool drawing_halo;
-    bool out_of_memory;
+
 } canvas;
 
 /* With round ends, and a width that changes evenly from the one to the other. */

@@ -15,11 +15,16 @@ static bool is_dark(const double rgba[4]) {
 
 vxm_status overlay_draw(const vxm_volume *volume, const vxm_scene *scene, vxm_image *image,
                         vxm_report *report) {
+    if (!scene->scale_bar && !scene->color_bar && !scene->axes)
+        return VXM_OK;
     const double halo = is_dark(scene->background) ? 0 : 1, ink = 1 - halo;
     canvas on = {.image = image,
                  .em = fmax(10, min_int(image->width, image->height) / 38.0),
                  .ink = {ink, ink, ink},
                  .halo = {halo, halo, halo}};
+    on.face = font_create(on.em);
+    if (!on.face)
+        return FAIL_OUT_OF_MEMORY(report);
     for (int pass = 0; pass < 2; pass++) {
         on.drawing_halo = pass == 0;
         if (scene->scale_bar)
@@ -29,7 +34,8 @@ vxm_status overlay_draw(const vxm_volume *volume, const vxm_scene *scene, vxm_im
         if (scene->axes)
             draw_axes(&on, volume, scene);
     }
-    return on.out_of_memory ? FAIL_OUT_OF_MEMORY(report) : VXM_OK;
+    font_destroy(on.face);
+    return VXM_OK;
 }
 
 vxm_status vxm_render_overlay(const vxm_volume *volume, const vxm_scene *scene, vxm_image **image,

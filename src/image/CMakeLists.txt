@@ -1,4 +1,5 @@
 target_sources(voxmarch_objects PRIVATE
     image.c
     png.c
+    png_chunk.c
     png_scene.c)

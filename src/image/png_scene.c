@@ -7,20 +7,19 @@
 
 #include "base/input.h"
 #include "base/report.h"
+#include "image/png_chunk.h"
+
+#define KEYWORD "voxmarch"
 
 enum { MOST_BYTES = 1 << 20, MOST_CHUNKS = 1 << 20 };
-
-static const char SIGNATURE[8] = "\x89PNG\r\n\x1a\n";
 
 typedef struct {
     uint32_t size; /* of the data, which starts at the keyword; big-endian */
     char type[4];
-    char keyword[9];
+    char keyword[sizeof KEYWORD];
 } __attribute__((packed)) chunk_head;
 
 enum { BEFORE_DATA = offsetof(chunk_head, keyword), CHECKSUM_SIZE = 4 };
-
-static const chunk_head OWN_HEAD = {.type = "iTXt", .keyword = "voxmarch"};
 
 static uint32_t checksum_of_head(const chunk_head *head) {
     return libdeflate_crc32(0, (const char *)head + sizeof head->size,
@@ -28,16 +27,10 @@ static uint32_t checksum_of_head(const chunk_head *head) {
 }
 
 vxm_status png_scene_write(output_file *file, const char *scene, vxm_report *report) {
-    static const char plain[4] = {0}; /* no compression, language or translated keyword */
-    const size_t length = strlen(scene);
-    chunk_head head = OWN_HEAD;
-    head.size = htonl((uint32_t)(sizeof head.keyword + sizeof plain + length));
-    const uint32_t before_text = libdeflate_crc32(checksum_of_head(&head), plain, sizeof plain);
-    const uint32_t checksum = htonl(libdeflate_crc32(before_text, scene, length));
-    TRY(output_write(file, &head, sizeof head, report));
-    TRY(output_write(file, plain, sizeof plain, report));
-    TRY(output_write(file, scene, length, report));
-    return output_write(file, &checksum, sizeof checksum, report);
+    /* Zeros follow: no compression, language or translated keyword. */
+    static const char start[sizeof KEYWORD + 4] = KEYWORD;
+    return png_chunk_write(file, (png_chunk){"iTXt", start, scene, sizeof start, strlen(scene)},
+                           report);
 }
 
 /* Programs that save a PNG again may turn its text into any of the three kinds of chunk. */
@@ -48,34 +41,40 @@ static bool is_type(const chunk_head *head, const char *type) {
 static bool holds_scene(const chunk_head *head) {
     return (is_type(head, "iTXt") || is_type(head, "tEXt") || is_type(head, "zTXt")) &&
            ntohl(head->size) > sizeof head->keyword &&
-           memcmp(head->keyword, OWN_HEAD.keyword, sizeof head->keyword) == 0;
-}
-
-/* `body` is what follows the keyword, and `scene` has room for MOST_BYTES and a 0. */
-static bool unpack(const chunk_head *head, const char *body, size_t size, char *scene) {
-    const bool compressed = is_type(head, "zTXt") || (is_type(head, "iTXt") && body[0]);
-    size_t start = is_type(head, "iTXt") ? 2 : is_type(head, "zTXt");
-    for (int name = 0; name < 2 && is_type(head, "iTXt") && start <= size; name++)
-        start += strnlen(body + start, size - start) + 1;
-    if (start > size)
-        return false;
-    if (!compressed) {
-        memcpy(scene, body + start, size - start);
-        return true;
-    }
-    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    size_t length;
-    const bool done =
-        decompressor && libdeflate_zlib_decompress(decompressor, body + start, size - start, scene,
-                                                   MOST_BYTES, &length) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(decompressor);
-    if (done)
-        scene[length] = '\0';
-    return done;
+           memcmp(head->keyword, KEYWORD, sizeof head->keyword) == 0;
 }
 
 static vxm_status fail_damaged(vxm_report *report) {
     return FAIL(report, VXM_ERROR_FORMAT, "the scene in this PNG is damaged; copy the file again");
+}
+
+static vxm_status inflate_text(const char *packed, size_t size, char *scene, vxm_report *report) {
+    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
+    if (!decompressor)
+        return FAIL_OUT_OF_MEMORY(report);
+    size_t length;
+    const bool done = libdeflate_zlib_decompress(decompressor, packed, size, scene, MOST_BYTES,
+                                                 &length) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(decompressor);
+    if (!done)
+        return fail_damaged(report);
+    scene[length] = '\0';
+    return VXM_OK;
+}
+
+/* `body` is what follows the keyword, with the checksum, and `scene` is MOST_BYTES + 1 zeros. */
+static vxm_status unpack(const chunk_head *head, const char *body, size_t size, char *scene,
+                         vxm_report *report) {
+    const uint32_t checksum = htonl(libdeflate_crc32(checksum_of_head(head), body, size));
+    size_t start = is_type(head, "iTXt") ? 2 : is_type(head, "zTXt");
+    for (int name = 0; name < 2 && is_type(head, "iTXt") && start <= size; name++)
+        start += strnlen(body + start, size - start) + 1;
+    if (start > size || memcmp(&checksum, body + size, CHECKSUM_SIZE) != 0)
+        return fail_damaged(report);
+    if (is_type(head, "zTXt") || (is_type(head, "iTXt") && body[0]))
+        return inflate_text(body + start, size - start, scene, report);
+    memcpy(scene, body + start, size - start);
+    return VXM_OK;
 }
 
 static vxm_status read_chunk(const input_file *file, uint64_t offset, const chunk_head *head,
@@ -88,19 +87,16 @@ static vxm_status read_chunk(const input_file *file, uint64_t offset, const chun
     vxm_status status =
         body && *scene ? input_read(file, offset + sizeof *head, body, size + CHECKSUM_SIZE, report)
                        : FAIL_OUT_OF_MEMORY(report);
-    if (status == VXM_OK) {
-        const uint32_t checksum = htonl(libdeflate_crc32(checksum_of_head(head), body, size));
-        if (memcmp(&checksum, body + size, CHECKSUM_SIZE) != 0 || !unpack(head, body, size, *scene))
-            status = fail_damaged(report);
-    }
+    if (status == VXM_OK)
+        status = unpack(head, body, size, *scene, report);
     free(body);
     return status;
 }
 
 static vxm_status find_chunk(const input_file *file, char **scene, vxm_report *report) {
-    char signature[sizeof SIGNATURE];
+    char signature[sizeof PNG_SIGNATURE];
     if (input_read(file, 0, signature, sizeof signature, NULL) != VXM_OK ||
-        memcmp(signature, SIGNATURE, sizeof signature) != 0)
+        memcmp(signature, PNG_SIGNATURE, sizeof signature) != 0)
         return VXM_OK;
     chunk_head head;
     uint64_t offset = sizeof signature;

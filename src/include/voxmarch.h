@@ -336,6 +336,8 @@ typedef struct vxm_scene {
     vxm_axis up;
     bool ortho;
     bool fit; /* choose the zoom and the target that frame what is visible, whatever else is set */
+
+    char unused[2]; /* fills the struct, so that a later field changes its size */
 } vxm_scene;
 
 static inline vxm_scene vxm_default_scene(void) {
@@ -375,7 +377,8 @@ typedef struct vxm_hit {
 } vxm_hit;
 
 /* Finds where a pixel's ray has gathered half of its opacity, or meets its projected value. With a
- * resolved scene it takes under a millisecond. */
+ * resolved scene it takes under a millisecond. A paged volume is refused: pick in a reduced copy.
+ */
 VXM_API vxm_status vxm_scene_pick(const vxm_scene *scene, const vxm_volume *volume, int x, int y,
                                   vxm_hit *hit, vxm_report *report);
 
@@ -388,7 +391,8 @@ VXM_API vxm_status vxm_scene_save(const char *path, const char *volume_path,
 
 /* Reads a scene file, or the scene that a PNG carries. `volume_path` gets a path that works from
  * the current folder. `options` and `scene` come from their vxm_default_ functions, and a
- * setting that the file leaves out gets its default. A failure changes neither. */
+ * setting that the file leaves out gets its default; `map`, `memory` and `team` stay as they are. A
+ * failure changes neither. */
 VXM_API vxm_status vxm_scene_load(const char *path, char *volume_path, size_t volume_path_size,
                                   vxm_read_options *options, vxm_scene *scene, vxm_report *report);
 
@@ -439,9 +443,9 @@ typedef struct vxm_renderer_options {
     /* The one picture that the renderer is for, so that VXM_BACKEND_AUTO can take the backend that
      * will finish it sooner. NULL, the default, stands for many pictures. */
     const vxm_scene *only_scene;
-    int64_t
-        gpu_memory; /* bytes for voxels and skip maps; -1 is what is free. The rest is streamed. */
-    int64_t gpu;    /* which one, counting round and round; -1 is the thread's current device */
+    /* Bytes for voxels and skip maps; -1 is what is free. What does not fit is streamed. */
+    int64_t gpu_memory;
+    int64_t gpu; /* which one, counting round and round; -1 is the thread's current device */
 } vxm_renderer_options;
 
 static inline vxm_renderer_options vxm_default_renderer_options(void) {

@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "base/report.h"
+#include "scene/scene.h"
 #include "settings/settings.h"
 #include "volume/volume.h"
 
@@ -31,8 +32,7 @@ static vxm_status start(const backend_interface *wanted, const vxm_volume *volum
     return status;
 }
 
-/* Rough times for one picture. They matter only where the two are close, and then either will do.
- */
+/* Rough times for one picture, which matter only when they are close and either will do. */
 static bool cpu_finishes_sooner(const vxm_volume *volume, const vxm_scene *scene,
                                 const vxm_renderer_options *options) {
     const double gpu_start = 0.3, upload_rate = 8e9;           /* seconds; bytes a second */
@@ -43,9 +43,9 @@ static bool cpu_finishes_sooner(const vxm_volume *volume, const vxm_scene *scene
     const double rays =
         fmin(pow(short_side * zoom, 2) / 2, (double)scene->size[0] * scene->size[1]);
     const double samples = rays * 0.8 * volume->radius / (scene->step * volume->unit);
-    const double passes =
-        scene->mode == VXM_PATH ? 3.0 * scene->samples : scene->supersample * scene->supersample;
-    const double effort = passes * (scene->filter == VXM_FILTER_CUBIC ? 6 : 1) *
+
+    const double effort = scene_passes(scene) * (scene->mode == VXM_PATH ? 3 : 1) *
+                          (scene->filter == VXM_FILTER_CUBIC ? 6 : 1) *
                           (scene->shade == VXM_SHADE_SOFT ? 2 : 1);
     const int cores = pool_core_count();
     const int threads = options->threads > 0 ? min_int(options->threads, cores) : cores;

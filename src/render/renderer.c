@@ -97,17 +97,6 @@ static vxm_status prepare(vxm_renderer *renderer, const vxm_scene *scene, render
     return VXM_OK;
 }
 
-static int passes_of(const vxm_scene *scene) {
-    return scene->mode == VXM_PATH ? scene->samples : scene->supersample * scene->supersample;
-}
-
-int vxm_scene_passes(const vxm_scene *scene) {
-    vxm_scene checked;
-    if (settings_import(VXM_GROUP_SCENE, scene, &checked, NULL) != VXM_OK)
-        return 1; /* rendering it will say what is wrong */
-    return passes_of(&checked);
-}
-
 static vxm_status wait_for(backend *self, vxm_report *report) {
     return self->does->wait ? self->does->wait(self, report) : VXM_OK;
 }
@@ -115,7 +104,7 @@ static vxm_status wait_for(backend *self, vxm_report *report) {
 vxm_status renderer_run(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
                         film_target target, vxm_report *report) {
     enum { PASSES_IN_FLIGHT = 8 }; /* few enough that progress and cancelling keep up with a GPU */
-    const int passes = passes_of(scene), pixels = scene->size[0] * scene->size[1];
+    const int passes = scene_passes(scene), pixels = scene->size[0] * scene->size[1];
     const bool follows = first == renderer->passes_done && pixels == renderer->pixels_summed;
     if (first >= end || end > passes || (first != 0 && !follows))
         return FAIL(
@@ -168,7 +157,7 @@ vxm_status vxm_render(vxm_renderer *renderer, const vxm_scene *scene, vxm_image 
                       vxm_report *report) {
     vxm_scene resolved;
     TRY(scene_resolve(scene, renderer->volume, &resolved, report));
-    TRY(run_into_image(renderer, &resolved, 0, passes_of(&resolved), image, report));
+    TRY(run_into_image(renderer, &resolved, 0, scene_passes(&resolved), image, report));
     return overlay_draw(renderer->volume, &resolved, *image, report);
 }
 
@@ -178,7 +167,8 @@ vxm_status vxm_time_frames(vxm_renderer *renderer, const vxm_scene *const *scene
     for (int i = 0; i < count; i++) {
         vxm_scene resolved;
         TRY(scene_resolve(scenes[i], renderer->volume, &resolved, report));
-        TRY(renderer_run(renderer, &resolved, 0, passes_of(&resolved), (film_target){0}, report));
+        TRY(renderer_run(renderer, &resolved, 0, scene_passes(&resolved), (film_target){0},
+                         report));
     }
     TRY(wait_for(renderer->bricks.holder, report));
     *seconds = seconds_now() - start;

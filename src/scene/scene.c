@@ -108,3 +108,14 @@ vxm_status vxm_scene_camera(const vxm_scene *scene, const vxm_volume *volume, vx
     *camera = camera_of(&resolved, volume);
     return VXM_OK;
 }
+
+int scene_passes(const vxm_scene *scene) {
+    return scene->mode == VXM_PATH ? scene->samples : scene->supersample * scene->supersample;
+}
+
+int vxm_scene_passes(const vxm_scene *scene) {
+    vxm_scene checked;
+    if (settings_import(VXM_GROUP_SCENE, scene, &checked, NULL) != VXM_OK)
+        return 1; /* rendering it will say what is wrong */
+    return scene_passes(&checked);
+}

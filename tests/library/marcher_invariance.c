@@ -24,13 +24,6 @@ static const char *const STYLES[] = {"shade=none",
                                      "crop=0.2,1,0,0.7,0,1 supersample=2"};
 enum { STYLE_COUNT = sizeof STYLES / sizeof *STYLES };
 
-/* From 0 to 1: a few lumps with empty space between them. */
-static double lumps(double x, double y, double z) {
-    const double waves =
-        sin(0.31 * x + 0.4) * sin(0.23 * y + 1) * sin(0.37 * z + 2) + 0.2 * sin(0.2 * x);
-    return fmin(fmax(1.3 * waves - 0.2, 0), 1);
-}
-
 static double hollows(double x, double y, double z) {
     return 1 - lumps(x, y, z);
 }

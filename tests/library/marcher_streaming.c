@@ -15,14 +15,8 @@ static vxm_volume *open_block(int filled) {
     for (int i = 0; i < VOXELS; i++)
         fputc(i < filled * SIDE * SIDE ? 100 + i % 7 : 0, file);
     fclose(file);
-    vxm_read_options options = vxm_default_read_options();
-    apply_flags("dims=96x96x96 type=uint8 memory=400K", &options, NULL, NULL);
-    options.map = true;
-    vxm_volume *volume;
-    vxm_report report = {0};
-    const vxm_status status = vxm_volume_open(path, &options, &volume, &report);
+    vxm_volume *volume = open_volume(path, "dims=96x96x96 type=uint8 memory=400K");
     unlink(path);
-    assert_ok(status, &report);
     return volume;
 }
 

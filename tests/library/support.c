@@ -52,6 +52,12 @@ void choose_device(int count, char **words) {
     }
 }
 
+double lumps(double x, double y, double z) {
+    const double waves =
+        sin(0.31 * x + 0.4) * sin(0.23 * y + 1) * sin(0.37 * z + 2) + 0.2 * sin(0.2 * x);
+    return fmin(fmax(1.3 * waves - 0.2, 0), 1);
+}
+
 static void store_voxel(void *voxels, vxm_type type, size_t index, double value) {
     const int64_t whole = type < VXM_FLOAT32 ? llround(value) : 0;
     if (type == VXM_FLOAT64)
@@ -62,26 +68,60 @@ static void store_voxel(void *voxels, vxm_type type, size_t index, double value)
         memcpy((char *)voxels + index * vxm_type_size(type), &whole, vxm_type_size(type));
 }
 
-vxm_volume *make_scaled_volume(const char *flags, field *value_at, double scale, double offset) {
-    vxm_read_options options = vxm_default_read_options();
-    apply_flags("spacing=1,1,1", &options, NULL, NULL);
-    apply_flags(flags, &options, NULL, NULL);
-    const int *dims = options.dims, count = dims[0] * dims[1] * dims[2];
-    void *voxels = test_calloc((size_t)count, vxm_type_size(options.type));
+/* The caller frees them with test_free. */
+static void *make_voxels(const char *flags, field *value_at, double scale, double offset,
+                         vxm_read_options *options, size_t *size) {
+    *options = vxm_default_read_options();
+    apply_flags("spacing=1,1,1", options, NULL, NULL);
+    apply_flags(flags, options, NULL, NULL);
+    const int *dims = options->dims, count = dims[0] * dims[1] * dims[2];
+    *size = (size_t)count * vxm_type_size(options->type);
+    void *voxels = test_malloc(*size);
     for (int i = 0; i < count; i++) {
         const int index[3] = {i % dims[0], i / dims[0] % dims[1], i / dims[0] / dims[1]};
         double at[3];
         for (int axis = 0; axis < 3; axis++)
-            at[axis] = (index[axis] - (dims[axis] - 1) / 2.0) * options.spacing[axis];
-        store_voxel(voxels, options.type, (size_t)i,
+            at[axis] = (index[axis] - (dims[axis] - 1) / 2.0) * options->spacing[axis];
+        store_voxel(voxels, options->type, (size_t)i,
                     scale * value_at(at[0], at[1], at[2]) + offset);
     }
+    return voxels;
+}
+
+vxm_volume *make_scaled_volume(const char *flags, field *value_at, double scale, double offset) {
+    vxm_read_options options;
+    size_t size;
+    void *voxels = make_voxels(flags, value_at, scale, offset, &options, &size);
     vxm_volume *volume;
     vxm_report report = {0};
-    assert_ok(vxm_volume_from_memory(voxels, (size_t)count * vxm_type_size(options.type), &options,
-                                     &volume, &report),
-              &report);
+    assert_ok(vxm_volume_from_memory(voxels, size, &options, &volume, &report), &report);
     test_free(voxels);
+    return volume;
+}
+
+size_t write_volume(const char *path, const char *flags, field *value_at, double scale,
+                    double offset) {
+    vxm_read_options options;
+    size_t size;
+    void *voxels = make_voxels(flags, value_at, scale, offset, &options, &size);
+    FILE *file = fopen(path, "w");
+    assert_true(file && fwrite(voxels, size, 1, file) == 1 && fclose(file) == 0);
+    test_free(voxels);
+    return size;
+}
+
+vxm_read_options read_options(const char *flags) {
+    vxm_read_options options = vxm_default_read_options();
+    options.map = true;
+    apply_flags(flags, &options, NULL, NULL);
+    return options;
+}
+
+vxm_volume *open_volume(const char *path, const char *flags) {
+    const vxm_read_options options = read_options(flags);
+    vxm_volume *volume;
+    vxm_report report = {0};
+    assert_ok(vxm_volume_open(path, &options, &volume, &report), &report);
     return volume;
 }
 
@@ -101,11 +141,16 @@ vxm_image *render(const vxm_volume *volume, const char *format, ...) {
     return render_scene(volume, &scene, flags);
 }
 
-vxm_renderer *make_renderer(const vxm_volume *volume, const char *flags) {
+vxm_renderer_options renderer_options(const char *flags) {
     vxm_scene unused = vxm_default_scene();
     vxm_renderer_options options = vxm_default_renderer_options();
     apply_flags(device_flags, NULL, NULL, &options);
     apply_flags(flags, NULL, &unused, &options);
+    return options;
+}
+
+vxm_renderer *make_renderer(const vxm_volume *volume, const char *flags) {
+    const vxm_renderer_options options = renderer_options(flags);
     vxm_renderer *renderer;
     vxm_report report = {0};
     assert_ok(vxm_renderer_create(volume, &options, &renderer, &report), &report);
@@ -145,7 +190,7 @@ double psnr(const vxm_image *a, const vxm_image *b) {
     return 10 * log10(255.0 * 255 * 0.75 * byte_count(a) / squares);
 }
 
-static bool is_blank(const vxm_image *image) {
+bool is_blank(const vxm_image *image) {
     const uint8_t *bytes = vxm_image_pixels(image);
     return memcmp(bytes, bytes + 4, (size_t)byte_count(image) - 4) == 0;
 }

@@ -1,0 +1,86 @@
+/* The CUDA calls of the GPU backend; see faults.h. OpenGL's are left to the viewer's tests. */
+#include <cuda_runtime_api.h>
+
+#include "faults.h"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses, performance-no-int-to-ptr) */
+#define FAULTY(name, parameters)                                                                   \
+    __typeof__(name) faulty_##name;                                                                \
+    cudaError_t faulty_##name parameters
+
+#define REFUSES(name, parameters, arguments)                                                       \
+    FAULTY(name, parameters) {                                                                     \
+        return call_fails(#name) ? cudaErrorUnknown : name arguments;                              \
+    }
+
+/* These do their work and then tell of a failure, as CUDA does for one in earlier work. */
+#define REPORTS(name, parameters, arguments)                                                       \
+    FAULTY(name, parameters) {                                                                     \
+        const cudaError_t error = name arguments;                                                  \
+        return call_fails(#name) ? cudaErrorLaunchFailure : error;                                 \
+    }
+
+/* `thing` is what the call made, once it has. */
+#define MAKES(name, thing, parameters, arguments)                                                  \
+    FAULTY(name, parameters) {                                                                     \
+        const cudaError_t error = call_fails(#name) ? cudaErrorMemoryAllocation : name arguments;  \
+        if (error == cudaSuccess)                                                                  \
+            hold((const void *)thing);                                                             \
+        return error;                                                                              \
+    }
+
+#define FREES(name, type) REPORTS(name, (type made), ((release((const void *)made), made)))
+
+typedef const struct cudaResourceDesc *resource;
+
+/* clang-format off */
+MAKES(cudaMalloc, *made, (void **made, size_t size), (made, size))
+MAKES(cudaHostAlloc, *made, (void **made, size_t size, unsigned flags), (made, size, flags))
+MAKES(cudaHostRegister, bytes, (void *bytes, size_t size, unsigned flags), (bytes, size, flags))
+MAKES(cudaStreamCreateWithFlags, *made, (cudaStream_t *made, unsigned flags), (made, flags))
+MAKES(cudaEventCreateWithFlags, *made, (cudaEvent_t *made, unsigned flags), (made, flags))
+MAKES(cudaMalloc3DArray, *made,
+      (cudaArray_t *made, const struct cudaChannelFormatDesc *channel, struct cudaExtent extent,
+       unsigned flags), (made, channel, extent, flags))
+MAKES(cudaCreateTextureObject, *made,
+      (cudaTextureObject_t *made, resource of, const struct cudaTextureDesc *sampler,
+       const struct cudaResourceViewDesc *view), (made, of, sampler, view))
+MAKES(cudaCreateSurfaceObject, *made, (cudaSurfaceObject_t *made, resource of), (made, of))
+
+FREES(cudaFree, void *)
+FREES(cudaFreeHost, void *)
+FREES(cudaHostUnregister, void *)
+FREES(cudaStreamDestroy, cudaStream_t)
+FREES(cudaEventDestroy, cudaEvent_t)
+FREES(cudaFreeArray, cudaArray_t)
+FREES(cudaDestroyTextureObject, cudaTextureObject_t)
+FREES(cudaDestroySurfaceObject, cudaSurfaceObject_t)
+
+REFUSES(cudaGetDevice, (int *device), (device))
+REFUSES(cudaGetDeviceCount, (int *count), (count))
+REFUSES(cudaSetDevice, (int device), (device))
+REFUSES(cudaGetDeviceProperties, (struct cudaDeviceProp *facts, int device), (facts, device))
+REFUSES(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr which, int device),
+        (value, which, device))
+REFUSES(cudaFuncGetAttributes, (struct cudaFuncAttributes *facts, const void *kernel),
+        (facts, kernel))
+REFUSES(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
+        (int *blocks, const void *kernel, int threads, size_t shared, unsigned flags),
+        (blocks, kernel, threads, shared, flags))
+REFUSES(cudaMemGetInfo, (size_t *spare, size_t *total), (spare, total))
+REFUSES(cudaMemcpyAsync,
+        (void *to, const void *from, size_t size, enum cudaMemcpyKind kind, cudaStream_t stream),
+        (to, from, size, kind, stream))
+REFUSES(cudaMemcpy3DAsync, (const struct cudaMemcpy3DParms *copy, cudaStream_t stream),
+        (copy, stream))
+REFUSES(cudaMemsetAsync, (void *to, int value, size_t size, cudaStream_t stream),
+        (to, value, size, stream))
+REFUSES(cudaEventRecord, (cudaEvent_t event, cudaStream_t stream), (event, stream))
+REFUSES(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned flags),
+        (stream, event, flags))
+
+REPORTS(cudaEventSynchronize, (cudaEvent_t event), (event))
+REPORTS(cudaStreamSynchronize, (cudaStream_t stream), (stream))
+REPORTS(cudaGetLastError, (void), ()) /* which is how a launch fails */
+/* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses, performance-no-int-to-ptr) */
