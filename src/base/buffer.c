@@ -97,6 +97,8 @@ static vxm_status map_file(buffer *block, int descriptor, uint64_t offset, size_
              (off_t)(offset - lead)) == MAP_FAILED) {
         const int cause = errno;
         buffer_free(block);
+        if (cause == ENOMEM)
+            return fail_to_fit(size, "the file", report);
         return FAIL(report, VXM_ERROR_FILE, "cannot map the file: %s", strerror(cause));
     }
     block->bytes += lead;

@@ -6,7 +6,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "formats/common/element.h"
-#include "formats/format.h"
+#include "formats/detect.h"
 #include "settings/settings.h"
 #include "volume/paging.h"
 #include "volume/statistics.h"

@@ -1,18 +1,36 @@
 /* The table of formats, and the choice among them. */
+#include "formats/detect.h"
+
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/affine.h"
 #include "base/numbers.h"
 #include "formats/common/budget.h"
-#include "formats/data/data_files.h"
+#include "formats/common/folder.h"
+#include "formats/common/paths.h"
 #include "formats/data/layers.h"
 #include "formats/raw/name.h"
+#include "formats/raw/sidecar.h"
 
-static const volume_format *const FORMATS[] = {
-    &NRRD_FORMAT,  &NIFTI_FORMAT, &NPY_FORMAT,       &VTK_FORMAT, &VTI_FORMAT,    &TIFF_FORMAT,
-    &DICOM_FORMAT, &MRC_FORMAT,   &METAIMAGE_FORMAT, &DAT_FORMAT, &SLICES_FORMAT,
-};
+/* X(NAME) stands for the volume_format NAME_FORMAT. The first to claim an input reads it. */
+#define EACH_FORMAT(X)                                                                             \
+    X(NRRD)                                                                                        \
+    X(NIFTI)                                                                                       \
+    X(NPY)                                                                                         \
+    X(VTK)                                                                                         \
+    X(VTI)                                                                                         \
+    X(DICOM) /* before TIFF, whose header its preamble may hold */                                 \
+    X(TIFF)                                                                                        \
+    X(MRC)                                                                                         \
+    X(METAIMAGE)                                                                                   \
+    X(DAT)                                                                                         \
+    X(SLICES) /* any other folder */                                                               \
+    X(RAW)    /* claims nothing, and gets what is left */
+
+#define DECLARE(name) extern const volume_format name##_FORMAT;
+#define LIST(name) &name##_FORMAT,
+EACH_FORMAT(DECLARE)
+static const volume_format *const FORMATS[] = {EACH_FORMAT(LIST)};
 
 /* Files that would otherwise be taken for raw voxels. */
 static const struct {
@@ -30,20 +48,20 @@ static const struct {
     {"<!DOCTYPE html", "a web page", "download the file again"},
 };
 
-/* What a compressed file holds, or else the file itself. */
-static format_probe probe_input(const char *path, bool *compressed) {
-    struct stat facts;
-    format_probe probe = {.path = path,
-                          .is_folder = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)};
+/* Takes the head of what a compressed file holds, or else of the file itself. */
+static vxm_status probe_file(format_probe *probe) {
     stream *in;
-    *compressed = false;
-    if (stream_open(path, false, &in, NULL) == VXM_OK && layer_unwrap(&in) == VXM_OK) {
-        *compressed = in->source != NULL;
-        stream_limit(in, sizeof probe.head); /* damage further on is for the format to report */
-        probe.head_size = stream_read(in, probe.head, sizeof probe.head);
+    vxm_status status = stream_open(probe->path, false, &in, NULL);
+    if (status == VXM_OK)
+        status = layer_unwrap(&in);
+    if (status == VXM_OK) {
+        probe->compressed = in->source != NULL;
+        stream_limit(in, sizeof probe->head);
+        probe->head_size = stream_read(in, probe->head, sizeof probe->head);
+        status = in->status;
     }
     stream_close(in);
-    return probe;
+    return status;
 }
 
 /* By content first, then by name. NULL if nothing claims it. */
@@ -52,12 +70,28 @@ static const volume_format *format_of(const format_probe *probe, bool by_ending)
         if (FORMATS[i]->matches_content && FORMATS[i]->matches_content(probe))
             return FORMATS[i];
     for (size_t i = 0; i < COUNT_OF(FORMATS); i++) {
-        const char *endings = by_ending && !probe->is_folder ? FORMATS[i]->endings : NULL;
+        const char *endings = by_ending && !probe->folder ? FORMATS[i]->endings : NULL;
         if ((FORMATS[i]->matches_name && FORMATS[i]->matches_name(probe)) ||
             (endings && path_has_ending(probe->path, endings)))
             return FORMATS[i];
     }
     return NULL;
+}
+
+/* Fails only if memory is short. Any other trouble is for the format to report. */
+static vxm_status identify(const read_request *request, bool by_ending, format_probe *probe,
+                           const volume_format **format) {
+    file_list files = {0};
+    *probe = (format_probe){request->path, .folder = is_folder(request->path) ? &files : NULL};
+    const vxm_status status = probe->folder
+                                  ? folder_list(request->path, MAX_FOLDER_DEPTH, &files, NULL)
+                                  : probe_file(probe);
+    if (status != VXM_OK)
+        file_list_free(&files);
+    *format = format_of(probe, by_ending);
+    file_list_free(&files);
+    probe->folder = NULL;
+    return status == VXM_ERROR_MEMORY ? FAIL_OUT_OF_MEMORY(request->report) : VXM_OK;
 }
 
 static vxm_status read_opened(const volume_format *format, const read_request *request, stream **in,
@@ -84,10 +118,10 @@ static vxm_status read_as(const volume_format *format, const read_request *reque
 
 static vxm_status read_through(const char *sidecar, const read_request *request,
                                stored_volume *stored) {
-    bool compressed;
-    const format_probe probe = probe_input(sidecar, &compressed);
-    const volume_format *format = format_of(&probe, true);
     const read_request redirected = {sidecar, request->options, request->report};
+    format_probe probe;
+    const volume_format *format;
+    TRY(identify(&redirected, true, &probe, &format));
     report_note(request->report, "%s: reading it as %s describes it", request->path, sidecar);
     return report_about(request->report,
                         read_as(format ? format : &DAT_FORMAT, &redirected, stored), sidecar);
@@ -106,11 +140,11 @@ static vxm_status refuse_foreign(const format_probe *probe, vxm_report *report) 
 static vxm_status detect_and_read(const read_request *request, stored_volume *stored) {
     const bool flags_give_shape = request->options->dims[0] > 0 && request->options->type;
     const bool name_gives_shape = raw_shape_from_name(request->path).dims[0] > 0;
-    bool compressed;
-    const format_probe probe = probe_input(request->path, &compressed);
-    const volume_format *format =
-        format_of(&probe, !flags_give_shape || path_has_ending(request->path, ".hdr"));
-    if (format && compressed && !format->read_stream)
+    const bool by_ending = !flags_give_shape || path_has_ending(request->path, ".hdr");
+    format_probe probe;
+    const volume_format *format;
+    TRY(identify(request, by_ending, &probe, &format));
+    if (format && probe.compressed && !format->read_stream)
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "it is a compressed %s file, which cannot be read in place; decompress it",
                     format->name);
@@ -119,9 +153,11 @@ static vxm_status detect_and_read(const read_request *request, stored_volume *st
     if (format)
         return read_as(format, request, stored);
 
-    char sidecar[PATH_MAX];
-    if (probe.head_size > 0 &&
-        find_sidecar(request->path, !flags_give_shape && !name_gives_shape, sidecar)) {
+    char sidecar[PATH_MAX] = "";
+    if (probe.head_size > 0)
+        TRY(find_sidecar(request->path, !flags_give_shape && !name_gives_shape, sidecar,
+                         request->report));
+    if (*sidecar) {
         const vxm_status status = read_through(sidecar, request, stored);
         if (status != VXM_ERROR_FORMAT || !flags_give_shape)
             return status;

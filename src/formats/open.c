@@ -2,33 +2,15 @@
 #include <string.h>
 
 #include "base/report.h"
-#include "formats/format.h"
+#include "formats/detect.h"
 #include "settings/settings.h"
 #include "volume/volume.h"
-
-vxm_status check_channel_and_frame(const read_request *request, const stored_volume *stored) {
-    const char *const names[] = {"channel", "frame"};
-    const int chosen[] = {request->options->channel, request->options->frame};
-    const int counts[] = {stored->info.channels, stored->info.frames};
-    for (int i = 0; i < 2; i++) {
-        if (chosen[i] >= counts[i])
-            return FAIL(request->report, VXM_ERROR_FORMAT,
-                        "it has no %s %d; give a --%s from 0 to %d", names[i], chosen[i], names[i],
-                        counts[i] - 1);
-        if (counts[i] > 1)
-            report_note(request->report, "%s: reading %s %d of 0 to %d; choose with --%s",
-                        request->path, names[i], chosen[i], counts[i] - 1, names[i]);
-    }
-    return VXM_OK;
-}
 
 /* Makes the volume if all is well so far, and frees `stored` either way. */
 static vxm_status finish(vxm_status status, stored_volume *stored, const vxm_read_options *options,
                          vxm_volume **volume, vxm_report *report) {
-    if (status == VXM_OK) {
-        stored_set_spacing(stored, options->spacing);
+    if (status == VXM_OK)
         status = volume_create(stored, options, volume, report);
-    }
     stored_free(stored);
     return status;
 }
@@ -59,6 +41,7 @@ static vxm_status copy_from_memory(const uint8_t *voxels, size_t size,
     TRY(buffer_allocate(&stored->voxels, bytes, "the voxels", report));
     memcpy(stored->voxels.bytes, voxels + offset, bytes);
     stored->swapped = options->endian != VXM_ENDIAN_AUTO && endian_is_swapped(options->endian);
+    stored_set_spacing(stored, options->spacing);
     return VXM_OK;
 }
 

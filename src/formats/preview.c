@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/report.h"
-#include "formats/format.h"
+#include "formats/detect.h"
 #include "settings/settings.h"
 #include "volume/reduce.h"
 
@@ -30,7 +30,7 @@ static vxm_status map_voxels(const char *path, vxm_read_options options, stored_
         is_special ? VXM_CANCELLED : format_read(&(read_request){path, &options, &quiet}, full);
     if (status == VXM_OK && full->voxels.backed_by_file)
         return VXM_OK;
-    if (status == VXM_OK || status == VXM_CANCELLED || status == VXM_ERROR_MEMORY)
+    if (status == VXM_OK || status == VXM_CANCELLED || full->refused)
         return FAIL(report, VXM_ERROR_UNAVAILABLE,
                     "only an uncompressed file has a preview; open it whole");
     return FAIL(report, status, "%s", quiet.message);

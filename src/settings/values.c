@@ -67,6 +67,11 @@ static bool is_interval(const vxm_setting *setting) {
     return setting->kind == VXM_KIND_NUMBER && setting->count % 2 == 0;
 }
 
+/* An index has the same kind, but a lower limit. */
+static bool counts_bytes(const vxm_setting *setting) {
+    return setting->kind == VXM_KIND_BYTES && setting->max > INT32_MAX;
+}
+
 static bool is_valid(const vxm_setting *setting, number_list numbers) {
     if (setting->kind == VXM_KIND_SWITCH || is_automatic(setting, numbers))
         return true;
@@ -97,7 +102,7 @@ static void describe_valid(const vxm_setting *setting, text_builder *text) {
     } else if (setting->kind == VXM_KIND_CHOICE) {
         for (const char *const *choice = setting->choices; *choice; choice++)
             text_append(text, "%s%s", choice == setting->choices ? "one of " : ", ", *choice);
-    } else if (setting->kind == VXM_KIND_BYTES && setting->max > INT32_MAX) {
+    } else if (counts_bytes(setting)) {
         text_append(text, "a count of bytes, such as 1024, 512M or 8G");
     } else if (setting->kind == VXM_KIND_COLOR) {
         text_append(text, "#rrggbb, #rrggbbaa, black, white or transparent");
@@ -130,13 +135,14 @@ static bool read_choice(const char *const *choices, const char *text, double *in
     return false;
 }
 
+static const char BYTE_PREFIXES[] = "KMGT";
+
 static bool read_bytes(const char *text, double *bytes) {
-    static const char prefixes[] = "KMGT";
     if (!text_read_number(&text, bytes))
         return false;
-    const char *prefix = *text ? strchr(prefixes, toupper((unsigned char)*text)) : NULL;
+    const char *prefix = *text ? strchr(BYTE_PREFIXES, toupper((unsigned char)*text)) : NULL;
     if (prefix) {
-        *bytes = floor(ldexp(*bytes, 10 * (int)(prefix - prefixes + 1)));
+        *bytes = floor(ldexp(*bytes, 10 * (int)(prefix - BYTE_PREFIXES + 1)));
         text += 1 + (text[1] == 'i');
     }
     return isfinite(*bytes) && (*text == '\0' || strcasecmp(text, "B") == 0);
@@ -173,6 +179,16 @@ static void write_list(const vxm_setting *setting, number_list numbers, text_bui
     }
 }
 
+/* An offset keeps all its digits, as a scene file holds it as a number. */
+static void write_budget(double bytes, text_builder *text) {
+    int prefix = 0;
+    for (; BYTE_PREFIXES[prefix] && bytes > 0 && fmod(bytes, 1024) == 0; prefix++)
+        bytes /= 1024;
+    text_append_number(text, bytes);
+    if (prefix > 0)
+        text_append(text, "%c", BYTE_PREFIXES[prefix - 1]);
+}
+
 static void write_numbers(const vxm_setting *setting, number_list numbers, text_builder *text) {
     if (is_automatic(setting, numbers))
         text_append(text, "auto");
@@ -182,6 +198,8 @@ static void write_numbers(const vxm_setting *setting, number_list numbers, text_
         text_append(text, "%s", setting->choices[(int)numbers.at[0]]);
     else if (setting->kind == VXM_KIND_COLOR)
         color_write(numbers.at, text);
+    else if (counts_bytes(setting) && strcmp(setting->section, "Machine") == 0)
+        write_budget(numbers.at[0], text);
     else
         write_list(setting, numbers, text);
 }

@@ -115,6 +115,7 @@ def test_a_refusal_gives_a_command_that_works(write):
     path = write(VALUES)
     message = run("info", path, TIGHT, status=1).stderr
     assert all(part in message for part in ("234", "200", "raise --memory")), message
+    assert message.rstrip().endswith(" --memory 200K")
     result = paste(message)
     assert holds(VALUES, result)
     assert info(result, TIGHT)["dims"] == [60, 50, 40]

@@ -4,4 +4,9 @@ target_sources(voxmarch_objects PRIVATE
     element.c
     folder.c
     geometry.c
-    jobs.c)
+    jobs.c
+    page_shape.c
+    paths.c
+    samples.c
+    units.c
+    words.c)

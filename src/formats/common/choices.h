@@ -1,8 +1,12 @@
-/* The choice among the several series of a folder or a file. */
+/* The choice among an input's channels, frames and series. */
 #pragma once
 
 #include "base/text.h"
 #include "formats/format.h"
+
+/* Call it once the channels and frames are counted. It fails if the chosen one does not exist, and
+ * notes when there are more. */
+vxm_status check_channel_and_frame(const read_request *request, const stored_volume *stored);
 
 typedef void series_describer(const void *context, size_t index, text_builder *text);
 

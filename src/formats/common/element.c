@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "base/numbers.h"
-#include "formats/data/text_header.h"
+#include "formats/common/words.h"
 
 size_t element_size(element_type element) {
     return element == ELEMENT_FLOAT16 ? 2 : vxm_type_size(element_voxel_type(element));
@@ -43,14 +43,7 @@ element_type element_named(const char *name) {
     return VXM_TYPE_AUTO;
 }
 
-uint64_t element_bits(const uint8_t *bytes, size_t size, vxm_endian endian) {
-    uint64_t bits = 0;
-    for (size_t i = 0; i < size; i++)
-        bits = bits << 8 | bytes[endian == VXM_BIG_ENDIAN ? i : size - 1 - i];
-    return bits;
-}
-
-static double half_value(unsigned bits) {
+double half_value(unsigned bits) {
     const int exponent = (int)(bits >> 10 & 31);
     const unsigned fraction = bits & 1023;
     const double size = exponent == 31  ? (fraction ? NAN : INFINITY)
@@ -63,7 +56,7 @@ double element_value(const uint8_t *bytes, element_type element, vxm_endian endi
     const union {
         uint64_t bits;
         double real;
-    } wide = {element_bits(bytes, element_size(element), endian)};
+    } wide = {unsigned_at(bytes, element_size(element), endian)};
     const union {
         uint32_t bits;
         float real;

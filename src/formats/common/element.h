@@ -1,7 +1,7 @@
 /* The types of number that files hold: each vxm_type, and three that are widened to one. */
 #pragma once
 
-#include "voxmarch.h"
+#include "formats/common/samples.h"
 
 typedef int element_type;
 
@@ -13,8 +13,8 @@ vxm_type element_voxel_type(element_type element);
 /* Knows the names of NRRD, MetaImage, VTK and .dat files. VXM_TYPE_AUTO for any other. */
 element_type element_named(const char *name);
 
-/* An unsigned number of 1 to 8 bytes. */
-uint64_t element_bits(const uint8_t *bytes, size_t size, vxm_endian endian);
+/* The value of a 16-bit float. */
+double half_value(unsigned bits);
 
 double element_value(const uint8_t *bytes, element_type element, vxm_endian endian);
 

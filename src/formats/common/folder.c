@@ -8,18 +8,9 @@
 
 #include "base/text.h"
 #include "formats/common/list.h"
+#include "formats/common/words.h"
 
 typedef enum { ENTRY_OTHER, ENTRY_FILE, ENTRY_FOLDER } entry_kind;
-
-bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
-
-bool is_image_name(const char *name) {
-    return text_ends_with(name, ".tif") || text_ends_with(name, ".tiff") ||
-           text_ends_with(name, ".png");
-}
 
 /* Compares runs of digits of any length by value, and moves past both. */
 static int compare_numbers(const char **a, const char **b) {
@@ -65,9 +56,9 @@ static vxm_status append(file_list *list, char *path, vxm_report *report) {
     return VXM_OK;
 }
 
-static vxm_status read_entries(DIR *stream, const char *folder, file_list *files,
+static vxm_status read_entries(DIR *listing, const char *folder, file_list *files,
                                file_list *folders, vxm_report *report) {
-    for (const struct dirent *entry; (entry = readdir(stream));) {
+    for (const struct dirent *entry; (entry = readdir(listing));) {
         if (entry->d_name[0] == '.')
             continue;
         if (files->count + folders->count >= MAX_FOLDER_ENTRIES)
@@ -90,17 +81,19 @@ static vxm_status read_entries(DIR *stream, const char *folder, file_list *files
 static vxm_status walk(file_list *folders, int depth, file_list *files, vxm_report *report) {
     for (size_t next = 0; depth >= 0; depth--) {
         for (const size_t end = folders->count; next < end; next++) {
-            DIR *stream = opendir(folders->paths[next]);
-            if (!stream && next == 0)
+            DIR *listing = opendir(folders->paths[next]);
+            if (!listing && errno == ENOMEM)
+                return FAIL_OUT_OF_MEMORY(report);
+            if (!listing && next == 0)
                 return FAIL(report, VXM_ERROR_FILE, "cannot list it: %s; check the permissions",
                             strerror(errno));
-            if (!stream) {
+            if (!listing) {
                 report_note(report, "%s: skipped: %s", folders->paths[next], strerror(errno));
                 continue;
             }
             const vxm_status status =
-                read_entries(stream, folders->paths[next], files, folders, report);
-            closedir(stream);
+                read_entries(listing, folders->paths[next], files, folders, report);
+            closedir(listing);
             TRY(status);
         }
     }
@@ -110,12 +103,16 @@ static vxm_status walk(file_list *folders, int depth, file_list *files, vxm_repo
 vxm_status folder_list(const char *folder, int depth, file_list *files, vxm_report *report) {
     *files = (file_list){.name_start = strlen(folder) + 1};
     file_list folders = {0};
-    TRY(append(&folders, strdup(folder), report));
+    TRY(file_list_add(&folders, folder, report));
     const vxm_status status = walk(&folders, depth, files, report);
     file_list_free(&folders);
     if (status == VXM_OK && files->count > 0)
         qsort(files->paths, files->count, sizeof *files->paths, compare_naturally);
     return status;
+}
+
+vxm_status file_list_add(file_list *files, const char *path, vxm_report *report) {
+    return append(files, strdup(path), report);
 }
 
 void file_list_free(file_list *files) {

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
-#include "base/numbers.h"
 #include "base/text.h"
-#include "formats/data/text_header.h"
+#include "formats/common/units.h"
 
 void geometry_set_axis(stored_volume *stored, int axis, const double direction[3], double length) {
     for (int row = 0; row < 3; row++)
@@ -37,30 +36,7 @@ bool geometry_to_ras(stored_volume *stored, const char *letters) {
     return true;
 }
 
-static const struct {
-    const char *spellings; /* the first is ours */
-    double metres;
-} UNITS[] = {
-    {"km|kilometer|kilometers|kilometre|kilometres", 1e3},
-    {"m|meter|meters|metre|metres", 1},
-    {"cm|centimeter|centimeters|centimetre|centimetres", 1e-2},
-    {"mm|millimeter|millimeters|millimetre|millimetres", 1e-3},
-    {"µm|μm|\xb5m|um|micron|microns|micrometer|micrometers|micrometre|micrometres", 1e-6},
-    {"nm|nanometer|nanometers|nanometre|nanometres", 1e-9},
-    {"Å|A|angstrom|angstroms", 1e-10},
-    {"in|inch|inches", 0.0254},
-};
-
-double geometry_unit_length(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
-        if (word_is_among(name, UNITS[i].spellings))
-            return UNITS[i].metres;
-    return 0;
-}
-
 void geometry_set_unit(stored_volume *stored, const char *name) {
     text_builder unit = text_begin(stored->info.unit, sizeof stored->info.unit);
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
-        if (word_is_among(name, UNITS[i].spellings))
-            text_append(&unit, "%.*s", (int)strcspn(UNITS[i].spellings, "|"), UNITS[i].spellings);
+    text_append(&unit, "%s", unit_named(name).symbol);
 }

@@ -14,9 +14,6 @@ bool geometry_to_ras(stored_volume *stored, const char *letters);
 /* Gives a unit one spelling, such as "µm" for "microns". What is no length leaves it empty. */
 void geometry_set_unit(stored_volume *stored, const char *name);
 
-/* The metres in a unit; 0 if it is not known. */
-double geometry_unit_length(const char *name);
-
 /* Headers say "unknown" with a spacing of 0 or NaN. */
 static inline double spacing_or_one(double spacing) {
     return spacing == 0 || isnan(spacing) ? 1 : spacing;

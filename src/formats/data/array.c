@@ -1,11 +1,9 @@
 #include "formats/data/array.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 #include "base/numbers.h"
 #include "base/report.h"
 #include "formats/common/budget.h"
+#include "formats/common/choices.h"
 
 enum { PIECE_BYTES = 32 << 20, SPILLED_PIECE_BYTES = 4 << 20 };
 
@@ -83,12 +81,6 @@ static vxm_status move_to(stream *in, uint64_t position) {
     return in->status;
 }
 
-static inline void copy_strided(uint8_t *target, const uint8_t *source, size_t count, size_t stride,
-                                size_t size) {
-    for (size_t i = 0; i < count; i++)
-        memcpy(target + i * size, source + i * stride, size);
-}
-
 /* Reads `count` elements of `size` bytes that start `stride` bytes apart. */
 static vxm_status read_run(stream *in, uint8_t *target, size_t count, size_t stride, size_t size) {
     if (stride == size) {
@@ -102,12 +94,7 @@ static vxm_status read_run(stream *in, uint8_t *target, size_t count, size_t str
         TRY(move_to(in, start + done * stride));
         stream_read(in, mixed, (batch - 1) * stride + size);
         TRY(in->status);
-        if (size == 1) /* a constant size turns each copy into one move */
-            copy_strided(target + done, mixed, batch, stride, 1);
-        else if (size == 4)
-            copy_strided(target + done * 4, mixed, batch, stride, 4);
-        else
-            copy_strided(target + done * size, mixed, batch, stride, size);
+        gather_samples(mixed, size, stride / size, batch, target + done * size);
     }
     return VXM_OK;
 }

@@ -22,6 +22,11 @@ static size_t fail_to_decompress(stream *in, const char *codec, bool cut_short) 
                        cut_short ? "cut short" : "corrupt");
 }
 
+static size_t fail_for_memory(stream *in) {
+    in->status = FAIL_OUT_OF_MEMORY(in->report);
+    return 0;
+}
+
 typedef struct {
     stream base;
     z_stream zlib;
@@ -46,6 +51,8 @@ static size_t fill_inflated(stream *in, uint8_t *bytes, size_t size) {
         const int result = inflate(zlib, Z_NO_FLUSH);
         stream_consume(in->source, available - zlib->avail_in);
         layer->between_members = result == Z_STREAM_END;
+        if (result == Z_MEM_ERROR)
+            return fail_for_memory(in);
         if (result != Z_OK && result != Z_STREAM_END)
             return fail_to_decompress(in, layer->first_byte == 0x1f ? "gzip" : "zlib",
                                       result == Z_BUF_ERROR);
@@ -126,7 +133,7 @@ static size_t fill_bunzipped(stream *in, uint8_t *bytes, size_t size) {
     size_t count = 0;
     while (count == 0 && (layer->in_member || !layer->began || stream_peek(in->source) == 'B')) {
         if (!layer->in_member && BZ2_bzDecompressInit(bzip, 0, 0) != BZ_OK)
-            return STREAM_FAIL(in, VXM_ERROR_MEMORY, "out of memory; close other programs");
+            return fail_for_memory(in);
         layer->in_member = layer->began = true;
         const size_t available = stream_buffer(in->source);
         bzip->next_in = (char *)in->source->window + in->source->next;
@@ -136,6 +143,8 @@ static size_t fill_bunzipped(stream *in, uint8_t *bytes, size_t size) {
         const int result = BZ2_bzDecompress(bzip);
         stream_consume(in->source, available - bzip->avail_in);
         count = size - bzip->avail_out;
+        if (result == BZ_MEM_ERROR)
+            return fail_for_memory(in);
         if (result == BZ_STREAM_END)
             end_member(in);
         else if (result != BZ_OK || available + count == 0)

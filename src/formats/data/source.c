@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/numbers.h"
 #include "base/pool.h"
@@ -11,25 +10,6 @@
 
 /* How much is decompressed, before or after an array, only to be dropped. */
 enum { MOST_DROPPED_BYTES = 64 << 20 };
-
-vxm_status path_list_add(path_list *list, const char *path, vxm_report *report) {
-    char **paths = realloc(list->paths, (list->count + 1) * sizeof *paths);
-    if (!paths)
-        return FAIL_OUT_OF_MEMORY(report);
-    list->paths = paths;
-    paths[list->count] = strdup(path);
-    if (!paths[list->count])
-        return FAIL_OUT_OF_MEMORY(report);
-    list->count++;
-    return VXM_OK;
-}
-
-void path_list_free(path_list *list) {
-    for (size_t i = 0; i < list->count; i++)
-        free(list->paths[i]);
-    free(list->paths);
-    *list = (path_list){0};
-}
 
 /* The stream of all parts, one after the other. */
 typedef struct {
@@ -245,8 +225,12 @@ static bool take_from_part(stream *in, size_t size, take_terms terms, buffer *bl
     joined_parts *all = (joined_parts *)in;
     const bool is_last = size == stream_most_left(in);
     if (all->source->files.count > 1 || !all->current || in->next < in->filled ||
-        !(is_last || stream_file(all->current)) || !stream_take(all->current, size, terms, block))
+        !(is_last || stream_file(all->current)))
         return false;
+    if (!stream_take(all->current, size, terms, block)) {
+        in->status = about_part(all, 0, all->current->status);
+        return false;
+    }
     if (is_last)
         in->status = about_part(all, 0, finish_part(all, all->current));
     note_any_excess(all, size);

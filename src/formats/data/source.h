@@ -2,6 +2,7 @@
 #pragma once
 
 #include "formats/common/element.h"
+#include "formats/common/folder.h"
 #include "formats/data/stream.h"
 #include "formats/format.h"
 
@@ -18,17 +19,9 @@ typedef enum { SURPLUS_NOTED, SURPLUS_REFUSED, SURPLUS_EXPECTED } surplus_rule;
 
 enum { SKIP_TO_LAST_BYTES = -1 };
 
-typedef struct {
-    char **paths;
-    size_t count;
-} path_list;
-
-vxm_status path_list_add(path_list *list, const char *path, vxm_report *report);
-void path_list_free(path_list *list);
-
 /* The fields come in the order in which they apply to each file. */
 typedef struct {
-    path_list files; /* equal parts of the array; with none, it is in the request's own file */
+    file_list files; /* equal parts of the array; with none, it is in the request's own file */
     bool unwrap;     /* the whole file may be compressed, whatever its header says */
     uint64_t start;
     int64_t lines_to_skip;

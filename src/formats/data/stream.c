@@ -37,9 +37,14 @@ static void read_piece(void *context, size_t index) {
 
 static bool take_from_file(stream *in, size_t size, take_terms terms, buffer *block) {
     const file_stream *opened = (file_stream *)in;
-    if (opened->may_map && (terms.maps_unaligned || in->position % terms.alignment == 0) &&
-        buffer_map(block, opened->file.descriptor, in->position, size, NULL) == VXM_OK)
-        return true;
+    if (opened->may_map && (terms.maps_unaligned || in->position % terms.alignment == 0)) {
+        const vxm_status status =
+            buffer_map(block, opened->file.descriptor, in->position, size, NULL);
+        if (status == VXM_ERROR_MEMORY)
+            in->status = FAIL_OUT_OF_MEMORY(in->report);
+        if (status != VXM_ERROR_FILE) /* as on a file system that cannot map */
+            return status == VXM_OK;
+    }
     if ((double)size > terms.memory || buffer_allocate(block, size, "the voxels", NULL) != VXM_OK)
         return false;
     parallel_read work = {in, block, false};
@@ -168,6 +173,13 @@ bool stream_take(stream *in, size_t size, take_terms terms, buffer *block) {
     }
     jump(in, size);
     return true;
+}
+
+size_t stream_peek_text(stream *in, char *text, size_t size) {
+    const size_t count = min_size(stream_buffer(in), size - 1);
+    memcpy(text, in->window + in->next, count);
+    text[count] = '\0';
+    return count;
 }
 
 bool stream_line(stream *in, char *line, size_t size) {

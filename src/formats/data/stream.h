@@ -69,6 +69,9 @@ uint64_t stream_skip(stream *in, uint64_t size);
 /* Hands over the next `size` bytes as a whole, if there is a quicker way than stream_read. */
 bool stream_take(stream *in, size_t size, take_terms terms, buffer *block);
 
+/* Copies what fits of the bytes that stream_buffer counts, as a string, and returns how many. */
+size_t stream_peek_text(stream *in, char *text, size_t size);
+
 /* Reads a line that ends with LF, CR or both, and drops what does not fit. False at the end. */
 bool stream_line(stream *in, char *line, size_t size);
 

@@ -6,34 +6,7 @@
 #include "base/numbers.h"
 #include "base/text.h"
 
-enum { LONGEST_NUMBER = 64 };
-
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-
-static int lower_case(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
-static bool word_is_first(const char *word, const char *choices) {
-    for (;; word++, choices++) {
-        word += strspn(word, " \t_-");
-        choices += strspn(choices, " _-");
-        if (*choices == '|' || *choices == '\0')
-            return *word == '\0' || *word == '#';
-        if (lower_case(*word) != lower_case(*choices))
-            return false;
-    }
-}
-
-bool word_is_among(const char *word, const char *choices) {
-    while (!word_is_first(word, choices)) {
-        choices = strchr(choices, '|');
-        if (!choices)
-            return false;
-        choices++;
-    }
-    return true;
-}
 
 static size_t mark_length(const char *text) {
     return strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
@@ -141,31 +114,6 @@ void header_explain(const header *fields, int key, const char *expected) {
             name);
 }
 
-static bool parse_separated(const char *text, const char *separators, int count, double *numbers) {
-    for (int i = 0; i < count; i++) {
-        text += strspn(text, separators);
-        size_t length = strcspn(text, separators);
-        char word[LONGEST_NUMBER] = "";
-        if (length >= sizeof word)
-            return false;
-        strncat(word, text, length);
-        text += length;
-        char *comma = strchr(word, ',');
-        if (comma && comma > word)
-            *comma = comma[1] ? '.' : '\0';
-        const char *cursor = word;
-        if (!text_read_number(&cursor, &numbers[i]) || *cursor)
-            return false;
-    }
-    text += strspn(text, separators);
-    return *text == '\0' || *text == '#';
-}
-
-bool parse_numbers(const char *text, int count, double *numbers) {
-    return parse_separated(text, " \t\r\n;", count, numbers) ||
-           parse_separated(text, " \t\r\n,", count, numbers);
-}
-
 static vxm_status fail_to_count(const header *fields, int key, int count, const char *kind) {
     char expected[80];
     text_builder text = text_begin(expected, sizeof expected);
@@ -180,16 +128,9 @@ vxm_status header_numbers(const header *fields, int key, int count, double *numb
 }
 
 vxm_status header_integers(const header *fields, int key, int count, int64_t *integers) {
-    const char *text = fields->values[key];
-    double numbers[16];
-    if (!text)
-        return VXM_OK;
-    bool whole = count <= (int)COUNT_OF(numbers) && parse_separated(text, " \t,xX", count, numbers);
-    for (int i = 0; i < count && whole; i++) {
-        whole = fabs(numbers[i]) < 0x1p53 && numbers[i] == floor(numbers[i]);
-        integers[i] = whole ? (int64_t)numbers[i] : 0;
-    }
-    return whole ? VXM_OK : fail_to_count(fields, key, count, "whole number");
+    if (fields->values[key] && !parse_integers(fields->values[key], count, integers))
+        return fail_to_count(fields, key, count, "whole number");
+    return VXM_OK;
 }
 
 vxm_status header_sizes(const header *fields, int key, int count, int64_t *sizes) {
@@ -219,15 +160,4 @@ vxm_status header_choice(const header *fields, int key, const char *const *choic
 vxm_status header_element(const header *fields, int key, element_type *element) {
     *element = fields->values[key] ? element_named(fields->values[key]) : VXM_TYPE_AUTO;
     return *element ? VXM_OK : header_fail(fields, key, "a type of integer or of float");
-}
-
-bool next_word(const char **cursor, char *word, size_t size) {
-    const char *start = *cursor + strspn(*cursor, " \t");
-    const bool quoted = *start == '"';
-    start += quoted;
-    const size_t length = strcspn(start, quoted ? "\"" : " \t");
-    word[0] = '\0';
-    strncat(word, start, min_size(length, size - 1));
-    *cursor = start + length + (quoted && start[length]);
-    return quoted || length > 0;
 }

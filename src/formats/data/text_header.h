@@ -4,13 +4,11 @@
 #include <limits.h>
 
 #include "formats/common/element.h"
+#include "formats/common/words.h"
 #include "formats/data/stream.h"
 #include "formats/format.h"
 
 enum { HEADER_LINE_SIZE = PATH_MAX + 256, MAX_HEADER_KEYS = 32 };
-
-/* Whether `word` is one of `choices`, as in "gzip|gz". Case, blanks, '_' and '-' are ignored. */
-bool word_is_among(const char *word, const char *choices);
 
 /* Whether the probe's first lines have one that starts with one of `keys` and `separator`. */
 bool probe_has_key(const format_probe *probe, const char *keys, char separator);
@@ -58,9 +56,3 @@ vxm_status header_choice(const header *fields, int key, const char *const *choic
 /* These need the key. */
 vxm_status header_sizes(const header *fields, int key, int count, int64_t *sizes);
 vxm_status header_element(const header *fields, int key, element_type *element);
-
-/* Exactly `count` numbers. Where blanks alone separate that many, a comma is a decimal point. */
-bool parse_numbers(const char *text, int count, double *numbers);
-
-/* Copies the next word, or quoted phrase, and moves past it. False if there is none. */
-bool next_word(const char **cursor, char *word, size_t size);

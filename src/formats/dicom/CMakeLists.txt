@@ -6,6 +6,7 @@ target_sources(voxmarch_objects PRIVATE
     file.c
     grid.c
     grouping.c
+    header.c
     pixel_data.c
     pixels.c
     rle.c

@@ -43,6 +43,8 @@ static vxm_status inflate_into_window(dicom_cursor *cursor, vxm_report *report) 
             inflater->avail_in = (uInt)size;
         }
         result = inflate(inflater, Z_NO_FLUSH);
+        if (result == Z_MEM_ERROR)
+            return FAIL_OUT_OF_MEMORY(report);
         if (result != Z_OK && result != Z_STREAM_END)
             return FAIL(report, VXM_ERROR_FORMAT,
                         "its deflated data is cut short or corrupt; copy or export it again");

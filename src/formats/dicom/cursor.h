@@ -1,4 +1,6 @@
-/* A DICOM file's bytes from front to back, inflated on the way if its syntax is a deflated one. */
+/* A DICOM file's bytes from front to back, inflated on the way if its syntax is a deflated one.
+ * Unlike a stream, it looks ahead across its window's end, and that window is small, so that the
+ * headers of thousands of files are read without their pixels. */
 #pragma once
 
 #include <zlib.h>

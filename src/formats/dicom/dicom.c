@@ -7,10 +7,10 @@
 #include "base/text.h"
 #include "formats/common/folder.h"
 #include "formats/common/jobs.h"
+#include "formats/common/paths.h"
+#include "formats/dicom/header.h"
 #include "formats/dicom/stack.h"
 #include "formats/dicom/voxels.h"
-
-enum { MAX_FOLDER_DEPTH = 16 };
 
 /* What a folder holds. A file has images, or has failed to give any, or is stray: not DICOM. */
 typedef struct {
@@ -32,26 +32,22 @@ static bool is_dicom_file(const char *path) {
 }
 
 /* A stray DICOM file does not claim a folder of TIFF, PNG or raw slices. */
-static bool holds_dicom(const char *folder) {
-    file_list list;
-    bool holds = false;
-    if (folder_list(folder, MAX_FOLDER_DEPTH, &list, NULL) == VXM_OK) {
-        size_t slices = 0, found = 0;
-        for (size_t i = 0; i < list.count; i++)
-            slices += (is_image_name(list.paths[i]) || text_ends_with(list.paths[i], ".raw")) &&
-                      !strchr(file_list_name(&list, i), '/');
-        for (size_t i = 0; i < list.count && !holds; i++) {
-            found += !is_image_name(list.paths[i]) && is_dicom_file(list.paths[i]);
-            holds = found > 0 && 2 * found >= slices;
-        }
+static bool holds_dicom(const file_list *list) {
+    size_t slices = 0, found = 0;
+    for (size_t i = 0; i < list->count; i++)
+        slices += (is_image_name(list->paths[i]) || text_ends_with(list->paths[i], ".raw")) &&
+                  !strchr(file_list_name(list, i), '/');
+    for (size_t i = 0; i < list->count; i++) {
+        found += !is_image_name(list->paths[i]) && is_dicom_file(list->paths[i]);
+        if (found > 0 && 2 * found >= slices)
+            return true;
     }
-    file_list_free(&list);
-    return holds;
+    return false;
 }
 
-static bool matches_content(const format_probe *probe) {
-    return probe->is_folder ? holds_dicom(probe->path)
-                            : looks_like_dicom(probe->head, probe->head_size);
+static bool is_or_holds_dicom(const format_probe *probe) {
+    return probe->folder ? holds_dicom(probe->folder)
+                         : looks_like_dicom(probe->head, probe->head_size);
 }
 
 static void note_oddities(const read_request *request, const dicom_image *image) {
@@ -70,18 +66,19 @@ static vxm_status read_series(const read_request *request, image_list *series, s
                               stored_volume *stored) {
     slice_grid grid;
     TRY(stack_arrange(request, series, stored));
-    TRY(geometry_fit(request, series, &grid, stored));
+    TRY(grid_fit(request, series, &grid, stored));
     note_oddities(request, series->images[0]);
     return voxels_load(request, series, &grid, name_start, stored);
 }
 
 static vxm_status scan_file(void *context, void *state, size_t index, vxm_report *report) {
-    (void)state, (void)report;
+    (void)state;
     const folder_scan *scan = context;
     dicom_file *file = &scan->files[index];
     file->path = scan->list.paths[index];
-    scan->failed[index] = is_dicom_file(file->path) && dicom_file_read(file, NULL) != VXM_OK;
-    return VXM_OK;
+    const vxm_status status = is_dicom_file(file->path) ? dicom_file_read(file, report) : VXM_OK;
+    scan->failed[index] = status != VXM_OK;
+    return status == VXM_ERROR_MEMORY ? status : VXM_OK;
 }
 
 /* Reads a failed file again, for its message. */
@@ -199,7 +196,9 @@ static vxm_status read_dicom(const read_request *request, stored_volume *stored)
                                     : read_file(request, stored);
 }
 
-const volume_format DICOM_FORMAT = {.name = "dicom",
-                                    .matches_content = matches_content,
-                                    .endings = ".dcm|.dicom",
-                                    .read = read_dicom};
+const volume_format DICOM_FORMAT = {
+    .name = "dicom",
+    .matches_content = is_or_holds_dicom,
+    .endings = ".dcm|.dicom",
+    .read = read_dicom,
+};

@@ -17,16 +17,16 @@ static bool is_vr(const uint8_t vr[2]) {
 
 /* Decodes eight bytes. Returns true if the length is in four more. */
 static bool decode(const uint8_t bytes[8], element_syntax syntax, dicom_element *element) {
-    const bool big = syntax.big_endian;
-    const uint64_t group = unsigned_at(bytes, 2, big);
-    *element = (dicom_element){.tag = (uint32_t)(group << 16 | unsigned_at(bytes + 2, 2, big))};
+    const vxm_endian endian = syntax.endian;
+    const uint64_t group = unsigned_at(bytes, 2, endian);
+    *element = (dicom_element){.tag = (uint32_t)(group << 16 | unsigned_at(bytes + 2, 2, endian))};
     /* Some writers put implicit elements among explicit ones. */
     if (syntax.implicit || group == TAG_ITEM >> 16 || !is_vr(bytes + 4)) {
-        element->length = (uint32_t)unsigned_at(bytes + 4, 4, big);
+        element->length = (uint32_t)unsigned_at(bytes + 4, 4, endian);
         return false;
     }
     memcpy(element->vr, bytes + 4, 2);
-    element->length = (uint32_t)unsigned_at(bytes + 6, 2, big);
+    element->length = (uint32_t)unsigned_at(bytes + 6, 2, endian);
     return !is_among(bytes + 4, "AEASATCSDADSDTFDFLISLOLTPNSHSLSSSTTMUIULUS");
 }
 
@@ -36,14 +36,15 @@ vxm_status element_read(dicom_cursor *cursor, element_syntax syntax, dicom_eleme
     TRY(cursor_read(cursor, bytes, sizeof bytes, report));
     if (decode(bytes, syntax, element)) {
         TRY(cursor_read(cursor, bytes, 4, report));
-        element->length = (uint32_t)unsigned_at(bytes, 4, syntax.big_endian);
+        element->length = (uint32_t)unsigned_at(bytes, 4, syntax.endian);
     }
     return VXM_OK;
 }
 
 element_syntax syntax_of(const uint8_t bytes[8]) {
     return (element_syntax){.implicit = !is_vr(bytes + 4),
-                            .big_endian = bytes[0] == 0 && bytes[1] != 0};
+                            .endian = bytes[0] == 0 && bytes[1] != 0 ? VXM_BIG_ENDIAN
+                                                                     : VXM_LITTLE_ENDIAN};
 }
 
 bool has_preamble(const uint8_t *head, size_t size) {
@@ -63,7 +64,7 @@ bool looks_like_dicom(const uint8_t *head, size_t size) {
         const element_syntax syntax = syntax_of(head + at);
         dicom_element element;
         if (decode(head + at, syntax, &element)) {
-            element.length = (uint32_t)unsigned_at(head + at + 8, 4, syntax.big_endian);
+            element.length = (uint32_t)unsigned_at(head + at + 8, 4, syntax.endian);
             at += 4;
         }
         const uint32_t group = element.tag >> 16;

@@ -14,8 +14,11 @@ enum { PREAMBLE_SIZE = 132, DETECTION_SIZE = 1024 };
 
 typedef struct {
     bool implicit; /* elements do not name their value representation, or VR */
-    bool big_endian;
+    vxm_endian endian;
 } element_syntax;
+
+/* That of the items in pixel data, and of what a writer did not know the VR of. */
+static const element_syntax IMPLICIT_LITTLE = {true, VXM_LITTLE_ENDIAN};
 
 typedef struct {
     uint32_t tag, length;

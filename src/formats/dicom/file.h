@@ -55,7 +55,7 @@ struct dicom_file {
     int bits_allocated, bits_stored, high_bit, is_signed;
     vxm_type type;
     pixel_coding coding;
-    bool big_endian;
+    vxm_endian endian;
     bool bytes_in_words; /* pairs of 8-bit samples are stored as big-endian words */
     bool has_value_table;
     uint64_t deflated_from; /* 0 unless the data set is deflated */
@@ -64,9 +64,6 @@ struct dicom_file {
     size_t image_count;
 };
 
-/* Reads the file at `file->path`, whose other fields are zero, and checks that all its pixels are
- * there. A failure leaves no images, but keeps the attributes that were found before it. */
-vxm_status dicom_file_read(dicom_file *file, vxm_report *report);
 void dicom_file_free(dicom_file *file);
 
 /* Whether it is a DICOMDIR, the index of the files in its folder. */

@@ -1,11 +1,11 @@
 #include "formats/dicom/grid.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/affine.h"
 #include "base/numbers.h"
 #include "base/report.h"
+#include "formats/common/geometry.h"
 
 /* How far slices may be from an even grid, in steps: without a word, and without resampling. */
 static const double ROUNDING = 0.01, JITTER = 0.1;
@@ -38,7 +38,8 @@ static vxm_status plan_resampling(const read_request *request, const image_list 
     return VXM_OK;
 }
 
-static vxm_status fit_grid(const read_request *request, const image_list *stack, slice_grid *grid) {
+static vxm_status space_slices(const read_request *request, const image_list *stack,
+                               slice_grid *grid) {
     const dicom_image *first = stack->images[0], *last = stack->images[stack->count - 1];
     *grid = (slice_grid){.count = stack->count, .first = first->location};
     if (stack->count == 1) {
@@ -89,16 +90,14 @@ static void check_alignment(const read_request *request, const image_list *stack
                     request->path, worst);
 }
 
-vxm_status geometry_fit(const read_request *request, const image_list *stack, slice_grid *grid,
-                        stored_volume *stored) {
-    TRY(fit_grid(request, stack, grid));
+vxm_status grid_fit(const read_request *request, const image_list *stack, slice_grid *grid,
+                    stored_volume *stored) {
+    TRY(space_slices(request, stack, grid));
     const dicom_image *first = stack->images[0];
     const bool measured = first->pixel_spacing[0] > 0 && first->pixel_spacing[1] > 0;
     const double height = measured ? first->pixel_spacing[0] : 1;
     const double width = measured ? first->pixel_spacing[1] : 1;
-    if (measured)
-        memcpy(stored->info.unit, "mm", sizeof "mm");
-    else if (isnan(request->options->spacing[0]))
+    if (!measured && isnan(request->options->spacing[0]))
         report_note(request->report, "%s: it gives no pixel spacing; --spacing sets one",
                     request->path);
 
@@ -106,15 +105,13 @@ vxm_status geometry_fit(const read_request *request, const image_list *stack, sl
     find_advance(stack, advance);
     check_alignment(request, stack, advance, fmin(width, height));
     const double *across = first->orientation, *down = first->orientation + 3;
-    for (int row = 0; row < 3; row++) {
-        const double entries[4] = {across[row] / length3(across) * width,
-                                   down[row] / length3(down) * height, advance[row] * grid->step,
-                                   first->position[row]};
-        /* DICOM's x and y point to the left and to the back. Adding zero clears a minus zero. */
-        const double to_ras = stored->info.anatomical && row < 2 ? -1 : 1;
-        for (int column = 0; column < 4; column++)
-            stored->info.affine[4 * row + column] = to_ras * entries[column] + 0.0;
-    }
+    geometry_set_axis(stored, 0, across, width / length3(across));
+    geometry_set_axis(stored, 1, down, height / length3(down));
+    geometry_set_axis(stored, 2, advance, grid->step);
+    geometry_set_origin(stored, first->position);
+    if (stored->info.anatomical)
+        geometry_to_ras(stored, "LPS");
+    geometry_set_unit(stored, measured ? "mm" : "");
     /* Under gantry tilt, the slices lie closer together than the third axis is long. */
     if (isnan(request->options->spacing[2]))
         stored->info.spacing[2] = grid->step;

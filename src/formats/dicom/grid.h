@@ -10,5 +10,5 @@ typedef struct {
 } slice_grid;
 
 /* Takes what stack_arrange leaves, and sets the volume's affine and unit. */
-vxm_status geometry_fit(const read_request *request, const image_list *stack, slice_grid *grid,
-                        stored_volume *stored);
+vxm_status grid_fit(const read_request *request, const image_list *stack, slice_grid *grid,
+                    stored_volume *stored);

@@ -67,7 +67,8 @@ static vxm_status choose_type(const dicom_element *element, dicom_file *file, vx
         file->coding >= PIXELS_JPEG)
         file->high_bit = file->bits_stored - 1;
     file->type = integer_sample_type(bits, file->is_signed && !is_mask);
-    file->bytes_in_words = file->big_endian && bits == 8 && strcmp(element->vr, "OW") == 0;
+    file->bytes_in_words =
+        file->endian == VXM_BIG_ENDIAN && bits == 8 && strcmp(element->vr, "OW") == 0;
     return VXM_OK;
 }
 
@@ -143,7 +144,7 @@ static vxm_status locate_items(dicom_cursor *cursor, size_t count, const dicom_i
     for (bool is_offset_table = true;; is_offset_table = false) {
         const uint64_t start = cursor->position;
         dicom_element item;
-        TRY(element_read(cursor, (element_syntax){.implicit = true}, &item, report));
+        TRY(element_read(cursor, IMPLICIT_LITTLE, &item, report));
         if (item.tag == TAG_SEQUENCE_END)
             break;
         if (item.tag != TAG_ITEM)

@@ -41,7 +41,7 @@ static vxm_status read_items(pixel_reader *reader, const dicom_image *image, siz
         TRY(buffer_reserve(&reader->packed, image->size + GROWTH, "a slice", report));
     for (*size = 0; reader->cursor.position < image->offset + image->size;) {
         dicom_element item;
-        TRY(element_read(&reader->cursor, (element_syntax){.implicit = true}, &item, report));
+        TRY(element_read(&reader->cursor, IMPLICIT_LITTLE, &item, report));
         if (item.length > image->size - *size)
             return FAIL(report, VXM_ERROR_FILE, "it changed while it was read; try again");
         TRY(cursor_read(&reader->cursor, reader->packed.bytes + *size, item.length, report));
@@ -101,16 +101,6 @@ static vxm_status read_encapsulated(pixel_reader *reader, const dicom_image *ima
     return VXM_OK;
 }
 
-static void reverse_bytes(uint8_t *values, size_t size, size_t count) {
-    for (uint8_t *value = values; value < values + count * size; value += size) {
-        for (size_t low = 0, high = size - 1; low < high; low++, high--) {
-            const uint8_t kept = value[low];
-            value[low] = value[high];
-            value[high] = kept;
-        }
-    }
-}
-
 /* Unused bits may hold an overlay or noise. Flipping and subtracting the sign bit extends it. */
 static void keep_stored_bits(const dicom_file *file, void *values) {
     const size_t count = dicom_pixel_count(file), size = vxm_type_size(file->type);
@@ -134,9 +124,9 @@ vxm_status pixels_read(pixel_reader *reader, const dicom_image *image, int chann
     TRY(seek(reader, image, report));
     TRY(file->coding == PIXELS_NATIVE ? read_native(reader, image, channel, values, report)
                                       : read_encapsulated(reader, image, channel, values, report));
-    if (file->coding < PIXELS_RLE &&
-        endian_is_swapped(file->big_endian ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN))
-        reverse_bytes(values, vxm_type_size(file->type), dicom_pixel_count(file));
+    const size_t size = vxm_type_size(file->type);
+    if (file->coding < PIXELS_RLE && endian_is_swapped(file->endian))
+        swap_bytes(&size, values, values, dicom_pixel_count(file));
     if (file->bits_stored < file->bits_allocated)
         keep_stored_bits(file, values);
     return VXM_OK;

@@ -31,15 +31,16 @@ static bool decode_segment(const uint8_t *next, const uint8_t *end, size_t count
 /* A segment holds one byte of each of a channel's samples, the highest byte first. */
 static bool decode_channel(const uint8_t *packed, size_t size, size_t channel, size_t sample_size,
                            size_t count, uint8_t *samples) {
-    const size_t segments = size >= HEADER_SIZE ? unsigned_at(packed, 4, false) : 0;
+    const size_t segments = size >= HEADER_SIZE ? unsigned_at(packed, 4, VXM_LITTLE_ENDIAN) : 0;
     if (segments > MAX_SEGMENTS || segments < (channel + 1) * sample_size)
         return false;
     for (size_t byte = 0; byte < sample_size; byte++) {
         const size_t segment = channel * sample_size + byte;
         const uint8_t *entry = packed + 4 * (segment + 1);
-        const size_t start = unsigned_at(entry, 4, false);
-        const size_t end = segment + 1 < segments ? unsigned_at(entry + 4, 4, false) : size;
-        const size_t place = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? byte : sample_size - 1 - byte;
+        const size_t start = unsigned_at(entry, 4, VXM_LITTLE_ENDIAN);
+        const size_t end =
+            segment + 1 < segments ? unsigned_at(entry + 4, 4, VXM_LITTLE_ENDIAN) : size;
+        const size_t place = NATIVE_ENDIAN == VXM_BIG_ENDIAN ? byte : sample_size - 1 - byte;
         if (start < HEADER_SIZE || start > end || end > size ||
             !decode_segment(packed + start, packed + end, count, sample_size, samples + place))
             return false;

@@ -5,6 +5,7 @@
 
 #include "base/affine.h"
 #include "base/report.h"
+#include "formats/common/choices.h"
 
 static int compare_labels(const dicom_image *a, const dicom_image *b, image_label end) {
     int order = strcmp(a->type, b->type);

@@ -3,4 +3,5 @@ target_sources(voxmarch_objects PRIVATE
     guess_dims.c
     guess_type.c
     name.c
-    raw.c)
+    raw.c
+    sidecar.c)

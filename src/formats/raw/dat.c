@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "formats/common/geometry.h"
+#include "formats/common/paths.h"
 #include "formats/data/array.h"
 #include "formats/data/data_files.h"
 #include "formats/data/text_header.h"
@@ -100,6 +101,8 @@ static vxm_status read_described(const read_request *request, stream *in, header
     TRY(read_shape(fields, &shape));
     TRY(place(fields, &shape, stored));
     TRY(header_integers(fields, OFFSET, 1, &source->bytes_to_skip));
+    if (source->bytes_to_skip < SKIP_TO_LAST_BYTES)
+        return header_fail(fields, OFFSET, "at least -1");
     TRY(add_data_file(request, fields->values[DATA_FILE], &source->files));
     source->unwrap = text_ends_with(source->files.paths[0], ".gz");
     return array_read(request, shape, *source, stored);
@@ -110,7 +113,7 @@ static vxm_status read_dat(const read_request *request, stream *in, stored_volum
     data_source source = {.surplus = SURPLUS_REFUSED};
     const vxm_status status = read_described(request, in, &fields, &source, stored);
     header_free(&fields);
-    path_list_free(&source.files);
+    file_list_free(&source.files);
     return status;
 }
 

@@ -76,14 +76,14 @@ static reading try_reading(const busy_spots *spots, vxm_type type, vxm_endian en
         for (const uint8_t *at = spots->at[i]; at < spots->at[i] + WORD; at += size, count++) {
             const double value = element_value(at, type, endian);
             const double step = fabs(element_value(at + size, type, endian) - value);
-            const uint64_t bits = element_bits(at, size, endian);
+            const uint64_t bits = unsigned_at(at, size, endian);
             const bool is_plain_nan = isnan(value) && bits << (80 - 8 * size) == 0;
             not_zero += value != 0;
             found.tiny_share += value != 0 && fabs(value) < 1e-37;
             found.huge_share += !is_plain_nan && !(fabs(value) < 1e20);
             found.mean_step += step;
             found.mean_step_bits +=
-                log2(1 + fabs((double)element_bits(at + size, size, endian) - (double)bits));
+                log2(1 + fabs((double)unsigned_at(at + size, size, endian) - (double)bits));
             found.below_minus_one |= value < -1;
         }
     }

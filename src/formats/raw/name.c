@@ -6,13 +6,10 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/common/words.h"
 
-static bool is_digit(char c) {
-    return c >= '0' && c <= '9';
-}
-
-static bool is_letter(char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+static bool is_letter(char character) {
+    return lower_case(character) >= 'a' && lower_case(character) <= 'z';
 }
 
 /* Reads a run of numbers joined by `separators`, and returns how many it has. */
@@ -42,7 +39,7 @@ static bool find_dims(const char *name, const char *separators, bool after_lette
         if (!is_digit(*cursor)) {
             cursor++;
         } else if (!after_letters && cursor > name && is_letter(cursor[-1])) {
-            cursor += strspn(cursor, "0123456789");
+            cursor += strspn(cursor, DIGITS);
         } else if (read_run(&cursor, separators, run) == 3) {
             memcpy(dims, run, sizeof run);
             found = true;

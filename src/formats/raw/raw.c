@@ -100,11 +100,9 @@ static vxm_status fail_with_guesses(const char *problem, const raw_guesses *gues
 
 /* The usual type whose voxels would fill the file exactly, if there is one. */
 static vxm_type type_that_fills(const raw_file *raw) {
-    static const vxm_type usual[] = {VXM_UINT8, VXM_UINT16, VXM_FLOAT32, VXM_FLOAT64};
-    for (size_t i = 0; i < COUNT_OF(usual) && !raw->longer; i++)
-        if (bytes_needed(&raw->shape, usual[i]) == raw->length)
-            return usual[i];
-    return VXM_TYPE_AUTO;
+    const double bytes = (double)raw->length - (double)known_offset(&raw->shape);
+    return raw->longer ? VXM_TYPE_AUTO
+                       : usual_sample_type(bytes / (double)voxel_count(raw->shape.dims));
 }
 
 static vxm_status fail_to_fit(const raw_file *raw) {

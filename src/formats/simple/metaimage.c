@@ -67,10 +67,6 @@ static bool is_local(const char *name) {
     return word_is_among(name, "LOCAL");
 }
 
-static bool is_list(const char *name) {
-    return strncasecmp(name, "LIST", 4) == 0 && strchr(" \t", name[4]);
-}
-
 /* The data, or a list of its files, follows the ElementDataFile line at once. */
 static vxm_status read_fields(header *fields, stream *in) {
     char chars[HEADER_LINE_SIZE];
@@ -80,7 +76,7 @@ static vxm_status read_fields(header *fields, stream *in) {
         if (value)
             TRY(header_set(fields, line, value));
         const char *name = fields->values[DATA_FILE];
-        if (name && (is_local(name) || is_list(name)))
+        if (name && (is_local(name) || is_file_list(name)))
             break;
     }
     TRY(in->status);
@@ -156,8 +152,8 @@ static double files_needed(const metaimage *file, int axes_in_each) {
 
 static vxm_status find_data_files(metaimage *file, stream *in) {
     char *name = file->fields.values[DATA_FILE];
-    path_list *files = &file->source.files;
-    if (is_list(name)) { /* perhaps "LIST 2D" */
+    file_list *files = &file->source.files;
+    if (is_file_list(name)) { /* perhaps "LIST 2D" */
         const char *axes = strpbrk(name, "123456789");
         TRY(add_listed_files(file->request, in, files));
         return check_file_count((double)files->count,
@@ -165,7 +161,7 @@ static vxm_status find_data_files(metaimage *file, stream *in) {
                                 in->report);
     }
     const char *percent = strchr(name, '%');
-    if (!percent || !percent[1] || !strchr("diu", percent[1 + strspn(percent + 1, "0123456789.")]))
+    if (!percent || !percent[1] || !strchr("diu", percent[1 + strspn(percent + 1, DIGITS ".")]))
         return add_data_file(file->request, name, files);
     int64_t numbers[3] = {1}; /* the first, the last and the step */
     const int count = cut_last_integers(name, 3, numbers);
@@ -214,7 +210,7 @@ static vxm_status read_metaimage(const read_request *request, stream *in, stored
     metaimage file = {.request = request, .fields = {.keys = KEYS, .report = request->report}};
     const vxm_status status = read_described(&file, in, stored);
     header_free(&file.fields);
-    path_list_free(&file.source.files);
+    file_list_free(&file.source.files);
     return status;
 }
 

@@ -53,17 +53,19 @@ static bool is_plausible(const mrc_header *mrc) {
 /* Old writers leave the machine stamp blank or wrong, so the numbers have the last word. */
 static void choose_endian(mrc_header *mrc) {
     const bool says_big = mrc->bytes[4 * MACHINE_STAMP] == 0x11;
+    const vxm_endian stamped = says_big ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
+    mrc->endian = stamped;
+    if (is_plausible(mrc))
+        return;
     mrc->endian = says_big ? VXM_LITTLE_ENDIAN : VXM_BIG_ENDIAN;
-    const vxm_endian other = mrc->endian;
-    const bool other_fits = is_plausible(mrc);
-    mrc->endian = says_big ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
-    if (other_fits && !is_plausible(mrc))
-        mrc->endian = other;
+    if (!is_plausible(mrc))
+        mrc->endian = stamped;
 }
 
 /* The standard says signed, but IMOD and older programs write unsigned bytes too. */
 static bool bytes_are_signed(const mrc_header *mrc) {
-    if (integer(mrc, IMOD_STAMP) == 1146047817)
+    const int imod = 0x444f4d49; /* its name, as a little-endian number */
+    if (integer(mrc, IMOD_STAMP) == imod)
         return integer(mrc, IMOD_FLAGS) & 1;
     return !(real(mrc, LOWEST) >= 0 && real(mrc, HIGHEST) > INT8_MAX);
 }

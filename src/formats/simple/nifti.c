@@ -5,8 +5,8 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/common/geometry.h"
+#include "formats/common/paths.h"
 #include "formats/data/array.h"
-#include "formats/data/data_files.h"
 
 /* The two versions have the same fields, in other places and widths. */
 typedef struct {
@@ -70,7 +70,7 @@ static double real(const nifti_header *nifti, size_t offset, int index) {
 /* The first field is the header's size, which gives away its version and its byte order. */
 static bool identify(nifti_header *nifti) {
     for (nifti->endian = VXM_LITTLE_ENDIAN; nifti->endian <= VXM_BIG_ENDIAN; nifti->endian++) {
-        const uint64_t size = element_bits(nifti->bytes, 4, nifti->endian);
+        const uint64_t size = unsigned_at(nifti->bytes, 4, nifti->endian);
         if (size != VERSION_1.size && size != VERSION_2.size)
             continue;
         nifti->layout = size == VERSION_1.size ? &VERSION_1 : &VERSION_2;
@@ -235,12 +235,13 @@ static vxm_status describe_data(const read_request *request, const nifti_header 
     if (!nifti->is_pair)
         return VXM_OK;
     char image[PATH_MAX];
-    if (!find_with_ending(request->path, ".img", image))
+    TRY(find_with_ending(request->path, ".img", image, request->report));
+    if (!*image)
         return FAIL(request->report, VXM_ERROR_FILE,
                     "its data file, of the same name but ending in .img, is missing; put it beside "
                     "the header");
     source->unwrap = text_ends_with(image, ".gz");
-    return path_list_add(&source->files, image, request->report);
+    return file_list_add(&source->files, image, request->report);
 }
 
 static vxm_status read_header(const char *path, stream *in, nifti_header *nifti) {
@@ -266,7 +267,7 @@ static vxm_status read_nifti(const read_request *request, stream *in, stored_vol
     vxm_status status = describe_data(request, &nifti, &source);
     if (status == VXM_OK)
         status = array_read(request, shape, source, stored);
-    path_list_free(&source.files);
+    file_list_free(&source.files);
     TRY(status);
 
     (nifti.is_analyze ? place_analyze : place_nifti)(request, &nifti, stored);

@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/common/words.h"
 #include "formats/data/array.h"
 
 static const char MAGIC[] = "\x93NUMPY";
@@ -51,7 +52,7 @@ static int read_sizes(const char *cursor, int64_t sizes[MOST_AXES]) {
     int count = 0;
     if (!text_skip_one_of(&cursor, "("))
         return 0;
-    while (count < MOST_AXES && *cursor >= '0' && *cursor <= '9') {
+    while (count < MOST_AXES && is_digit(*cursor)) {
         char *end;
         sizes[count++] = strtoll(cursor, &end, 10);
         cursor = end + (*end == 'L');
@@ -90,7 +91,7 @@ static vxm_status read_npy(const read_request *request, stream *in, stored_volum
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "it is no .npy file of version 1 to 3; write it with numpy.save");
     const size_t width = stream_read(in, length_bytes, version == 1 ? 2 : 4);
-    const uint64_t length = element_bits(length_bytes, width, VXM_LITTLE_ENDIAN);
+    const uint64_t length = unsigned_at(length_bytes, width, VXM_LITTLE_ENDIAN);
     if (length >= LONGEST_HEADER)
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "its header is past the limit of 64 KiB; save a plain array of numbers");

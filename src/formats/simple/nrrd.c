@@ -5,6 +5,8 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/common/geometry.h"
+#include "formats/common/paths.h"
+#include "formats/common/units.h"
 #include "formats/data/array.h"
 #include "formats/data/data_files.h"
 #include "formats/data/text_header.h"
@@ -73,9 +75,8 @@ typedef struct {
 
 /* Whether a blank line ends the header, or was only left between two of its fields. */
 static bool field_follows(const header *fields, stream *in) {
-    const size_t available = stream_buffer(in);
-    char next[64] = "";
-    strncat(next, (const char *)in->window + in->next, min_size(available, sizeof next - 1));
+    char next[64];
+    stream_peek_text(in, next, sizeof next);
     char *name = next + strspn(next, "\r\n");
     return header_split(name, ':') &&
            (header_find(fields, name) >= 0 || word_is_among(name, UNUSED_KEYS));
@@ -102,8 +103,7 @@ static vxm_status read_field(nrrd *file, char *line) {
 }
 
 static bool lists_files(const nrrd *file) {
-    const char *value = file->fields.values[DATA_FILE];
-    return value && strncasecmp(value, "LIST", 4) == 0 && strchr(" \t", value[4]);
+    return is_file_list(file->fields.values[DATA_FILE]);
 }
 
 static vxm_status read_fields(nrrd *file, stream *in) {
@@ -218,7 +218,7 @@ static vxm_status read_axes(nrrd *file, double *spacings) {
 static vxm_status place_by_spacings(const nrrd *file, const double *spacings,
                                     stored_volume *stored) {
     const array_shape *shape = &file->shape;
-    double mins[MAX_ARRAY_AXES] = {0}, maxs[MAX_ARRAY_AXES] = {0}, first_unit = 0;
+    double mins[MAX_ARRAY_AXES] = {0}, maxs[MAX_ARRAY_AXES] = {0};
     TRY(header_numbers(&file->fields, AXIS_MINS, shape->axis_count, mins));
     TRY(header_numbers(&file->fields, AXIS_MAXS, shape->axis_count, maxs));
     for (int axis = 0, placed = 0; axis < shape->axis_count; axis++) {
@@ -230,12 +230,10 @@ static vxm_status place_by_spacings(const nrrd *file, const double *spacings,
         const bool from_ends = !isnormal(spacings[axis]) && file->fields.values[AXIS_MAXS];
         const double spacing =
             spacing_or_one(from_ends ? (maxs[axis] - mins[axis]) / steps : spacings[axis]);
-        const double unit = geometry_unit_length(axis_word(&file->fields, UNITS, axis, word));
-        if (placed == 0) {
-            first_unit = unit;
-            geometry_set_unit(stored, word);
-        }
-        const double scale = unit > 0 && first_unit > 0 ? unit / first_unit : 1;
+        const char *unit = axis_word(&file->fields, UNITS, axis, word);
+        if (placed == 0)
+            geometry_set_unit(stored, unit);
+        const double scale = unit_factor(unit, stored->info.unit);
         stored->info.affine[5 * placed] = spacing * scale;
         if (file->fields.values[AXIS_MINS] && isfinite(mins[axis]))
             stored->info.affine[4 * placed + 3] = (mins[axis] + !on_nodes * spacing / 2) * scale;
@@ -267,12 +265,10 @@ static void scale_row(stored_volume *stored, int row, double factor) {
 
 static void apply_space_units(const header *fields, stored_volume *stored) {
     char word[32];
-    const double first = geometry_unit_length(axis_word(fields, SPACE_UNITS, 0, word));
-    geometry_set_unit(stored, word);
-    for (int row = 1; row < 3 && first > 0; row++) {
-        const double unit = geometry_unit_length(axis_word(fields, SPACE_UNITS, row, word));
-        scale_row(stored, row, unit > 0 ? unit / first : 1);
-    }
+    geometry_set_unit(stored, axis_word(fields, SPACE_UNITS, 0, word));
+    for (int row = 1; row < 3; row++)
+        scale_row(stored, row,
+                  unit_factor(axis_word(fields, SPACE_UNITS, row, word), stored->info.unit));
 }
 
 static vxm_status place(const nrrd *file, const double *spacings, stored_volume *stored) {
@@ -317,7 +313,7 @@ static double files_needed(const array_shape *shape, int64_t axes, double named)
 
 static vxm_status find_data_files(nrrd *file, stream *in) {
     char *name = file->fields.values[DATA_FILE];
-    path_list *files = &file->source.files;
+    file_list *files = &file->source.files;
     int64_t numbers[4], axes = file->shape.axis_count - 1;
     if (lists_files(file)) {
         cut_last_integers(name, 1, &axes);
@@ -383,7 +379,7 @@ static vxm_status read_nrrd(const read_request *request, stream *in, stored_volu
     nrrd file = {.request = request, .fields = {.keys = KEYS, .report = request->report}};
     const vxm_status status = read_described(&file, in, stored);
     header_free(&file.fields);
-    path_list_free(&file.source.files);
+    file_list_free(&file.source.files);
     return status;
 }
 

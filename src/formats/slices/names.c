@@ -5,6 +5,8 @@
 
 #include "base/numbers.h"
 #include "formats/common/choices.h"
+#include "formats/common/paths.h"
+#include "formats/common/words.h"
 
 /* Endings of what lies beside slices, and of formats that are no slices of ours. */
 static const char *const OTHER_ENDINGS[] = {

@@ -1,7 +1,9 @@
 /* A PNG file as a slice. */
 #pragma once
 
-#include "formats/tiff/pages.h"
+#include "base/buffer.h"
+#include "base/input.h"
+#include "formats/common/page_shape.h"
 
 bool has_png_signature(const uint8_t head[8]);
 

@@ -7,10 +7,9 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
-#include "formats/common/folder.h"
+#include "formats/common/samples.h"
+#include "formats/common/words.h"
 #include "formats/raw/name.h"
-
-static const vxm_type USUAL_TYPES[] = {VXM_UINT8, VXM_UINT16, VXM_FLOAT32, VXM_FLOAT64};
 
 /* A slice's name gives two sizes, as in "slice7_512x512.raw". */
 static void sizes_from_name(const char *name, int64_t dims[2]) {
@@ -48,12 +47,11 @@ static vxm_status fail_with_squares(const raw_slice_shape *shape, size_t file_co
     char likely[256];
     text_builder text = text_begin(likely, sizeof likely);
     const uint64_t bytes = shape->file_size - min_size(shape->offset, shape->file_size);
-    for (size_t i = 0; i < COUNT_OF(USUAL_TYPES); i++) {
-        const size_t size = vxm_type_size(USUAL_TYPES[i]);
+    for (size_t size = 1; size <= sizeof(double); size *= 2) {
         const uint64_t side = (uint64_t)round(sqrt((double)bytes / (double)size));
         if (side > 0 && side * side * size == bytes)
             text_append(&text, "\n  --dims %" PRIu64 "x%" PRIu64 "x%zu --type %s", side, side,
-                        file_count, vxm_type_name(USUAL_TYPES[i]));
+                        file_count, vxm_type_name(usual_sample_type((double)size)));
     }
     return FAIL(report, VXM_ERROR_SHAPE,
                 "its files are not DICOM, TIFF or PNG, and nothing says what shape a raw slice of "
@@ -63,10 +61,7 @@ static vxm_status fail_with_squares(const raw_slice_shape *shape, size_t file_co
 
 static void guess_type(const read_request *request, raw_slice_shape *shape) {
     const double voxels = (double)shape->width * (double)shape->height * (double)shape->depth;
-    for (size_t i = 0; i < COUNT_OF(USUAL_TYPES); i++)
-        if (voxels * (double)vxm_type_size(USUAL_TYPES[i]) ==
-            (double)shape->file_size - (double)shape->offset)
-            shape->type = USUAL_TYPES[i];
+    shape->type = usual_sample_type(((double)shape->file_size - (double)shape->offset) / voxels);
     if (shape->type)
         report_note(request->report, "%s: guessed --type %s from the files' size", request->path,
                     vxm_type_name(shape->type));

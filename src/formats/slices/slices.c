@@ -4,7 +4,9 @@
 #include "base/numbers.h"
 #include "base/text.h"
 #include "formats/common/budget.h"
+#include "formats/common/choices.h"
 #include "formats/common/jobs.h"
+#include "formats/common/paths.h"
 #include "formats/slices/names.h"
 #include "formats/slices/png_slice.h"
 #include "formats/slices/raw_slices.h"
@@ -161,7 +163,7 @@ static vxm_status load_png_slices(slice_load *load, const input_file *first) {
 static vxm_status load_stack_as_frame(const slice_load *load, const tiff_stack *first) {
     const read_request *request = load->request;
     const size_t count = load->files->count, frame = (size_t)request->options->frame;
-    if (first->layout.sizes[AXIS_TIME] > 1)
+    if (first->layout.sizes[PLANE_TIME] > 1)
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "it holds %zu time series; name one of the files", count);
     if (frame >= count)
@@ -173,7 +175,7 @@ static vxm_status load_stack_as_frame(const slice_load *load, const tiff_stack *
     options.frame = 0;
     options.series = -1;
     const read_request inner = {load->files->paths[frame], &options, request->report};
-    const vxm_status status = TIFF_FORMAT.read(&inner, load->stored);
+    const vxm_status status = read_tiff(&inner, load->stored);
     load->stored->info.frames = (int)count;
     return about_file(load, frame, status, request->report);
 }
@@ -240,9 +242,13 @@ static vxm_status read_slices(const read_request *request, stored_volume *stored
     return status;
 }
 
-static bool matches_content(const format_probe *probe) {
-    return probe->is_folder || has_png_signature(probe->head);
+static bool is_folder_or_png(const format_probe *probe) {
+    return probe->folder || has_png_signature(probe->head);
 }
 
 const volume_format SLICES_FORMAT = {
-    .name = "slices", .matches_content = matches_content, .endings = ".png", .read = read_slices};
+    .name = "slices",
+    .matches_content = is_folder_or_png,
+    .endings = ".png",
+    .read = read_slices,
+};

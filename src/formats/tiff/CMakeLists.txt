@@ -3,6 +3,7 @@ target_sources(voxmarch_objects PRIVATE
     ome.c
     ome_planes.c
     ome_xml.c
+    stack.c
     tiff.c)
 
 # libtiff is not linked, but loaded by this name when a TIFF file is met.

@@ -6,45 +6,21 @@
 #include "base/json.h"
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/common/units.h"
+#include "formats/common/words.h"
 #include "volume/stored.h"
 
 enum { MAX_SHAPE_AXES = 16 };
 
-static const struct {
-    const char *name, *other_names;
-    double metres;
-} UNITS[] = {
-    {"pm", "", 1e-12},
-    {"Å", "|\xc5|\u212b|\\u00C5|\\u212B|A|angstrom|angstroms|", 1e-10},
-    {"nm", "|nanometer|nanometers|nanometre|", 1e-9},
-    {"µm", "|\xb5m|\u03bcm|\\u00B5m|\\u03BCm|um|micron|microns|micrometer|micrometre|", 1e-6},
-    {"mm", "|millimeter|millimeters|millimetre|", 1e-3},
-    {"cm", "|centimeter|centimeters|centimetre|", 1e-2},
-    {"in", "|inch|inches|", 0.0254},
-    {"m", "|meter|meters|metre|", 1},
-    {"km", "", 1e3},
-    {"", "|pixel|pixels|reference frame|", 0},
-};
-
+/* A unit that is not known keeps its name. */
 voxel_length length_in(double size, const char *unit) {
-    char listed[64];
-    text_builder text = text_begin(listed, sizeof listed);
-    text_append(&text, "|%s|", unit);
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
-        if (strcasestr(UNITS[i].other_names, listed))
-            unit = UNITS[i].name;
     voxel_length length = {.size = fabs(size) > 1e-30 && fabs(size) < 1e30 ? size : 0};
-    text = text_begin(length.unit, sizeof length.unit);
-    text_append(&text, "%s", unit);
+    const char *symbol = unit_named(unit).symbol;
+    text_builder text = text_begin(length.unit, sizeof length.unit);
+    if (!word_is_among(unit, "pixel|pixels|reference frame"))
+        text_append(&text, "%s", *symbol ? symbol : unit);
     vxm_make_printable(length.unit);
     return length;
-}
-
-static double metres_in(const char *unit) {
-    for (size_t i = 0; i < COUNT_OF(UNITS); i++)
-        if (strcmp(UNITS[i].name, unit) == 0)
-            return UNITS[i].metres;
-    return 0;
 }
 
 void layout_spacing(const stack_layout *layout, double spacing[3]) {
@@ -52,24 +28,23 @@ void layout_spacing(const stack_layout *layout, double spacing[3]) {
     spacing[0] = x->size != 0 ? x->size : 1;
     for (int axis = 1; axis < 3; axis++) {
         const voxel_length *length = &layout->spacing[axis];
-        const double from = metres_in(length->unit), to = metres_in(x->unit);
-        const double factor = from > 0 && to > 0 ? from / to : 1;
+        const double factor = unit_factor(length->unit, x->unit);
         spacing[axis] = length->size != 0 ? length->size * factor : fabs(spacing[0]);
     }
 }
 
 stack_layout layout_begin(void) {
     return (stack_layout){
-        .sizes = {1, 1, 1}, .order = {AXIS_CHANNEL, AXIS_Z, AXIS_TIME}, .slope = 1};
+        .sizes = {1, 1, 1}, .order = {PLANE_CHANNEL, PLANE_Z, PLANE_TIME}, .slope = 1};
 }
 
 bool layout_size_fits(double size) {
     return size >= 1 && size <= MAX_AXIS_VOXELS && size == floor(size);
 }
 
-int64_t layout_plane_at(const stack_layout *layout, const int64_t place[AXIS_COUNT]) {
+int64_t layout_plane_at(const stack_layout *layout, const int64_t place[PLANE_AXES]) {
     int64_t plane = 0;
-    for (int i = AXIS_COUNT - 1; i >= 0; i--)
+    for (int i = PLANE_AXES - 1; i >= 0; i--)
         plane = plane * layout->sizes[layout->order[i]] + place[layout->order[i]];
     return plane;
 }
@@ -98,12 +73,8 @@ static imagej_text imagej_value(const char *description, const char *key) {
 /* Leaves `*number` as it is if the key is absent. */
 static vxm_status imagej_number(const char *description, const char *key, double *number,
                                 vxm_report *report) {
-    imagej_text value = imagej_value(description, key);
-    char *comma = strchr(value.chars, ',');
-    if (comma)
-        *comma = '.';
-    const char *cursor = value.chars;
-    if (*cursor && (!text_read_number(&cursor, number) || *cursor || !isfinite(*number)))
+    const imagej_text value = imagej_value(description, key);
+    if (*value.chars && (!parse_numbers(value.chars, 1, number) || !isfinite(*number)))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its ImageJ description has %s=%s, which is not a number; save it again", key,
                     value.chars);
@@ -123,8 +94,8 @@ static vxm_status imagej_sizes(const char *description, stack_layout *layout, vx
     }
     /* Like ImageJ, take counts that do not multiply to the number of images for a plain stack. */
     const bool plain = !isnan(sizes[3]) && sizes[0] * sizes[1] * sizes[2] != sizes[3];
-    for (plane_axis axis = 0; axis < AXIS_COUNT; axis++)
-        layout->sizes[axis] = (int64_t)(!plain ? sizes[axis] : axis == AXIS_Z ? sizes[3] : 1);
+    for (plane_axis axis = 0; axis < PLANE_AXES; axis++)
+        layout->sizes[axis] = (int64_t)(!plain ? sizes[axis] : axis == PLANE_Z ? sizes[3] : 1);
     layout->declared = layout->may_run_on = true;
     return VXM_OK;
 }
@@ -136,7 +107,7 @@ static vxm_status read_imagej(const tiff_index *index, stack_layout *layout, vxm
 
     /* ImageJ leaves out a spacing of 1. */
     double sizes[3] = {1 / index->resolution[0], 1 / index->resolution[1],
-                       layout->sizes[AXIS_Z] > 1};
+                       layout->sizes[PLANE_Z] > 1};
     TRY(imagej_number(description, "spacing", &sizes[2], report));
     for (int axis = 0; axis < 3; axis++)
         layout->spacing[axis] =
@@ -152,28 +123,27 @@ static vxm_status read_imagej(const tiff_index *index, stack_layout *layout, vxm
 
 /* The axis that tifffile's letter names, or else the first that is free of z, time and channel. */
 static plane_axis axis_for(int letter, const char *letters, const stack_layout *layout) {
-    static const plane_axis axes[] = {AXIS_Z, AXIS_TIME, AXIS_CHANNEL};
+    static const plane_axis axes[] = {PLANE_Z, PLANE_TIME, PLANE_CHANNEL};
     for (size_t i = 0; i < COUNT_OF(axes); i++) {
         const bool is_for_it =
             strchr("ZTC", letter) ? letter == "ZTC"[i] : !strchr(letters, "ZTC"[i]);
         if (is_for_it && layout->sizes[axes[i]] == 1)
             return axes[i];
     }
-    return AXIS_COUNT;
+    return PLANE_AXES;
 }
 
 /* tifffile gives an array's shape, the slowest axis first, and perhaps a letter for each axis. */
 static bool read_array_shape(const json_object *root, const page_shape *page,
                              stack_layout *layout) {
     const json_object *shape = json_member(root, "shape", json_type_array);
-    json_object *axes = json_member(root, "axes", json_type_string);
-    const size_t rank = shape ? json_object_array_length(shape) : 0;
-    const char *letters = axes ? json_object_get_string(axes) : "";
+    const size_t rank = json_length(shape);
+    const char *letters = json_text(root, "axes", "");
     const double page_samples = (double)page->width * (double)page->height * page->samples;
     double within_page = 1;
     int ordered = 0;
     for (size_t i = rank; i-- > 0 && rank <= MAX_SHAPE_AXES;) {
-        const double size = json_number(json_object_array_get_idx(shape, i));
+        const double size = json_number(json_item(shape, i));
         if (!layout_size_fits(size))
             return false;
         if (within_page < page_samples || size == 1) {
@@ -182,27 +152,30 @@ static bool read_array_shape(const json_object *root, const page_shape *page,
         }
         const plane_axis axis =
             axis_for(strlen(letters) == rank ? letters[i] : 'Q', letters, layout);
-        if (axis == AXIS_COUNT)
+        if (axis == PLANE_AXES)
             return false;
         layout->sizes[axis] = (int64_t)size;
         layout->order[ordered++] = axis;
     }
-    for (plane_axis axis = 0; axis < AXIS_COUNT; axis++)
+    for (plane_axis axis = 0; axis < PLANE_AXES; axis++)
         if (layout->sizes[axis] == 1)
             layout->order[ordered++] = axis;
-    layout->may_run_on = json_object_get_boolean(json_member(root, "truncated", json_type_boolean));
+    layout->may_run_on = json_is_on(root, "truncated");
     return within_page == page_samples;
 }
 
 /* Files that were written page by page describe only their first page, and are plain stacks. */
-static void read_tifffile(const tiff_index *index, stack_layout *layout) {
-    json_object *root = json_tokener_parse(index->description);
+static vxm_status read_tifffile(const tiff_index *index, stack_layout *layout, vxm_report *report) {
+    json_object *root = NULL; /* as it stays if the description is not JSON after all */
+    if (json_parse(index->description, &root, NULL) == VXM_ERROR_MEMORY)
+        return FAIL_OUT_OF_MEMORY(report);
     stack_layout shaped = *layout;
     shaped.declared = true;
     if (read_array_shape(root, &index->pages[0].shape, &shaped) &&
         (shaped.may_run_on || layout_plane_count(&shaped) == (int64_t)index->page_count))
         *layout = shaped;
     json_object_put(root);
+    return VXM_OK;
 }
 
 vxm_status layout_from_description(const tiff_index *index, stack_layout *layout,
@@ -213,7 +186,5 @@ vxm_status layout_from_description(const tiff_index *index, stack_layout *layout
     /* Other writers give a printer's resolution, if any. It still tells a pixel's proportions. */
     if (index->resolution[0] > 0 && index->resolution[1] > 0)
         layout->spacing[1] = length_in(index->resolution[0] / index->resolution[1], "");
-    if (index->description[0] == '{')
-        read_tifffile(index, layout);
-    return VXM_OK;
+    return index->description[0] == '{' ? read_tifffile(index, layout, report) : VXM_OK;
 }

@@ -3,7 +3,7 @@
 
 #include "formats/tiff/pages.h"
 
-typedef enum { AXIS_Z, AXIS_CHANNEL, AXIS_TIME, AXIS_COUNT } plane_axis;
+typedef enum { PLANE_Z, PLANE_CHANNEL, PLANE_TIME, PLANE_AXES } plane_axis;
 
 typedef struct {
     double size;   /* 0 if unknown */
@@ -11,8 +11,8 @@ typedef struct {
 } voxel_length;
 
 typedef struct {
-    int64_t sizes[AXIS_COUNT];
-    plane_axis order[AXIS_COUNT]; /* the fastest first */
+    int64_t sizes[PLANE_AXES];
+    plane_axis order[PLANE_AXES]; /* the fastest first */
     bool declared;                /* if not, each page is a slice */
     bool may_run_on;              /* the planes may all follow the first, without directories */
     voxel_length spacing[3];
@@ -36,7 +36,7 @@ static inline int64_t layout_plane_count(const stack_layout *layout) {
     return layout->sizes[0] * layout->sizes[1] * layout->sizes[2];
 }
 
-int64_t layout_plane_at(const stack_layout *layout, const int64_t place[AXIS_COUNT]);
+int64_t layout_plane_at(const stack_layout *layout, const int64_t place[PLANE_AXES]);
 
 /* The voxel's size in x's unit. What is unknown along y or z is taken from x. */
 void layout_spacing(const stack_layout *layout, double spacing[3]);

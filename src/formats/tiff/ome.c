@@ -8,22 +8,6 @@
 
 enum { MAX_COMPANION_BYTES = 256 << 20 };
 
-bool is_ome(const char *description) {
-    return description[strspn(description, " \t\r\n\xef\xbb\xbf")] == '<' &&
-           (strstr(description, "<OME") || strstr(description, ":OME "));
-}
-
-void ome_free(ome_document *document) {
-    for (size_t i = 0; i < document->image_count; i++) {
-        for (size_t k = 0; k < document->images[i].block_count; k++)
-            free(document->images[i].blocks[k].file_name);
-        free(document->images[i].blocks);
-    }
-    free(document->images);
-    free(document->companion);
-    *document = (ome_document){0};
-}
-
 /* The files of a set share a folder, so any folder in the name is the writer's. */
 char *ome_path_beside(const char *path, const char *name) {
     const char *backslash = strrchr(name, '\\');
@@ -108,7 +92,7 @@ vxm_status ome_read(const tiff_library *library, const char *path, const tiff_in
 static void describe_image(const void *context, size_t index, text_builder *text) {
     const ome_image *image = &((const ome_document *)context)->images[index];
     text_append(text, "%" PRId64 "x%" PRId64 "x%" PRId64, image->width, image->height,
-                image->layout.sizes[AXIS_Z]);
+                image->layout.sizes[PLANE_Z]);
     if (*image->name)
         text_append(text, ", \"%s\"", image->name);
 }

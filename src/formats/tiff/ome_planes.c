@@ -30,14 +30,14 @@ static vxm_status list_other_file(const plane_search *search, const char *name, 
 static vxm_status place_block(const plane_search *search, const ome_block *block, other_file *other,
                               tiff_plane *planes, stored_volume *stored, vxm_report *report) {
     const stack_layout *layout = search->layout;
-    for (plane_axis axis = 0; axis < AXIS_COUNT; axis++)
+    for (plane_axis axis = 0; axis < PLANE_AXES; axis++)
         if (block->first[axis] >= layout->sizes[axis])
             return VXM_OK;
     /* Slice z is plane base + z * stride of the block. */
     const int64_t base = layout_plane_at(layout, (int64_t[]){0, search->channel, search->frame}) -
                          layout_plane_at(layout, block->first);
     const int64_t stride = layout_plane_at(layout, (int64_t[]){1, 0, 0});
-    for (int64_t z = base < 0 ? (stride - 1 - base) / stride : 0; z < layout->sizes[AXIS_Z]; z++) {
+    for (int64_t z = base < 0 ? (stride - 1 - base) / stride : 0; z < layout->sizes[PLANE_Z]; z++) {
         const int64_t plane = base + z * stride;
         if (block->count >= 0 && plane >= block->count)
             break;
@@ -68,11 +68,11 @@ vxm_status ome_find_planes(const plane_search *search, tiff_plane *planes, store
     free(other.path);
     tiff_index_free(&other.index);
     TRY(status);
-    for (int64_t z = 0; z < search->layout->sizes[AXIS_Z]; z++)
+    for (int64_t z = 0; z < search->layout->sizes[PLANE_Z]; z++)
         if (planes[z].page.directory == 0)
             return FAIL(report, VXM_ERROR_FORMAT,
                         "its OME-XML promises %" PRId64 " slices, but no page holds slice %" PRId64
                         " of this channel and frame; export it again, or choose another",
-                        search->layout->sizes[AXIS_Z], z);
+                        search->layout->sizes[PLANE_Z], z);
     return VXM_OK;
 }

@@ -1,11 +1,30 @@
-/* The few elements of OME-XML that place planes, read with expat. */
+#include "formats/tiff/ome_xml.h"
+
 #include <limits.h>
 #include <string.h>
 
 #include "base/text.h"
 #include "formats/common/list.h"
 #include "formats/common/optional.h"
-#include "formats/tiff/ome.h"
+#include "formats/common/words.h"
+#include "formats/common/xml.h"
+#include "volume/stored.h"
+
+bool is_ome(const char *description) {
+    return description[strspn(description, " \t\r\n\xef\xbb\xbf")] == '<' &&
+           (strstr(description, "<OME") || strstr(description, ":OME "));
+}
+
+void ome_free(ome_document *document) {
+    for (size_t i = 0; i < document->image_count; i++) {
+        for (size_t k = 0; k < document->images[i].block_count; k++)
+            free(document->images[i].blocks[k].file_name);
+        free(document->images[i].blocks);
+    }
+    free(document->images);
+    free(document->companion);
+    *document = (ome_document){0};
+}
 
 #ifdef VOXMARCH_EXPAT
 #include <expat.h>
@@ -28,30 +47,16 @@ static const char *local_name(const char *name) {
     return colon ? colon + 1 : name;
 }
 
-static const char *attribute(const char **attributes, const char *name, const char *otherwise) {
-    for (; attributes[0]; attributes += 2)
-        if (strcmp(attributes[0], name) == 0)
-            return attributes[1];
-    return otherwise;
-}
-
-/* NaN unless it is all one number, with a decimal point or comma. */
+/* NaN unless it is all one number. */
 static double number_in(const char *text) {
-    char digits[64];
-    text_builder copy = text_begin(digits, sizeof digits);
-    text_append(&copy, "%s", text);
-    char *comma = strchr(digits, ',');
-    if (comma)
-        *comma = '.';
-    const char *cursor = digits;
     double value;
-    return text_read_number(&cursor, &value) && !cursor[strspn(cursor, " ")] ? value : NAN;
+    return parse_numbers(text, 1, &value) ? value : NAN;
 }
 
 /* Leaves `*count` as it is if the attribute is absent. */
 static vxm_status read_count(const char **attributes, const char *name, int lowest, int64_t *count,
                              vxm_report *report) {
-    const char *text = attribute(attributes, name, NULL);
+    const char *text = xml_attribute(attributes, name, NULL);
     if (!text)
         return VXM_OK;
     const double value = number_in(text);
@@ -64,7 +69,7 @@ static vxm_status read_count(const char **attributes, const char *name, int lowe
 }
 
 static vxm_status read_order(const char *order, stack_layout *layout, vxm_report *report) {
-    for (plane_axis axis = 0; axis < AXIS_COUNT; axis++) {
+    for (plane_axis axis = 0; axis < PLANE_AXES; axis++) {
         const char *letter = strchr(order, "ZCT"[axis]);
         if (strlen(order) != 5 || strncmp(order, "XY", 2) != 0 || !letter)
             return FAIL(report, VXM_ERROR_FORMAT,
@@ -84,13 +89,13 @@ static vxm_status read_pixels(const char **attributes, ome_image *image, vxm_rep
     TRY(read_count(attributes, "SizeY", 1, &image->height, report));
     for (int axis = 0; axis < 3; axis++) {
         TRY(read_count(attributes, sizes[axis], 1, &image->layout.sizes[axis], report));
-        const double size = number_in(attribute(attributes, lengths[axis][0], ""));
+        const double size = number_in(xml_attribute(attributes, lengths[axis][0], ""));
         if (size > 0)
             image->layout.spacing[axis] =
-                length_in(size, attribute(attributes, lengths[axis][1], "µm"));
+                length_in(size, xml_attribute(attributes, lengths[axis][1], "µm"));
     }
     image->layout.declared = true;
-    return read_order(attribute(attributes, "DimensionOrder", "XYZCT"), &image->layout, report);
+    return read_order(xml_attribute(attributes, "DimensionOrder", "XYZCT"), &image->layout, report);
 }
 
 static vxm_status begin_image(ome_parser *state, const char **attributes) {
@@ -102,7 +107,7 @@ static vxm_status begin_image(ome_parser *state, const char **attributes) {
     state->image = &images[document->image_count++];
     *state->image = (ome_image){.layout = layout_begin()};
     text_builder name = text_begin(state->image->name, sizeof state->image->name);
-    text_append(&name, "%s", attribute(attributes, "Name", ""));
+    text_append(&name, "%s", xml_attribute(attributes, "Name", ""));
     return VXM_OK;
 }
 
@@ -114,8 +119,9 @@ static vxm_status begin_block(ome_parser *state, const char **attributes) {
         return FAIL_OUT_OF_MEMORY(state->report);
     image->blocks = blocks;
     ome_block *block = state->block = &blocks[image->block_count++];
-    *block = (ome_block){.count = attribute(attributes, "IFD", NULL) ? 1 : -1, .in_own_file = true};
-    for (plane_axis axis = 0; axis < AXIS_COUNT; axis++)
+    *block =
+        (ome_block){.count = xml_attribute(attributes, "IFD", NULL) ? 1 : -1, .in_own_file = true};
+    for (plane_axis axis = 0; axis < PLANE_AXES; axis++)
         TRY(read_count(attributes, firsts[axis], 0, &block->first[axis], state->report));
     TRY(read_count(attributes, "IFD", 0, &block->page, state->report));
     TRY(read_count(attributes, "NumPlanes", 0, &block->count, state->report)); /* before 2009 */
@@ -132,11 +138,11 @@ static vxm_status keep_name(const char *name, char **kept, vxm_report *report) {
 static vxm_status begin_element(ome_parser *state, const char *name, const char **attributes) {
     if (state->depth == 1) {
         text_builder uuid = text_begin(state->own_uuid, sizeof state->own_uuid);
-        text_append(&uuid, "%s", attribute(attributes, "UUID", ""));
+        text_append(&uuid, "%s", xml_attribute(attributes, "UUID", ""));
     }
     if (state->depth == 2 && strcmp(name, "BinaryOnly") == 0)
-        return keep_name(attribute(attributes, "MetadataFile", NULL), &state->document->companion,
-                         state->report);
+        return keep_name(xml_attribute(attributes, "MetadataFile", NULL),
+                         &state->document->companion, state->report);
     if (state->depth == 2 && strcmp(name, "Image") == 0)
         return begin_image(state, attributes);
     if (state->depth == 3 && state->image && strcmp(name, "Pixels") == 0)
@@ -145,7 +151,7 @@ static vxm_status begin_element(ome_parser *state, const char *name, const char 
         return begin_block(state, attributes);
     if (state->depth == 5 && state->block && strcmp(name, "UUID") == 0) {
         state->uuid_text = text_begin(state->uuid, sizeof state->uuid);
-        return keep_name(attribute(attributes, "FileName", NULL), &state->block->file_name,
+        return keep_name(xml_attribute(attributes, "FileName", NULL), &state->block->file_name,
                          state->report);
     }
     return VXM_OK;
@@ -202,8 +208,10 @@ static vxm_status parse_as(const char *encoding, const char *xml, ome_document *
     XML_SetElementHandler(state.parser, on_start, on_end);
     XML_SetCharacterDataHandler(state.parser, on_text);
     XML_SetStartDoctypeDeclHandler(state.parser, on_document_type);
-    if (XML_Parse(state.parser, xml, (int)strnlen(xml, INT_MAX), XML_TRUE) != XML_STATUS_OK &&
-        state.status == VXM_OK)
+    const bool parsed = XML_Parse(state.parser, xml, (int)strnlen(xml, INT_MAX), XML_TRUE);
+    if (XML_GetErrorCode(state.parser) == XML_ERROR_NO_MEMORY)
+        state.status = FAIL_OUT_OF_MEMORY(report);
+    if (!parsed && state.status == VXM_OK)
         state.status = FAIL(report, VXM_ERROR_FORMAT,
                             "its OME-XML is malformed in line %lu: %s; export it again",
                             (unsigned long)XML_GetCurrentLineNumber(state.parser),
@@ -214,8 +222,9 @@ static vxm_status parse_as(const char *encoding, const char *xml, ome_document *
 
 vxm_status ome_parse(const char *xml, ome_document *document, vxm_report *report) {
     xml += strspn(xml, " \t\r\n");
-    if (parse_as("UTF-8", xml, document, NULL) == VXM_OK)
-        return VXM_OK;
+    const vxm_status status = parse_as("UTF-8", xml, document, report);
+    if (status != VXM_ERROR_FORMAT)
+        return status;
     /* Some writers declare UTF-8, and then spell µm in Latin-1. */
     ome_free(document);
     return parse_as("ISO-8859-1", xml, document, report);

@@ -5,25 +5,13 @@
 
 #include "base/buffer.h"
 #include "base/input.h"
+#include "formats/common/page_shape.h"
 
 typedef struct tiff_library tiff_library;
 
 /* Loads libtiff, which other formats thus neither need nor wait for. */
 vxm_status tiff_library_load(tiff_library **library, vxm_report *report);
 void tiff_library_free(tiff_library *library);
-
-typedef struct {
-    int64_t width, height;
-    int samples, bits;
-    int format;    /* TIFF's SampleFormat */
-    vxm_type type; /* what the samples are read as; VXM_TYPE_AUTO if they cannot be */
-    bool exact;    /* they are stored as that type */
-} page_shape;
-
-static inline bool same_shape(const page_shape *a, const page_shape *b) {
-    return a->width == b->width && a->height == b->height && a->samples == b->samples &&
-           a->bits == b->bits && a->type == b->type;
-}
 
 typedef struct {
     uint64_t directory; /* its offset in the file */
@@ -35,7 +23,7 @@ typedef struct {
 typedef struct {
     file_identity identity;
     uint64_t file_size;
-    bool big_endian;
+    vxm_endian endian;
     tiff_page *pages;
     size_t page_count;
 

@@ -19,33 +19,42 @@
 
 enum { BATCH_BYTES = 8 << 20, LARGEST_BLOCK = 1 << 30, MOST_BLOCKS = 1 << 24 };
 
-typedef bool block_decoder(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size);
+/* Fails with VXM_ERROR_FORMAT or VXM_ERROR_MEMORY, and no message. */
+typedef vxm_status block_decoder(const uint8_t *packed, size_t packed_size, uint8_t *bytes,
+                                 size_t size);
 
-static bool decode_zlib(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size) {
+static vxm_status decode_zlib(const uint8_t *packed, size_t packed_size, uint8_t *bytes,
+                              size_t size) {
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    const bool done =
-        decompressor && libdeflate_zlib_decompress(decompressor, packed, packed_size, bytes, size,
-                                                   NULL) == LIBDEFLATE_SUCCESS;
+    if (!decompressor)
+        return VXM_ERROR_MEMORY;
+    const enum libdeflate_result result =
+        libdeflate_zlib_decompress(decompressor, packed, packed_size, bytes, size, NULL);
     libdeflate_free_decompressor(decompressor);
-    return done;
+    return result == LIBDEFLATE_SUCCESS ? VXM_OK : VXM_ERROR_FORMAT;
 }
 
 #ifdef VOXMARCH_LZ4
-static bool decode_lz4(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size) {
-    return LZ4_decompress_safe((const char *)packed, (char *)bytes, (int)packed_size, (int)size) ==
-           (int)size;
+static vxm_status decode_lz4(const uint8_t *packed, size_t packed_size, uint8_t *bytes,
+                             size_t size) {
+    const int made =
+        LZ4_decompress_safe((const char *)packed, (char *)bytes, (int)packed_size, (int)size);
+    return made == (int)size ? VXM_OK : VXM_ERROR_FORMAT;
 }
 #else
 #define decode_lz4 NULL
 #endif
 
 #ifdef VOXMARCH_LZMA
-static bool decode_lzma(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size) {
+static vxm_status decode_lzma(const uint8_t *packed, size_t packed_size, uint8_t *bytes,
+                              size_t size) {
     uint64_t memory_limit = 128 << 20;
     size_t used = 0, made = 0;
-    return lzma_stream_buffer_decode(&memory_limit, 0, NULL, packed, &used, packed_size, bytes,
-                                     &made, size) == LZMA_OK &&
-           made == size;
+    const lzma_ret result = lzma_stream_buffer_decode(&memory_limit, 0, NULL, packed, &used,
+                                                      packed_size, bytes, &made, size);
+    if (result == LZMA_MEM_ERROR)
+        return VXM_ERROR_MEMORY;
+    return result == LZMA_OK && made == size ? VXM_OK : VXM_ERROR_FORMAT;
 }
 #else
 #define decode_lzma NULL
@@ -71,7 +80,7 @@ typedef struct {
     pool *workers;
     size_t first, end_block; /* the batch */
     buffer packed, batch;
-    atomic_bool corrupt;
+    _Atomic vxm_status failure; /* of any block */
 } block_reader;
 
 static uint64_t block_start(const block_reader *layer, size_t block) {
@@ -82,11 +91,12 @@ static void decode_block(void *context, size_t index) {
     block_reader *layer = context;
     const size_t block = layer->first + index;
     const uint64_t *starts = layer->starts;
-    if (!CODECS[layer->compressor].decode(
-            layer->packed.bytes + (starts[block] - starts[layer->first]),
-            starts[block + 1] - starts[block], layer->batch.bytes + index * layer->block_size,
-            block_start(layer, block + 1) - block_start(layer, block)))
-        layer->corrupt = true;
+    const vxm_status status = CODECS[layer->compressor].decode(
+        layer->packed.bytes + (starts[block] - starts[layer->first]),
+        starts[block + 1] - starts[block], layer->batch.bytes + index * layer->block_size,
+        block_start(layer, block + 1) - block_start(layer, block));
+    if (status != VXM_OK)
+        layer->failure = status;
 }
 
 static vxm_status decode_batch(block_reader *layer) {
@@ -101,7 +111,9 @@ static vxm_status decode_batch(block_reader *layer) {
     if (stream_read(layer->base.source, layer->packed.bytes, packed_size) < packed_size)
         return stream_fail_short(layer->base.source, "its compressed data");
     pool_run(layer->workers, blocks, decode_block, layer, "", NULL);
-    if (layer->corrupt)
+    if (layer->failure == VXM_ERROR_MEMORY)
+        return FAIL_OUT_OF_MEMORY(report);
+    if (layer->failure != VXM_OK)
         return FAIL(report, VXM_ERROR_FORMAT, "its %s is corrupt; copy the file again",
                     CODECS[layer->compressor].name);
     return VXM_OK;
@@ -129,7 +141,7 @@ static void release_blocks(stream *in) {
 static vxm_status read_word(stream *in, const vtk_packing *packing, uint64_t *word) {
     uint8_t bytes[8];
     const size_t size = stream_read(in, bytes, packing->word_size);
-    *word = element_bits(bytes, size, packing->endian);
+    *word = unsigned_at(bytes, size, packing->endian);
     return size == packing->word_size ? VXM_OK : stream_fail_short(in, "its data");
 }
 

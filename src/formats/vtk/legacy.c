@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "formats/data/text_header.h"
 #include "formats/vtk/image.h"
@@ -130,7 +131,7 @@ static vxm_status skip_strings(legacy_file *file, double count) {
         const size_t width = (size_t)8 >> (first >> 6);
         stream_read(file->in, bytes, width);
         bytes[0] &= 0x3f;
-        stream_skip(file->in, element_bits(bytes, width, VXM_BIG_ENDIAN));
+        stream_skip(file->in, unsigned_at(bytes, width, VXM_BIG_ENDIAN));
     }
     return VXM_OK;
 }
@@ -157,14 +158,11 @@ static vxm_status read_field(legacy_file *file) {
 
 /* The line should be there, but some writers leave it out. */
 static void skip_table_name(legacy_file *file) {
-    stream *in = file->in;
-    char next[48] = "";
-    const size_t available = stream_buffer(in);
-    strncat(next, (const char *)in->window + in->next,
-            available < sizeof next ? available : sizeof next - 1);
+    char next[48];
+    const size_t length = stream_peek_text(file->in, next, sizeof next);
     const char *word = next + strspn(next, " \t\r\n");
     const bool at_window_end =
-        available < sizeof next && strncasecmp(word, "LOOKUP_TABLE", strlen(word)) == 0 && *word;
+        length + 1 < sizeof next && strncasecmp(word, "LOOKUP_TABLE", strlen(word)) == 0 && *word;
     if (at_window_end || strncasecmp(word, "LOOKUP_TABLE", 12) == 0)
         next_line(file, false);
 }
@@ -188,7 +186,7 @@ static vxm_status read_attribute(legacy_file *file) {
         TRY(read_count(file, 2, 0x1p44, &colors));
         return skip_values(file, color, 4 * colors);
     }
-    for (size_t i = 0; i < sizeof kinds / sizeof *kinds && file->section != OF_DATASET; i++) {
+    for (size_t i = 0; i < COUNT_OF(kinds) && file->section != OF_DATASET; i++) {
         if (!starts_with(file, kinds[i].keywords))
             continue;
         vtk_array array = {.element = color, .components = kinds[i].components, .active = i < 2};

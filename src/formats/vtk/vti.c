@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "formats/common/optional.h"
+#include "formats/common/xml.h"
 #include "formats/data/layers.h"
 #include "formats/data/text_header.h"
 #include "formats/vtk/blocks.h"
@@ -29,24 +30,17 @@ typedef struct {
     uint64_t appended_start; /* the end of the AppendedData tag; 0 before it */
 } vti_file;
 
-static const char *attribute(const char **attributes, const char *name, const char *otherwise) {
-    for (; *attributes; attributes += 2)
-        if (strcasecmp(*attributes, name) == 0)
-            return attributes[1];
-    return otherwise;
-}
-
 static vxm_status fail_attribute(const vti_file *file, const char **attributes, const char *name,
                                  const char *expected) {
     return FAIL(file->report, VXM_ERROR_FORMAT,
                 "line %lu: %s is \"%.100s\", but should be %s; correct it, or save the file again",
-                XML_GetCurrentLineNumber(file->parser), name, attribute(attributes, name, ""),
+                XML_GetCurrentLineNumber(file->parser), name, xml_attribute(attributes, name, ""),
                 expected);
 }
 
 static vxm_status read_numbers(const vti_file *file, const char **attributes, const char *name,
                                int count, double *numbers) {
-    const char *text = attribute(attributes, name, NULL);
+    const char *text = xml_attribute(attributes, name, NULL);
     if (text && !parse_numbers(text, count, numbers))
         return fail_attribute(file, attributes, name,
                               count == 1 ? "a number" : "one number for each axis or entry");
@@ -56,18 +50,20 @@ static vxm_status read_numbers(const vti_file *file, const char **attributes, co
 static vxm_status begin_file(vti_file *file, const char **attributes) {
     static const char *const compressors[] = {"", "vtkZLibDataCompressor", "vtkLZ4DataCompressor",
                                               "vtkLZMADataCompressor"};
-    const char *type = attribute(attributes, "type", "nothing");
+    const char *type = xml_attribute(attributes, "type", "nothing");
     if (!word_is_among(type, "ImageData"))
         return FAIL(file->report, VXM_ERROR_FORMAT,
                     "it holds %.40s, not ImageData; in ParaView, apply Resample To Image if it is "
                     "not an image, and save it as one .vti file",
                     type);
     vtk_packing packing = {.base64 = true, .endian = VXM_LITTLE_ENDIAN};
-    while (!word_is_among(attribute(attributes, "compressor", ""), compressors[packing.compressor]))
+    while (!word_is_among(xml_attribute(attributes, "compressor", ""),
+                          compressors[packing.compressor]))
         if (packing.compressor++ == VTK_LZMA)
             return fail_attribute(file, attributes, "compressor", "that of zlib, LZ4 or LZMA");
-    packing.word_size = word_is_among(attribute(attributes, "header_type", ""), "UInt64") ? 8 : 4;
-    if (word_is_among(attribute(attributes, "byte_order", ""), "BigEndian"))
+    packing.word_size =
+        word_is_among(xml_attribute(attributes, "header_type", ""), "UInt64") ? 8 : 4;
+    if (word_is_among(xml_attribute(attributes, "byte_order", ""), "BigEndian"))
         packing.endian = VXM_BIG_ENDIAN;
     file->inline_packing = file->appended_packing = packing;
     file->image->endian = packing.endian;
@@ -76,7 +72,7 @@ static vxm_status begin_file(vti_file *file, const char **attributes) {
 
 static vxm_status read_extent(vti_file *file, const char **attributes, const char *name) {
     double extent[6];
-    if (!parse_numbers(attribute(attributes, name, ""), 6, extent) ||
+    if (!parse_numbers(xml_attribute(attributes, name, ""), 6, extent) ||
         !vtk_image_set_extent(file->image, extent))
         return fail_attribute(file, attributes, name, "six whole numbers");
     return VXM_OK;
@@ -97,8 +93,8 @@ static vxm_status begin_piece(vti_file *file, const char **attributes) {
 }
 
 static vxm_status begin_array(vti_file *file, const char **attributes) {
-    const char *format = attribute(attributes, "format", "");
-    vtk_array array = {.element = element_named(attribute(attributes, "type", "")),
+    const char *format = xml_attribute(attributes, "format", "");
+    vtk_array array = {.element = element_named(xml_attribute(attributes, "type", "")),
                        .on_cells = file->on_cells,
                        .source = {.unwrap = true, .surplus = SURPLUS_EXPECTED}};
     if (!array.element)
@@ -110,7 +106,7 @@ static vxm_status begin_array(vti_file *file, const char **attributes) {
     if (!word_is_among(format, "ascii|binary|appended"))
         return fail_attribute(file, attributes, "format", "ascii, binary or appended");
     array.components = (int)components;
-    strncat(array.name, attribute(attributes, "Name", "unnamed"), sizeof array.name - 1);
+    strncat(array.name, xml_attribute(attributes, "Name", "unnamed"), sizeof array.name - 1);
     array.active = strcmp(array.name, file->scalars) == 0;
     if (word_is_among(format, "ascii")) {
         array.source.encoding = ENCODING_TEXT;
@@ -146,10 +142,10 @@ static vxm_status begin_element(vti_file *file, const char *name, const char **a
         file->data_depth = file->depth;
         file->on_cells = word_is_among(name, "CellData");
         text_builder scalars = text_begin(file->scalars, sizeof file->scalars);
-        text_append(&scalars, "%s", attribute(attributes, "Scalars", ""));
+        text_append(&scalars, "%s", xml_attribute(attributes, "Scalars", ""));
     } else if (word_is_among(name, "AppendedData")) {
         file->appended_packing.base64 =
-            !word_is_among(attribute(attributes, "encoding", ""), "raw");
+            !word_is_among(xml_attribute(attributes, "encoding", ""), "raw");
         file->appended_start = file->last_event + (uint64_t)XML_GetCurrentByteCount(file->parser);
     }
     return VXM_OK;
@@ -208,6 +204,8 @@ static vxm_status parse_markup(vti_file *file, stream *in) {
             XML_Parse(file->parser, (const char *)in->window + in->next, (int)size, size == 0);
         if (is_done(file))
             return file->status;
+        if (XML_GetErrorCode(file->parser) == XML_ERROR_NO_MEMORY)
+            return FAIL_OUT_OF_MEMORY(in->report);
         if (!parsed && size == 0)
             return stream_fail_short(in, "its XML");
         if (!parsed || in->position > file->last_event + LONGEST_TAG)

@@ -1,5 +1,6 @@
 /* A walk through a TIFF file's directories. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "base/report.h"
@@ -30,6 +31,10 @@ static page_shape shape_of(const tiff_handle *handle) {
     return shape;
 }
 
+static vxm_endian endian_of(const tiff_handle *handle) {
+    return handle->library->IsBigEndian(handle->tiff) ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
+}
+
 /* libtiff takes a directory that is cut within its link to the next for the last one. */
 static vxm_status check_directory_end(const tiff_handle *handle, uint64_t offset,
                                       vxm_report *report) {
@@ -39,7 +44,7 @@ static vxm_status check_directory_end(const tiff_handle *handle, uint64_t offset
     const size_t count_size = big_tiff ? 8 : 2, entry_size = big_tiff ? 20 : 12;
     uint8_t bytes[8];
     TRY(input_read(&handle->file, offset, bytes, count_size, report));
-    const uint64_t entries = unsigned_at(bytes, count_size, head[0] == 'M');
+    const uint64_t entries = unsigned_at(bytes, count_size, endian_of(handle));
     return input_read(&handle->file, offset + count_size + entries * entry_size, bytes,
                       big_tiff ? 8 : 4, report);
 }
@@ -83,7 +88,7 @@ static vxm_status describe_first_page(const tiff_handle *handle, tiff_index *ind
         index->resolution[axis] = isnormal(resolution) && resolution > 0 ? resolution : 0;
     }
     index->orientation = tiff_short(handle, TIFFTAG_ORIENTATION);
-    index->big_endian = library->IsBigEndian(handle->tiff);
+    index->endian = endian_of(handle);
     return index->description ? VXM_OK : FAIL_OUT_OF_MEMORY(report);
 }
 

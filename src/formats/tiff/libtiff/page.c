@@ -1,7 +1,7 @@
 /* Decodes a TIFF page, block by block. A block is a strip or a tile. */
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/common/samples.h"
+#include "formats/common/element.h"
 #include "formats/tiff/libtiff/library.h"
 
 typedef struct {
@@ -13,23 +13,12 @@ typedef struct {
     size_t first, stride; /* of the sample in a block's row, in samples */
 } page_decoder;
 
-static float half_to_float(uint64_t half) {
-    const int exponent = (int)(half >> 10 & 31);
-    const float fraction = (float)(half & 1023);
-    const float magnitude = exponent == 0   ? ldexpf(fraction, -24)
-                            : exponent < 31 ? ldexpf(1024 + fraction, exponent - 25)
-                            : fraction == 0 ? INFINITY
-                                            : NAN;
-    return half >> 15 ? -magnitude : magnitude;
-}
-
 /* libtiff leaves whole bytes in this machine's order; other widths are packed, high bits first. */
 static uint64_t sample_at(const uint8_t *row, size_t index, size_t bits) {
     if (bits % 8 == 0)
-        return unsigned_at(row + index * bits / 8, bits / 8,
-                           __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__);
+        return unsigned_at(row + index * bits / 8, bits / 8, NATIVE_ENDIAN);
     const size_t first = index * bits / 8, end = divide_up((index + 1) * bits, 8);
-    const uint64_t bytes = unsigned_at(row + first, end - first, true);
+    const uint64_t bytes = unsigned_at(row + first, end - first, VXM_BIG_ENDIAN);
     return bytes >> (8 * end - (index + 1) * bits) & ((1ULL << bits) - 1);
 }
 
@@ -45,7 +34,7 @@ static void widen_samples(const page_decoder *decoder, const uint8_t *row, size_
         if (shape->type == VXM_FLOAT64)
             ((double *)values)[i] = sign ? (double)(int64_t)value : (double)value;
         else if (shape->type == VXM_FLOAT32)
-            ((float *)values)[i] = half_to_float(value);
+            ((float *)values)[i] = (float)half_value((unsigned)value);
         else if (size == 4)
             ((uint32_t *)values)[i] = (uint32_t)value;
         else if (size == 2)
