@@ -20,3 +20,7 @@ target_link_libraries(voxmarch_faulty INTERFACE
     faults voxmarch_objects)
 
 add_library_tests(voxmarch_faulty test_*.c backend_*.c)
+
+# test_reader_failures.py makes its inputs, and runs it. It lies beside voxmarch-dicom, to find that.
+add_executable(reader_failures reader_failures.c)
+target_link_libraries(reader_failures PRIVATE test_support voxmarch_faulty)
