@@ -25,28 +25,48 @@ if(missing)
 endif()
 
 enable_language(CXX)
+# Each folder imports only from those that follow it.
 add_executable(voxmarch_viewer
-    command_line.c
-    geometry.c
-    history.c
+    interruption.c
+    layout.c
+    loop.c
     main.c
-    opening.c
-    saving.c
     shortcuts.c
-    trace.c
-    viewer.c
+    panel/controls.c
+    panel/curve.c
+    panel/editor.c
+    panel/fields.c
+    panel/palette.c
+    panel/presets.c
+    panel/slices.c
+    panel/status_line.c
+    panel/toolbar.c
+    dialogs/buttons.c
+    dialogs/cards.c
     dialogs/dialogs.c
     dialogs/help_dialog.c
     dialogs/open_dialog.c
     dialogs/save_dialog.c
     dialogs/shape_dialog.c
-    panel/bars.c
-    panel/controls.c
-    panel/curve.c
-    panel/editor.c
-    panel/palette.c
-    panel/presets.c
-    panel/slices.c
+    view/handles.c
+    view/marker.c
+    view/navigation.c
+    view/screen.c
+    view/view.c
+    state/command_line.c
+    state/counting.c
+    state/history.c
+    state/opening.c
+    state/saving.c
+    state/settings.c
+    state/viewer.c
+    work/canvas.c
+    work/document.c
+    work/engine.c
+    work/histogram.c
+    work/painter.c
+    work/raw_slice.c
+    work/task.c
     ui/events.c
     ui/imgui_drawing.cpp
     ui/imgui_frame.cpp
@@ -54,17 +74,9 @@ add_executable(voxmarch_viewer
     ui/texture.c
     ui/widgets.c
     ui/window.c
-    view/handles.c
-    view/marker.c
-    view/navigation.c
-    view/screen.c
-    view/view.c
-    work/canvas.c
-    work/document.c
-    work/histogram.c
-    work/painter.c
-    work/raw_slice.c
-    work/task.c)
+    base/geometry.c
+    base/paths.c
+    base/trace.c)
 target_link_libraries(voxmarch_viewer
     PRIVATE voxmarch_program PkgConfig::imgui PkgConfig::glfw3 PkgConfig::glew ${CMAKE_DL_LIBS})
 target_compile_definitions(voxmarch_viewer PRIVATE GLEW_NO_GLU GLFW_INCLUDE_NONE)

@@ -1,124 +1,15 @@
 /* voxmarch-viewer: the window that `voxmarch FILE` opens. */
-#include <GL/glew.h>
 #include <GLFW/glfw3.h>
-#include <signal.h>
 
 #include "cli/terminal.h"
+#include "viewer/base/trace.h"
 #include "viewer/dialogs/dialogs.h"
-#include "viewer/opening.h"
+#include "viewer/interruption.h"
+#include "viewer/loop.h"
 #include "viewer/panel/panel.h"
-#include "viewer/shortcuts.h"
-#include "viewer/trace.h"
+#include "viewer/state/opening.h"
 #include "viewer/ui/events.h"
 #include "viewer/view/screen.h"
-
-/* Dear ImGui needs this many frames to lay out what has just appeared. */
-enum { SETTLING_FRAMES = 3 };
-
-static const double PROGRESS_SECONDS = 0.05, HALF_A_REFRESH = 0.008;
-
-static bool is_dragging(const ui_input *input) {
-    return input->buttons[BUTTON_LEFT] || input->buttons[BUTTON_RIGHT] ||
-           input->buttons[BUTTON_MIDDLE];
-}
-
-/* Takes in what other threads and programs have sent. Returns whether there was anything. */
-static bool collect(viewer *app) {
-    char failure[VXM_MESSAGE_SIZE];
-    const bool failed = painter_take_failure(app->painter, failure);
-    if (failed)
-        viewer_show_error(app, failure);
-    const char *dropped = events_take_drop();
-    if (dropped)
-        open_path(app, dropped);
-    return tasks_collect(app) || failed || dropped;
-}
-
-static void trace_frame(viewer *app, bool settling) {
-    const frame *shown = app->frame;
-    const bool busy = settling || events_are_waiting() || task_is_running(NULL);
-    glFinish();
-    trace_number("time", glfwGetTime());
-    trace_number("render_ms", 1000 * shown->seconds);
-    trace_number("frame", (double)shown->number);
-    trace_number("width", shown->picture.width);
-    trace_number("reduced", shown->is_reduced);
-    trace_number("passes", shown->passes_done);
-    trace_number("settled", !busy && painter_is_idle(app->painter));
-    trace_number("pointer_x", app->input.pointer.x);
-    trace_number("pointer_y", app->input.pointer.y);
-    trace_text("banner", app->banner);
-    trace_end_frame();
-}
-
-static void trace_stage(const char *name, double *began) {
-    const double now = glfwGetTime();
-    trace_number(name, 1000 * (now - *began));
-    *began = now;
-}
-
-static bool follow_input(viewer *app) {
-    app->frame = painter_latest(app->painter);
-    ui_begin_frame(&app->input, app->window.size, app->window.scale);
-    shortcuts_apply(app);
-    const bool ordered = viewer_draw(app);
-    if (app->engine && !is_dragging(&app->input))
-        history_record(&app->history, &app->scene, app->transfer_name);
-    return ordered;
-}
-
-/* A GPU is mostly quick enough for the picture to go out together with the input that caused it. */
-static void await_picture(viewer *app) {
-    if (app->engine->backend == VXM_BACKEND_GPU && painter_await(app->painter, HALF_A_REFRESH)) {
-        app->frame = painter_latest(app->painter);
-        trace_number("in_step", true);
-    }
-}
-
-static void show_frame(viewer *app, bool settling) {
-    double began = glfwGetTime();
-    const bool ordered = follow_input(app);
-    trace_stage("layout_ms", &began);
-    screen_clear(COLOR_PANEL);
-    if (ordered)
-        await_picture(app);
-    trace_stage("wait_ms", &began);
-    if (app->frame->number > 0)
-        screen_show(app->frame, app->viewport);
-    ui_end_frame();
-    if (trace_is_on())
-        glFinish();
-    trace_stage("draw_ms", &began);
-    glfwSwapBuffers(app->window.handle);
-    if (trace_is_on())
-        trace_frame(app, settling);
-}
-
-static void wait_for_events(bool has_more_to_draw) {
-    task_progress progress;
-    if (has_more_to_draw)
-        glfwPollEvents();
-    else if (task_get_progress(&progress))
-        glfwWaitEventsTimeout(PROGRESS_SECONDS);
-    else
-        glfwWaitEvents();
-}
-
-static void run(viewer *app) {
-    int frames_owed = SETTLING_FRAMES;
-    while (!glfwWindowShouldClose(app->window.handle)) {
-        const bool has_news = collect(app), has_input = events_are_waiting();
-        const bool visible = window_measure(&app->window);
-        if (visible) {
-            events_take(&app->input, app->window.cursor_to_points);
-            if (has_news || (has_input && !is_dragging(&app->input)))
-                frames_owed = SETTLING_FRAMES;
-            frames_owed -= frames_owed > 0;
-            show_frame(app, frames_owed > 0);
-        }
-        wait_for_events(visible && (frames_owed > 0 || events_are_waiting()));
-    }
-}
 
 static vxm_status run_in_window(viewer *app, vxm_report *report) {
     TRY(window_open(&app->window, report));
@@ -127,22 +18,19 @@ static vxm_status run_in_window(viewer *app, vxm_report *report) {
     events_listen(app->window.handle);
     ui_start(app->window.handle);
     trace_open();
-    run(app);
+    loop_run(app);
+    task_cancel(NULL); /* the painter may be waiting for the renderer that a save holds */
     glfwHideWindow(app->window.handle);
     trace_close();
     ui_stop();
     painter_stop(app->painter);
-    slices_forget();
+    slices_free();
     dialogs_free();
     return VXM_OK;
 }
 
 /* The file is read while the window opens. */
-static vxm_status view(viewer *app, const arguments *given, vxm_report *report) {
-    if (given->command != COMMAND_RENDER || given->output)
-        return fail(report, VXM_ERROR_ARGUMENT,
-                    "this program only opens a window; use voxmarch itself");
-    TRY(window_connect(report));
+static vxm_status open_and_show(viewer *app, const arguments *given, vxm_report *report) {
     app->machine = given->renderer;
     app->input.pointer = (point){NAN, NAN};
     open_arguments(given);
@@ -150,20 +38,26 @@ static vxm_status view(viewer *app, const arguments *given, vxm_report *report) 
     tasks_stop();
     engine_release(app->engine);
     free(app->histogram);
+    return status;
+}
+
+static vxm_status view(viewer *app, const arguments *given, vxm_report *report) {
+    if (given->command != COMMAND_RENDER || given->output)
+        return fail(report, VXM_ERROR_ARGUMENT,
+                    "this program only opens a window; use voxmarch itself");
+    TRY(window_connect(report));
+    vxm_status status = interruption_watch(report);
+    if (status == VXM_OK) {
+        status = open_and_show(app, given, report);
+        interruption_stop_watching();
+    }
     window_disconnect();
     return status;
 }
 
-/* A large file is mapped, and may shrink. Ctrl-C has no work to cancel here, and just quits. */
-static void catch_signals(void) {
-    terminal_catch_signals();
-    signal(SIGINT, SIG_DFL);
-    signal(SIGTERM, SIG_DFL);
-}
-
 int main(int count, char **words) {
     static viewer app;
-    catch_signals();
+    terminal_catch_signals();
     vxm_report report = terminal_report();
     arguments given;
     vxm_status status = parse_arguments(count, words, &given, &report);

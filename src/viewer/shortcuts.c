@@ -3,9 +3,9 @@
 #include <GLFW/glfw3.h>
 #include <ctype.h>
 
-#include "viewer/command_line.h"
 #include "viewer/dialogs/dialogs.h"
-#include "viewer/opening.h"
+#include "viewer/state/command_line.h"
+#include "viewer/state/opening.h"
 #include "viewer/view/navigation.h"
 
 static const double KEY_DEGREES = 5, KEY_PAN = 0.04, KEY_ZOOM = 1.15, KEY_FLIGHT = 0.05;
@@ -64,7 +64,7 @@ static void apply_character(viewer *app, unsigned character) {
     else if (letter == 'f')
         viewer_frame(app);
     else if (letter == 'o')
-        viewer_set(app, "ortho", app->scene.ortho ? "off" : "on");
+        viewer_toggle_ortho(app);
     else if (letter == 'c')
         app->shows_handles ^= true;
     else if (letter == 'b')
@@ -74,7 +74,7 @@ static void apply_character(viewer *app, unsigned character) {
 static void escape(viewer *app) {
     task_progress progress;
     if (task_get_progress(&progress))
-        cancel_work(app, progress.kind);
+        viewer_cancel(app, progress.kind);
     else if (app->dialog != DIALOG_NONE)
         app->dialog = DIALOG_NONE;
     else

@@ -1,6 +1,6 @@
 /* What the keys do. */
 #pragma once
 
-#include "viewer/viewer.h"
+#include "viewer/state/viewer.h"
 
 void shortcuts_apply(viewer *app);

@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import json
 import os
+import signal
 import subprocess
 import tempfile
 import time
@@ -11,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import ImageGrab
+from race_reports import TSAN_OPTIONS, without_the_drivers_races
 
 PATIENCE = 120  # seconds
 
@@ -22,7 +24,8 @@ def private_display(size="1920x1080"):
         yield os.environ["VOXMARCH_TEST_DISPLAY"]
         return
     command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp"]
-    with subprocess.Popen([*command, "-noreset"], stdout=subprocess.PIPE, text=True) as server:
+    command += ["-noreset", "-r"]  # a key that a busy machine is slow to release must not repeat
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             yield ":" + server.stdout.readline().strip()
         finally:
@@ -41,9 +44,11 @@ class Window:
         self.scale = float(variables.get("VOXMARCH_UI_SCALE", 1))
         self.frames, self.partial_line = [], ""
         self.parking = itertools.cycle(range(2, 200, 2))
+        # An earlier window may have left the pointer where this one will first look for it.
+        self.xdotool("mousemove", 100, 100)
         self.process = subprocess.Popen(
             list(map(str, command)),
-            env={**self.environment, "VOXMARCH_TRACE": str(trace)},
+            env={**self.environment, "VOXMARCH_TRACE": str(trace), "TSAN_OPTIONS": TSAN_OPTIONS},
             stderr=self.errors,
         )
         try:
@@ -64,7 +69,7 @@ class Window:
 
     def stderr(self):
         self.errors.seek(0)
-        return self.errors.read()
+        return without_the_drivers_races(self.errors.read())
 
     def output_of(self, *words):
         return subprocess.check_output(
@@ -127,14 +132,24 @@ class Window:
         self.xdotool("key", *keys)
         self.settle(wait)
 
-    def enter(self, text):
+    def enter(self, text, wait=True):
         self.xdotool("type", "--delay", 1, "--", text)
-        self.keys("Return")
+        self.keys("Return", wait=wait)
 
     def resize(self, width, height, wait=True):
         self.xdotool("windowsize", self.id, round(width * self.scale), round(height * self.scale))
         self.size = (width, height)
+        self.wait_for(lambda frame: frame["places"]["everything"] == [0, 0, width, height])
         self.settle(wait)
+
+    @contextlib.contextmanager
+    def paused(self):
+        """The input that is sent meanwhile reaches the viewer all at once."""
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
 
     def title(self):
         return self.xdotool("getwindowname", self.id).strip()
@@ -150,5 +165,6 @@ class Window:
 
     def quit(self):
         """The exit status."""
-        self.xdotool("key", "ctrl+q")
+        if self.process.poll() is None:
+            self.xdotool("key", "ctrl+q")
         return self.process.wait(PATIENCE)

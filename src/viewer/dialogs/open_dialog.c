@@ -2,10 +2,9 @@
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
-#include "viewer/dialogs/dialogs.h"
-#include "viewer/opening.h"
+#include "viewer/dialogs/parts.h"
+#include "viewer/state/opening.h"
 #include "viewer/ui/widgets.h"
 
 enum { ROW_HEIGHT = 24, LIST_HEIGHT = 15 * ROW_HEIGHT, MOST_ROWS = 3000 };
@@ -62,11 +61,7 @@ void open_dialog_show(viewer *app) {
 
 static void choose(viewer *app, const char *name, bool enters_folders) {
     char path[2 * PATH_MAX];
-    const char *home = strncmp(name, "~/", 2) == 0 ? getenv("HOME") : NULL;
-    if (*name == '/')
-        COPY_TEXT(path, name);
-    else
-        snprintf(path, sizeof path, "%s/%s", home ? home : browser.folder, home ? name + 2 : name);
+    typed_path(browser.folder, name, path, sizeof path);
     if (enters_folders && is_folder(path)) {
         enter(path);
         return;

@@ -1,14 +1,14 @@
 /* Naming and sizing a picture or a scene file. */
 #include <unistd.h>
 
-#include "viewer/dialogs/dialogs.h"
-#include "viewer/saving.h"
-#include "viewer/trace.h"
+#include "viewer/base/trace.h"
+#include "viewer/dialogs/parts.h"
+#include "viewer/state/saving.h"
 #include "viewer/ui/widgets.h"
 
 static struct {
     char name[PATH_MAX];
-    char taken[PATH_MAX + 8]; /* the name that the user has been warned about */
+    char taken[2 * PATH_MAX]; /* the name that the user has been warned about */
     bool as_scene, takes_focus;
 } form;
 
@@ -69,14 +69,17 @@ void save_dialog_draw(viewer *app) {
         ui_focus_next();
     const bool entered = form.takes_focus = ui_text_field("name", 0, form.name, sizeof form.name);
     char folder[PATH_MAX], path[sizeof form.taken];
-    if (*form.name != '/' && getcwd(folder, sizeof folder)) {
+    typed_path(NULL, form.name, path, sizeof path);
+    if (*path != '/' && getcwd(folder, sizeof folder)) {
         field_label("");
         ui_text(COLOR_MUTED, "in %s", folder);
     }
     edit_size(app);
 
     const char *ending = form.as_scene ? ".json" : ".png";
-    snprintf(path, sizeof path, "%s%s", form.name, has_ending(form.name, ending) ? "" : ending);
+    const size_t length = strlen(path);
+    if (!has_ending(path, ending))
+        snprintf(path + length, sizeof path - length, "%s", ending);
     const bool warned = same_text(path, form.taken);
     if (warned)
         ui_text(COLOR_WARNING, "%s exists. Replace it, or type another name.", path);

@@ -1,7 +1,9 @@
 /* Finding a raw file's shape: the likely ones to choose from, and a slice that shows the result. */
-#include "viewer/dialogs/dialogs.h"
-#include "viewer/opening.h"
-#include "viewer/trace.h"
+#include <sys/stat.h>
+
+#include "viewer/base/trace.h"
+#include "viewer/dialogs/parts.h"
+#include "viewer/state/opening.h"
 #include "viewer/ui/widgets.h"
 #include "viewer/work/raw_slice.h"
 
@@ -24,7 +26,6 @@ typedef struct {
 
 static struct {
     guessing guessed;
-    char problem[VXM_MESSAGE_SIZE];
     vxm_raw_shape shape;
     double bytes; /* in the file; 0 if it is compressed */
     double depth; /* of the previewed slice, from 0 to 1 */
@@ -117,14 +118,6 @@ static void begin_form(const char *path, const vxm_read_options *read) {
     *job = form.guessed;
     memset(job->read.dims, 0, sizeof job->read.dims); /* any that were given do not fit */
     task_start(&GUESSING, job);
-}
-
-void shape_dialog_show(viewer *app, const char *path, const vxm_read_options *read,
-                       const char *problem) {
-    begin_form(path, read);
-    /* The lines after the first list flags for the command line. */
-    snprintf(form.problem, sizeof form.problem, "%.*s", (int)strcspn(problem, "\n"), problem);
-    app->dialog = DIALOG_SHAPE;
 }
 
 void shape_dialog_free(void) {
@@ -228,8 +221,11 @@ static void draw_verdict(void) {
 }
 
 void shape_dialog_draw(viewer *app) {
+    if (app->question.is_new)
+        begin_form(app->question.path, &app->question.read);
+    app->question.is_new = false;
     ui_title("What shape is this raw file?");
-    ui_text(COLOR_MUTED, "%s", form.problem);
+    ui_text(COLOR_MUTED, "%s", app->question.problem);
     ui_space(4);
     ui_begin_list("guesses", FORM_WIDTH, PREVIEW);
     draw_guesses();

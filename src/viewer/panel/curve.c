@@ -1,6 +1,8 @@
-/* A curve of opacity points. */
-#include "viewer/panel/editor.h"
-#include "viewer/trace.h"
+#include "viewer/panel/curve.h"
+
+#include "viewer/base/numbers.h"
+#include "viewer/base/support.h"
+#include "viewer/base/trace.h"
 #include "viewer/ui/widgets.h"
 
 enum { GRIP = 10, SAMPLES = 160 };

@@ -1,8 +1,9 @@
-/* The transfer function over its histogram, the window that it is stretched over, and the opacity
- * by gradient. */
 #include "viewer/panel/editor.h"
 
-#include "viewer/trace.h"
+#include "viewer/base/trace.h"
+#include "viewer/panel/curve.h"
+#include "viewer/panel/palette.h"
+#include "viewer/panel/presets.h"
 #include "viewer/ui/widgets.h"
 
 enum { PLOT_HEIGHT = 168, GRADIENT_HEIGHT = 84, WINDOW_HEIGHT = 28, COLUMNS = 100 };
@@ -109,9 +110,9 @@ static void edit_window_numbers(viewer *app) {
     double width = range[1] - range[0], level = range[0] + width / 2;
     const double speed = width / 300;
     field_label("Window, level");
-    const double field = (ui_width_left() - 22 - 4) / 2;
+    const double field = (ui_width_left() - RESET_WIDTH - FIELD_GAP) / 2;
     bool changed = ui_number("width", field, &width, speed, "%.6g");
-    ui_same_line(4);
+    ui_same_line(FIELD_GAP);
     changed |= ui_number("level", field, &level, speed, "%.6g");
     if (changed)
         set_range(app, level - width / 2, level + width / 2);

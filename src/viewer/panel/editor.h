@@ -1,41 +1,8 @@
-/* The transfer-function editor, and its parts. */
+/* The transfer function over its histogram, the window that it is stretched over, and the opacity
+ * by gradient. */
 #pragma once
 
-#include "viewer/viewer.h"
+#include "viewer/state/viewer.h"
 
 void editor_draw(viewer *app);
 void gradient_editor_draw(viewer *app);
-
-/* A button that unfolds the built-in transfer functions. */
-void presets_draw(viewer *app, double width);
-
-/* The colours of `transfer` over its span. */
-void draw_colors(const vxm_transfer *transfer, rect box);
-
-/* A bar of colour points to add, drag, delete and recolour. Returns whether any changed. */
-bool palette_edit(vxm_transfer *transfer, double width);
-
-/* Opacity points over an axis. */
-typedef struct {
-    const char *name;
-    vxm_opacity_point *points;
-    int *count, capacity;
-    double span[2];  /* of the axis */
-    bool holds_span; /* the end points stay at the axis's ends, since they define it */
-    bool magnified;  /* height is the square root of opacity, which makes room for thin veils */
-    const vxm_transfer *colors; /* to fill it with, or NULL */
-} curve;
-
-/* Draws over `area`, and lets points be added, dragged and deleted. Returns whether any changed.
- * `touched` becomes the point under the pointer, or -1. */
-bool curve_edit(const curve *edited, const ui_area *area, int *touched);
-
-/* The part of an area that the axes span, which leaves room for the knobs at its edges. */
-static inline rect plot_in(rect box) {
-    return inset(box, 8, 8);
-}
-
-/* Adds opacity points at the span's ends where there are none, so that no edit of other points can
- * change the span. The picture stays the same. */
-void hold_span(const curve *edited);
-curve opacity_curve(vxm_transfer *transfer);

@@ -1,6 +1,9 @@
-/* The transfer function's colours, as a bar with a knob for each point. */
-#include "viewer/panel/editor.h"
-#include "viewer/trace.h"
+#include "viewer/panel/palette.h"
+
+#include "viewer/base/numbers.h"
+#include "viewer/base/support.h"
+#include "viewer/base/trace.h"
+#include "viewer/panel/curve.h"
 #include "viewer/ui/widgets.h"
 
 enum { HEIGHT = 22, GRIP = 8, STRIPES = 96, MOST_KNOBS = 32 };

@@ -1,7 +1,7 @@
-/* What surrounds the view. Each function fills `box`. */
+/* What surrounds the view. Each part fills `box`. */
 #pragma once
 
-#include "viewer/viewer.h"
+#include "viewer/state/viewer.h"
 
 void toolbar_draw(viewer *app, rect box);
 void status_line_draw(viewer *app, rect box);
@@ -10,6 +10,4 @@ void status_line_draw(viewer *app, rect box);
 void controls_draw(viewer *app, rect box);
 
 void slices_draw(viewer *app, rect box);
-
-/* Frees their textures. Call it when the volume changes. */
-void slices_forget(void);
+void slices_free(void);

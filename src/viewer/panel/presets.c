@@ -1,7 +1,8 @@
-/* The list of built-in transfer functions. */
+#include "viewer/panel/presets.h"
+
+#include "viewer/base/trace.h"
 #include "viewer/dialogs/dialogs.h"
-#include "viewer/panel/editor.h"
-#include "viewer/trace.h"
+#include "viewer/panel/palette.h"
 #include "viewer/ui/widgets.h"
 
 enum { ROW_HEIGHT = 28, LIST_WIDTH = 302, SWATCH_WIDTH = 112 };

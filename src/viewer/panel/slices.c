@@ -1,6 +1,6 @@
 /* Three slices through the crosshair, square to the world's axes, in grey. */
+#include "viewer/base/trace.h"
 #include "viewer/panel/panel.h"
-#include "viewer/trace.h"
 #include "viewer/ui/widgets.h"
 
 enum { MARGIN = 8, MOST_PIXELS = 512 };
@@ -30,18 +30,18 @@ typedef struct {
 } sheet;
 
 static struct {
+    unsigned volume_number;
     sheet sampled;
     double range[2];
     double *values;
     texture picture;
 } slices[3];
 
-void slices_forget(void) {
+void slices_free(void) {
     for (int i = 0; i < COUNT_OF(slices); i++) {
         free(slices[i].values);
         texture_free(&slices[i].picture);
     }
-    memset(slices, 0, sizeof slices);
 }
 
 static vector point_on(const sheet *plane, double across, double down) {
@@ -88,10 +88,12 @@ static void sample(const vxm_volume *volume, const sheet *plane, double *values)
 }
 
 static void update_picture(const viewer *app, int index, const sheet *plane) {
-    const bool resample = !same_bytes(plane, &slices[index].sampled, sizeof *plane);
+    const bool resample = slices[index].volume_number != app->volume_number ||
+                          !same_bytes(plane, &slices[index].sampled, sizeof *plane);
     if (resample) {
         if (!slices[index].values)
             slices[index].values = allocate(sizeof(double) * (MOST_PIXELS + 1) * (MOST_PIXELS + 1));
+        slices[index].volume_number = app->volume_number;
         slices[index].sampled = *plane;
         sample(document_at_hand(document_of(app))->volume, plane, slices[index].values);
     }
@@ -164,9 +166,9 @@ static void draw_marks(const viewer *app, const orientation *way, const sheet *p
 
     const vxm_volume_info *info = document_of(app)->info;
     const rect inner = inset(box, 7, 5);
+    const double depth = app->crosshair.at[way->normal];
     char place[64];
-    snprintf(place, sizeof place, "%c = %.4g %s", "xyz"[way->normal],
-             app -> crosshair.at[way->normal], info->unit);
+    snprintf(place, sizeof place, "%c = %.4g %s", 'x' + way->normal, depth, info->unit);
     write_shadowed(point_in(inner, 0, 0), TOP_LEFT, COLOR_TEXT, way->title);
     write_shadowed(point_in(inner, 0, 1), (point){0, 1}, COLOR_MUTED, place);
     write_shadowed(shifted(point_in(inner, 0.5, 0), 5, 0), TOP_LEFT, AXIS_COLORS[way->up],

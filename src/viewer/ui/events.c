@@ -8,6 +8,7 @@ typedef struct {
     enum { MOTION, WHEEL, BUTTON, KEY, CHARACTER } kind;
     point amount;
     int code, scancode, action, modifiers;
+    double time;
 } event;
 
 enum { CAPACITY = 4096 };
@@ -21,6 +22,7 @@ static struct {
 } queue;
 
 static void add(event happened) {
+    happened.time = glfwGetTime();
     if (queue.added - queue.taken < CAPACITY)
         queue.ring[queue.added++ % CAPACITY] = happened;
 }
@@ -90,6 +92,7 @@ bool events_are_waiting(void) {
 }
 
 static void apply(event happened, ui_input *input, double to_points) {
+    input->time = happened.time;
     if (happened.kind == MOTION)
         input->pointer = (point){happened.amount.x * to_points, happened.amount.y * to_points};
     if (happened.kind == WHEEL)
@@ -108,6 +111,7 @@ static void apply(event happened, ui_input *input, double to_points) {
 }
 
 void events_take(ui_input *input, double to_points) {
+    input->time = glfwGetTime();
     input->wheel = 0;
     input->key = 0;
     input->character = 0;

@@ -134,7 +134,7 @@ void ui_begin_frame(const ui_input *input, point window_size, double scale) {
     ImGui_ImplOpenGL3_NewFrame();
     update_cursor();
     ImGuiIO &io = ImGui::GetIO();
-    io.DeltaTime = float(fmax(glfwGetTime() - ImGui::GetTime(), 1e-5));
+    io.DeltaTime = float(fmax(input->time - ImGui::GetTime(), 1e-5));
     io.DisplaySize = to_imgui(window_size);
     io.DisplayFramebufferScale = to_imgui(point{scale, scale});
     feed_pointer(io, input);

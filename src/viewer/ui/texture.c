@@ -2,7 +2,7 @@
 
 #include <GL/glew.h>
 
-#include "viewer/support.h"
+#include "viewer/base/support.h"
 
 void texture_upload(texture *self, int width, int height, const void *pixels) {
     if (!self->name)

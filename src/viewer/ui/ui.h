@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "viewer/ui/plane.h"
+#include "viewer/base/plane.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,6 +33,7 @@ enum { BUTTON_LEFT, BUTTON_RIGHT, BUTTON_MIDDLE, BUTTON_COUNT };
 
 /* What the user does in one frame. */
 typedef struct {
+    double time;   /* when it came, so that slow frames do not pull a double-click apart */
     point pointer; /* NaN outside the window */
     bool buttons[BUTTON_COUNT];
     double wheel;

@@ -1,7 +1,7 @@
 #include "viewer/ui/widgets.h"
 
-#include "viewer/geometry.h"
-#include "viewer/trace.h"
+#include "viewer/base/numbers.h"
+#include "viewer/base/trace.h"
 
 const color AXIS_COLORS[3] = {0xff6b6bff, 0x7bd88fff, 0x5aa9ffff};
 

@@ -9,7 +9,11 @@
 #define MIDDLE_RIGHT ((point){1, 0.5})
 #define CENTRE ((point){0.5, 0.5})
 
-enum { FIELD_START = 132 }; /* after a field_label, from the container's left edge */
+enum {
+    FIELD_START = 132, /* after a field_label, from the container's left edge */
+    FIELD_GAP = 4,     /* between fields that share a line */
+    RESET_WIDTH = 22,  /* after them */
+};
 
 /* Of the world's x, y and z. */
 extern const color AXIS_COLORS[3];

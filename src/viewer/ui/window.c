@@ -84,6 +84,12 @@ vxm_status window_open(window *self, vxm_report *report) {
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
+    /* By these a desktop finds voxmarch.desktop. */
+    glfwWindowHintString(GLFW_X11_CLASS_NAME, "voxmarch");
+    glfwWindowHintString(GLFW_X11_INSTANCE_NAME, "voxmarch");
+#ifdef GLFW_WAYLAND_APP_ID /* since GLFW 3.4 */
+    glfwWindowHintString(GLFW_WAYLAND_APP_ID, "voxmarch");
+#endif
     const point size = first_size();
     self->handle = glfwCreateWindow((int)size.x, (int)size.y, "voxmarch", NULL, NULL);
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);

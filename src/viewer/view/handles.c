@@ -1,8 +1,8 @@
-/* The crop box and the clipping planes, drawn over the view with knobs to drag. */
-#include "viewer/trace.h"
+#include "viewer/view/handles.h"
+
+#include "viewer/base/trace.h"
 #include "viewer/ui/widgets.h"
 #include "viewer/view/navigation.h"
-#include "viewer/view/view.h"
 
 enum { GRIP = 11, MOST_KNOBS = 6 + 2 * VXM_MAX_CLIP_PLANES };
 

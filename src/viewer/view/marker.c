@@ -1,8 +1,8 @@
-/* The orientation marker: a ball for each end of each axis. A click on one looks from there. */
-#include "viewer/trace.h"
+#include "viewer/view/marker.h"
+
+#include "viewer/base/trace.h"
 #include "viewer/ui/widgets.h"
 #include "viewer/view/navigation.h"
-#include "viewer/view/view.h"
 
 enum { ARM = 36, BALL = 11, MARGIN = 12, ENDS = 6 };
 

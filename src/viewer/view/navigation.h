@@ -1,7 +1,7 @@
 /* Moving the camera. A shift is to the right and down, as a share of the view's height. */
 #pragma once
 
-#include "viewer/viewer.h"
+#include "viewer/state/viewer.h"
 
 /* The camera of the scene as it is now, for a picture that fills `box`. */
 lens lens_of(const viewer *app, rect box);

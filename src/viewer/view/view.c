@@ -2,8 +2,10 @@
 
 #include <GLFW/glfw3.h>
 
-#include "viewer/trace.h"
+#include "viewer/base/trace.h"
 #include "viewer/ui/widgets.h"
+#include "viewer/view/handles.h"
+#include "viewer/view/marker.h"
 #include "viewer/view/navigation.h"
 
 static const double DEGREES_PER_POINT = 0.4, ZOOM_PER_NOTCH = 1.15, ZOOM_PER_POINT = 1.005;

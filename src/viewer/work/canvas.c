@@ -4,7 +4,7 @@
 #include <GLFW/glfw3.h>
 
 #include "cli/terminal.h"
-#include "viewer/support.h"
+#include "viewer/base/support.h"
 
 static void free_buffer(canvas *self) {
     vxm_gl_buffer_destroy(self->shared);

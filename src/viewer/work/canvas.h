@@ -3,7 +3,7 @@
 #pragma once
 
 #include "viewer/ui/texture.h"
-#include "viewer/work/document.h"
+#include "viewer/work/engine.h"
 
 typedef enum { ROUTE_UPLOAD, ROUTE_INTEROP, ROUTE_HOST_COPY } frame_route;
 

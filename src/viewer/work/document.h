@@ -1,9 +1,8 @@
-/* An open volume, and a renderer for it. Threads share both by counting their holders, so that none
- * has to wait for another when a volume is closed. */
+/* An open volume. Threads share it by counting its holders, so that none has to wait for another
+ * when it is closed. */
 #pragma once
 
 #include <limits.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
 #include "voxmarch.h"
@@ -20,17 +19,6 @@ typedef struct document {
     struct document *in_memory;  /* a reduced copy, if `volume` stays on disk */
 } document;
 
-typedef struct engine {
-    atomic_int holders;
-    document *source;
-    vxm_renderer_options options; /* as asked for */
-    _Atomic vxm_backend backend;  /* an automatic one may move to the CPU */
-    vxm_renderer *renderer;
-    struct engine *for_drafts;     /* of a reduced copy, if the renderer streams */
-    pthread_mutex_t in_use;        /* held while the renderer renders */
-    char choice[VXM_MESSAGE_SIZE]; /* why this backend, if it was automatic */
-} engine;
-
 /* NULL unless the file is large and uncompressed. */
 document *document_preview(const char *path, const vxm_read_options *read, vxm_report *report);
 
@@ -38,6 +26,10 @@ document *document_preview(const char *path, const vxm_read_options *read, vxm_r
 vxm_status document_open(const char *path, const vxm_read_options *read, bool is_large,
                          const vxm_renderer_options *machine, document **opened,
                          vxm_report *report);
+
+/* A copy for drafts. `budget` is in bytes, or -1. */
+vxm_status document_reduce(const document *full, int64_t budget, document **reduced,
+                           vxm_report *report);
 
 /* What the window's thread may read voxels from, since it never waits for the disk. */
 static inline const document *document_at_hand(const document *self) {
@@ -47,11 +39,6 @@ static inline const document *document_at_hand(const document *self) {
 /* Makes a scene of the whole volume suit the voxels that this document has. */
 void document_adapt(const document *self, vxm_scene *scene);
 
-vxm_status engine_create(document *source, const vxm_renderer_options *options, engine **created,
-                         vxm_report *report);
-
-/* All of these take NULL. */
+/* Both take NULL. */
 document *document_hold(document *self);
 void document_release(document *self);
-engine *engine_hold(engine *self);
-void engine_release(engine *self);

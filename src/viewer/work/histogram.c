@@ -1,7 +1,7 @@
 #include "viewer/work/histogram.h"
 
 #include "cli/terminal.h"
-#include "viewer/geometry.h"
+#include "viewer/base/numbers.h"
 
 enum { MAGNIFIED_BINS = 64 };
 

@@ -4,8 +4,9 @@
 #include <GLFW/glfw3.h>
 
 #include "cli/terminal.h"
-#include "viewer/geometry.h"
-#include "viewer/support.h"
+#include "viewer/base/numbers.h"
+#include "viewer/base/support.h"
+#include "viewer/base/thread.h"
 
 static const double DRAFT_SECONDS = 0.02;   /* what marching a draft should take */
 static const double HOPELESS_SECONDS = 0.1; /* a draft not half done by then is begun again */
@@ -270,13 +271,12 @@ vxm_status painter_start(GLFWwindow *context, painter **started, vxm_report *rep
     pthread_cond_init(&self->ordered, &steady);
     pthread_cond_init(&self->published, &steady);
     pthread_mutex_init(&self->lock, NULL);
-    if (pthread_create(&self->thread, NULL, run, self) != 0) {
+    const vxm_status status = start_thread(&self->thread, run, self, report);
+    if (status == VXM_OK)
+        *started = self;
+    else
         free(self);
-        return fail(report, VXM_ERROR_MEMORY,
-                    "cannot start a thread; close other programs or raise the limit");
-    }
-    *started = self;
-    return VXM_OK;
+    return status;
 }
 
 static void post(painter *self, engine *source, const vxm_scene *scene, bool closing) {

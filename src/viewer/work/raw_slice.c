@@ -4,7 +4,7 @@
 #include <zlib.h>
 
 #include "cli/terminal.h"
-#include "viewer/support.h"
+#include "viewer/base/support.h"
 
 enum { MOST_BYTES = 64 << 20, SKIP_BYTES = 8 << 20 };
 
@@ -25,14 +25,13 @@ static vxm_status read_at(gzFile file, double start, void *bytes, size_t size, v
 vxm_status raw_slice_read(const char *path, const vxm_raw_shape *shape, int z, vxm_volume **slice,
                           vxm_report *report) {
     const double size = (double)vxm_type_size(shape->type) * shape->dims[0] * shape->dims[1];
-    if (size > MOST_BYTES)
+    void *bytes = size <= MOST_BYTES ? calloc(1, (size_t)size) : NULL;
+    if (!bytes)
         return fail(report, VXM_ERROR_MEMORY, "a slice of this size is too large to preview");
     gzFile file = gzopen(path, "rbe");
-    if (!file)
-        return fail(report, VXM_ERROR_FILE, "%s: %s", path, strerror(errno));
-    void *bytes = allocate((size_t)size);
     vxm_status status =
-        read_at(file, (double)shape->offset + z * size, bytes, (size_t)size, report);
+        file ? read_at(file, (double)shape->offset + z * size, bytes, (size_t)size, report)
+             : fail(report, VXM_ERROR_FILE, "%s: %s", path, strerror(errno));
     gzclose(file);
 
     vxm_read_options options = vxm_default_read_options();

@@ -1,11 +1,10 @@
 #include "viewer/work/task.h"
 
 #include <GLFW/glfw3.h>
-#include <pthread.h>
 #include <stdatomic.h>
 
-#include "cli/terminal.h"
-#include "viewer/support.h"
+#include "viewer/base/support.h"
+#include "viewer/base/thread.h"
 
 typedef struct task {
     struct task *older;
@@ -57,10 +56,10 @@ void task_start(const task_kind *kind, void *job) {
     self->progress.kind = kind;
     self->report = (vxm_report){.progress = keep_progress, .note = keep_note, .user = self};
     newest = self;
-    self->has_thread = pthread_create(&self->thread, NULL, run, self) == 0;
+    const vxm_status status = start_thread(&self->thread, run, self, &self->report);
+    self->has_thread = status == VXM_OK;
     if (!self->has_thread) {
-        self->status = fail(&self->report, VXM_ERROR_MEMORY,
-                            "cannot start a thread; close other programs or raise the limit");
+        self->status = status;
         self->done = true;
     }
 }

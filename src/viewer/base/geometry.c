@@ -1,12 +1,6 @@
-#include "viewer/geometry.h"
+#include "viewer/base/geometry.h"
 
 static const double NEAREST_DEPTH = 0.02; /* as a share of the target's */
-
-double rounded(double value, double precision) {
-    const double exponent = floor(log10(precision)), unit = pow(10, fabs(exponent));
-    const double result = exponent < 0 ? round(value * unit) / unit : round(value / unit) * unit;
-    return isfinite(result) ? result + 0.0 : value; /* the sum turns -0 into 0 */
-}
 
 vector cross(vector a, vector b) {
     vector result;

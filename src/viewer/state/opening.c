@@ -1,8 +1,9 @@
-#include "viewer/opening.h"
+#include "viewer/state/opening.h"
+
+#include <sys/stat.h>
 
 #include "cli/terminal.h"
-#include "viewer/dialogs/dialogs.h"
-#include "viewer/panel/panel.h"
+#include "viewer/state/counting.h"
 
 typedef struct {
     char path[PATH_MAX];
@@ -21,42 +22,6 @@ typedef struct {
 static opening last_attempt;
 
 static void start(const opening *wanted, document *kept);
-
-typedef struct {
-    document *source;
-    histogram *counted;
-} counting;
-
-static vxm_status count(void *job, vxm_report *report) {
-    counting *self = job;
-    return histogram_take(self->source->volume, self->counted, report);
-}
-
-static void finish_counting(viewer *app, void *job, task_outcome outcome) {
-    counting *self = job;
-    if (outcome.status != VXM_OK) {
-        viewer_set_status(app, "No histogram: %s", outcome.message);
-        return;
-    }
-    app->histogram = self->counted;
-    self->counted = NULL;
-}
-
-static void release_counting(void *job) {
-    counting *self = job;
-    document_release(self->source);
-    free(self->counted);
-}
-
-static const task_kind COUNTING = {NULL, count, finish_counting, release_counting};
-
-static void count_histogram(viewer *app) {
-    free(app->histogram);
-    app->histogram = NULL;
-    counting *job = allocate(sizeof *job);
-    *job = (counting){document_hold(app->engine->source), allocate(sizeof *job->counted)};
-    task_start(&COUNTING, job);
-}
 
 static bool chooses_its_camera(const vxm_scene *scene) {
     return scene->fit || (isnan(scene->azimuth) && isnan(scene->elevation) && isnan(scene->fov) &&
@@ -111,10 +76,11 @@ static void adopt_volume(viewer *app, const opening *self, const char *notes) {
     memcpy(app->slice_range, self->source->usual_range, sizeof app->slice_range);
     history_clear(&app->history);
     count_histogram(app);
-    slices_forget();
     window_name_file(&app->window, name_in(self->path));
     viewer_show_note(app, notes);
     *app->status = '\0';
+    if (app->dialog == DIALOG_SAVE || app->dialog == DIALOG_SHAPE)
+        app->dialog = DIALOG_NONE; /* it was about another file */
 }
 
 static void open_whole(const opening *preview) {
@@ -145,18 +111,26 @@ static void replace_preview(viewer *app, const opening *self, const char *notes)
     memcpy(app->slice_range, self->source->usual_range, sizeof app->slice_range);
     if (!self->source->in_memory) /* else the sample's histogram spares reading the file again */
         count_histogram(app);
-    slices_forget();
     if (*notes)
         viewer_show_note(app, notes);
+}
+
+static void ask_for_shape(viewer *app, const opening *self, const char *problem) {
+    last_attempt = *self;
+    last_attempt.follows_preview = false;
+    shape_question *asked = &app->question;
+    *asked = (shape_question){.read = self->read, .is_new = true};
+    COPY_TEXT(asked->path, self->path);
+    /* The lines after the first list flags for the command line. */
+    snprintf(asked->problem, sizeof asked->problem, "%.*s", (int)strcspn(problem, "\n"), problem);
+    app->dialog = DIALOG_SHAPE;
 }
 
 static void finish_opening(viewer *app, void *job, task_outcome outcome) {
     opening *self = job;
     app->failed = outcome.status != VXM_OK && !app->engine;
     if (outcome.status == VXM_ERROR_SHAPE) {
-        last_attempt = *self;
-        last_attempt.follows_preview = false;
-        shape_dialog_show(app, self->path, &self->read, outcome.message);
+        ask_for_shape(app, self, outcome.message);
     } else if (outcome.status != VXM_OK) {
         viewer_show_error(app, outcome.message);
     } else {
@@ -164,6 +138,7 @@ static void finish_opening(viewer *app, void *job, task_outcome outcome) {
         engine_release(app->engine);
         app->engine = engine_hold(self->made);
         app->machine = self->machine;
+        app->volume_number += is_new;
         if (self->follows_preview)
             replace_preview(app, self, outcome.notes);
         else if (is_new)

@@ -1,24 +1,10 @@
-#include "viewer/command_line.h"
+#include "viewer/state/command_line.h"
 
 #include <GLFW/glfw3.h>
 #include <unistd.h>
 
-#include "viewer/saving.h"
-
-char *setting_text(const vxm_setting *setting, const void *parameters) {
-    const size_t size = vxm_setting_format(setting, parameters, NULL, 0) + 1;
-    char *text = allocate(size);
-    vxm_setting_format(setting, parameters, text, size);
-    return text;
-}
-
-static bool agree_on(const vxm_setting *setting, const void *a, const void *b) {
-    char *first = setting_text(setting, a), *second = setting_text(setting, b);
-    const bool agree = same_text(first, second);
-    free(first);
-    free(second);
-    return agree;
-}
+#include "viewer/state/saving.h"
+#include "viewer/state/settings.h"
 
 static bool is_automatic(const vxm_transfer *transfer) {
     return transfer->color_count == 0 || transfer->opacity_count == 0;
@@ -35,7 +21,7 @@ static bool name_is_enough(const viewer *app) {
         vxm_scene_resolve(&named, document_of(app)->volume, NULL) == VXM_OK;
     for (size_t i = 0; enough && vxm_setting_at(i); i++)
         enough = vxm_setting_at(i)->group != VXM_GROUP_SCENE ||
-                 agree_on(vxm_setting_at(i), &named, &app->scene);
+                 setting_agrees(vxm_setting_at(i), &named, &app->scene);
     return enough;
 }
 
@@ -74,26 +60,21 @@ static void write_flag(FILE *line, const vxm_setting *setting, const void *param
 }
 
 static void write_flags(FILE *line, const viewer *app) {
-    const vxm_scene picture = viewer_picture(app), usual_scene = vxm_default_scene();
-    const vxm_read_options usual_read = vxm_default_read_options();
-    const vxm_renderer_options usual_machine = vxm_default_renderer_options();
+    const vxm_scene picture = viewer_picture(app);
     vxm_renderer_options machine = app->engine->options;
     machine.backend = app->engine->backend;
-    const void *const groups[][2] = {
-        [VXM_GROUP_READ] = {&document_of(app)->read, &usual_read},
-        [VXM_GROUP_SCENE] = {&picture, &usual_scene},
-        [VXM_GROUP_RENDERER] = {&machine, &usual_machine},
-    };
+    const void *const groups[] = {[VXM_GROUP_READ] = &document_of(app)->read,
+                                  [VXM_GROUP_SCENE] = &picture,
+                                  [VXM_GROUP_RENDERER] = &machine};
     for (size_t i = 0; vxm_setting_at(i); i++) {
         const vxm_setting *setting = vxm_setting_at(i);
-        const void *const *pair = groups[setting->group];
         if (setting->kind == VXM_KIND_TRANSFER && name_is_enough(app)) {
             if (!same_text(app->transfer_name, setting->default_text)) {
                 fprintf(line, " --%s", setting->name);
                 write_path(line, app->transfer_name);
             }
-        } else if (!agree_on(setting, pair[0], pair[1])) {
-            write_flag(line, setting, pair[0]);
+        } else if (!setting_is_default(setting, groups[setting->group])) {
+            write_flag(line, setting, groups[setting->group]);
         }
     }
 }

@@ -2,7 +2,7 @@
  * where its controls are. The tests and the benchmark read it. Without, these do nothing. */
 #pragma once
 
-#include "viewer/ui/plane.h"
+#include "viewer/base/plane.h"
 
 void trace_open(void);
 void trace_close(void);

@@ -1,4 +1,4 @@
-#include "viewer/saving.h"
+#include "viewer/state/saving.h"
 
 #include "cli/terminal.h"
 
@@ -64,6 +64,8 @@ void save_view(viewer *app, const char *path, bool may_replace) {
     job->source = engine_hold(app->engine);
     job->scene = viewer_picture(app);
     job->may_replace = may_replace;
+    if (app->banner_is_error)
+        *app->banner = '\0'; /* an earlier failure would read as this one's */
     COPY_TEXT(job->path, path);
     task_start(&SAVING, job);
 }

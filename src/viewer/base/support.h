@@ -1,12 +1,10 @@
-/* Odds and ends for the whole viewer. */
+/* Arrays, text and memory. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-#include <sys/stat.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
@@ -30,20 +28,4 @@ static inline bool same_bytes(const void *a, const void *b, size_t size) {
 
 static inline bool same_text(const char *a, const char *b) {
     return strcmp(a, b) == 0;
-}
-
-static inline bool has_ending(const char *path, const char *ending) {
-    const size_t length = strlen(path), tail = strlen(ending);
-    return length >= tail && strcasecmp(path + length - tail, ending) == 0;
-}
-
-/* A link counts, even if it leads nowhere. */
-static inline bool file_exists(const char *path) {
-    struct stat facts;
-    return lstat(path, &facts) == 0;
-}
-
-static inline const char *name_in(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }

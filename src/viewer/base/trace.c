@@ -1,9 +1,9 @@
-#include "viewer/trace.h"
+#include "viewer/base/trace.h"
 
 #include <errno.h>
 #include <json-c/json.h>
 
-#include "viewer/support.h"
+#include "viewer/base/support.h"
 
 static FILE *file;
 static json_object *line, *places;

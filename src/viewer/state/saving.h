@@ -1,7 +1,7 @@
 /* Saving the view as a PNG or as a scene file. */
 #pragma once
 
-#include "viewer/viewer.h"
+#include "viewer/state/viewer.h"
 
 /* While this runs, it has the renderer to itself. */
 extern const task_kind SAVING;

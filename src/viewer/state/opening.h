@@ -3,7 +3,7 @@
 #pragma once
 
 #include "cli/arguments.h"
-#include "viewer/viewer.h"
+#include "viewer/state/viewer.h"
 
 extern const task_kind OPENING;
 

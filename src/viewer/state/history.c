@@ -1,6 +1,6 @@
-#include "viewer/history.h"
+#include "viewer/state/history.h"
 
-#include "viewer/support.h"
+#include "viewer/base/support.h"
 
 void name_transfer(char name[TRANSFER_NAME_SIZE], const char *text) {
     if (snprintf(name, TRANSFER_NAME_SIZE, "%s", text) >= TRANSFER_NAME_SIZE)

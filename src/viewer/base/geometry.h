@@ -1,16 +1,9 @@
 /* Vectors, the volume's box in the world, and the camera's lens. */
 #pragma once
 
-#include "viewer/ui/plane.h"
+#include "viewer/base/numbers.h"
+#include "viewer/base/plane.h"
 #include "voxmarch.h"
-
-/* NaN becomes `low`. */
-static inline double within(double value, double low, double high) {
-    return fmin(fmax(value, low), high);
-}
-
-/* To the power of ten at or below `precision`, so that a dragged value stays short as text. */
-double rounded(double value, double precision);
 
 typedef struct {
     double at[3];

@@ -1,0 +1,11 @@
+/* Ctrl-C and SIGTERM wake the window's thread, so that it can end its work and leave no temporary
+ * file. A second one kills at once, as in the other programs. */
+#pragma once
+
+#include "voxmarch.h"
+
+/* Comes after terminal_catch_signals and window_connect, and before any other thread starts. */
+vxm_status interruption_watch(vxm_report *report);
+void interruption_stop_watching(void);
+
+bool interruption_came(void);
