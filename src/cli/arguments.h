@@ -3,18 +3,7 @@
 
 #include <limits.h>
 
-#include "voxmarch.h"
-
-typedef enum {
-    COMMAND_RENDER, /* to a PNG with -o, and to a window without */
-    COMMAND_INFO,
-    COMMAND_CONVERT,
-    COMMAND_BENCH,
-    COMMAND_DEVICES,
-    COMMAND_PRESETS,
-    COMMAND_HELP,
-    COMMAND_VERSION,
-} command_name;
+#include "cli/usage.h"
 
 typedef struct {
     command_name command;
@@ -35,11 +24,3 @@ vxm_status parse_arguments(int count, char **words, arguments *parsed, vxm_repor
 
 /* The struct that holds a setting. */
 void *parameters_of(arguments *parsed, const vxm_setting *setting);
-
-/* A flag that is no setting, since it is about the program and not the picture. */
-typedef struct {
-    const char *name, *hint, *help;
-} program_flag;
-
-/* Ends with a NULL name. */
-extern const program_flag PROGRAM_FLAGS[];

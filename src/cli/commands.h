@@ -6,6 +6,6 @@
 vxm_status run_render(const arguments *given, vxm_report *report);
 vxm_status run_info(const arguments *given, vxm_report *report);
 vxm_status run_bench(const arguments *given, vxm_report *report);
-vxm_status run_devices(const arguments *given, vxm_report *report);
-vxm_status run_presets(const arguments *given, vxm_report *report);
-vxm_status run_help(const arguments *given, vxm_report *report);
+void print_devices(const arguments *given);
+void print_presets(void);
+void print_help(void);

@@ -10,8 +10,7 @@ static void print_device(const char *flag, const vxm_renderer_options *options) 
     printf("%-18s%s%s\n", flag, available ? "" : "unavailable: ", available ? name : probe.message);
 }
 
-vxm_status run_devices(const arguments *given, vxm_report *report) {
-    (void)report;
+void print_devices(const arguments *given) {
     vxm_renderer_options options = given->renderer;
     options.backend = VXM_BACKEND_GPU;
     print_device("--backend gpu", &options);
@@ -24,5 +23,4 @@ vxm_status run_devices(const arguments *given, vxm_report *report) {
         snprintf(flag, sizeof flag, "  --simd %s", names[options.simd]);
         print_device(flag, &options);
     }
-    return VXM_OK;
 }

@@ -6,6 +6,9 @@
 
 static vxm_status run(const arguments *given, char **words, vxm_report *report) {
     switch (given->command) {
+    case COMMAND_RENDER:
+        return given->output || given->saved_scene ? run_render(given, report)
+                                                   : start_viewer(words, report);
     case COMMAND_INFO:
         return run_info(given, report);
     case COMMAND_CONVERT:
@@ -13,18 +16,19 @@ static vxm_status run(const arguments *given, char **words, vxm_report *report) 
     case COMMAND_BENCH:
         return run_bench(given, report);
     case COMMAND_DEVICES:
-        return run_devices(given, report);
+        print_devices(given);
+        break;
     case COMMAND_PRESETS:
-        return run_presets(given, report);
+        print_presets();
+        break;
     case COMMAND_HELP:
-        return run_help(given, report);
+        print_help();
+        break;
     case COMMAND_VERSION:
         printf("voxmarch %s\n", vxm_version());
-        return VXM_OK;
-    default:
-        return given->output || given->saved_scene ? run_render(given, report)
-                                                   : start_viewer(words, report);
+        break;
     }
+    return VXM_OK;
 }
 
 int main(int count, char **words) {

@@ -19,11 +19,11 @@ static void share_node(const mpi_team *ranks, vxm_renderer_options *options) {
 }
 
 static vxm_status run(const mpi_team *ranks, arguments *given, vxm_report *report) {
-    if (given->command == COMMAND_HELP)
-        return ranks->team.rank == 0 ? run_help(given, report) : VXM_OK;
+    if (given->command == COMMAND_HELP && ranks->team.rank == 0)
+        print_help();
     if (given->command == COMMAND_VERSION && ranks->team.rank == 0)
         printf("voxmarch-mpi %s\n", vxm_version());
-    if (given->command == COMMAND_VERSION)
+    if (given->command == COMMAND_HELP || given->command == COMMAND_VERSION)
         return VXM_OK;
     if (given->command != COMMAND_RENDER || !given->output)
         return fail(report, VXM_ERROR_ARGUMENT,
