@@ -31,19 +31,23 @@ if(nvcc_major LESS 12)
     return()
 endif()
 
-# Machine code for the local card, or for sm_90 if there is none, and PTX for all from sm_75 on.
+# Machine code for the chosen cards that this nvcc knows, and PTX for all from sm_75 on.
 if(NOT CMAKE_CUDA_ARCHITECTURES)
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
         OUTPUT_VARIABLE capability ERROR_QUIET)
     execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known_cards ERROR_QUIET)
-    set(card 90)
-    if(capability MATCHES "^([0-9]+)\\.([0-9])")
-        set(local_card ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
-        if(local_card GREATER_EQUAL 75 AND known_cards MATCHES "sm_${local_card}\n")
-            set(card ${local_card})
-        endif()
+    set(cards 90)
+    if(VOXMARCH_ALL_GPUS)
+        set(cards 75 80 90 100 120) # each also serves the later cards of its major version
+    elseif(capability MATCHES "^([0-9]+)\\.([0-9])")
+        set(cards ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
     endif()
-    set(CMAKE_CUDA_ARCHITECTURES ${card}-real 75-virtual)
+    foreach(card ${cards})
+        if(card GREATER_EQUAL 75 AND known_cards MATCHES "sm_${card}\n")
+            list(APPEND CMAKE_CUDA_ARCHITECTURES ${card}-real)
+        endif()
+    endforeach()
+    list(APPEND CMAKE_CUDA_ARCHITECTURES 75-virtual)
 endif()
 
 set(CMAKE_CUDA_COMPILER ${nvcc} CACHE FILEPATH "The CUDA compiler" FORCE)

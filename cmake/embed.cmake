@@ -26,7 +26,7 @@ function(embed_file target name file)
         DEPENDS ${file} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
         COMMENT "Embedding ${file}" VERBATIM)
     # Only a target of this folder sees the rule above, so a target from elsewhere waits for one.
-    add_custom_target(embed_${name} DEPENDS ${source})
-    add_dependencies(${target} embed_${name})
+    add_custom_target(voxmarch_embed_${name} DEPENDS ${source})
+    add_dependencies(${target} voxmarch_embed_${name})
     target_sources(${target} PRIVATE ${source})
 endfunction()

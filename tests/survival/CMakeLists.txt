@@ -1,6 +1,6 @@
 # These tests link a copy of the library whose calls can be made to fail; see faults.h.
 add_library(faults STATIC faults.c faulty_host.c)
-target_link_libraries(faults PUBLIC test_support PRIVATE PkgConfig::JSON)
+target_link_libraries(faults PUBLIC test_support PRIVATE PkgConfig::VOXMARCH_JSON)
 if(VOXMARCH_HAS_CUDA)
     target_sources(faults PRIVATE faulty_cuda.c)
     target_compile_definitions(faults PUBLIC HAS_CUDA)

@@ -16,7 +16,6 @@ target_sources(voxmarch_objects PRIVATE
 # GDCM lives in a program of its own, which the library starts for JPEG-compressed slices.
 option(VOXMARCH_GDCM "Decode JPEG-compressed DICOM if GDCM is found" ON)
 include(CheckLanguage)
-include(GNUInstallDirs)
 if(VOXMARCH_GDCM)
     check_language(CXX)
     find_path(GDCM_INCLUDE_DIR gdcmJPEGCodec.h PATH_SUFFIXES gdcm-3.2 gdcm-3.1 gdcm-3.0 gdcm)
@@ -39,8 +38,6 @@ if(VOXMARCH_GDCM AND CMAKE_CXX_COMPILER AND GDCM_INCLUDE_DIR AND GDCM_MSFF_LIBRA
     target_include_directories(voxmarch_dicom SYSTEM PRIVATE ${GDCM_INCLUDE_DIR})
     target_link_libraries(voxmarch_dicom PRIVATE ${gdcm_libraries})
     set_target_properties(voxmarch_dicom PROPERTIES OUTPUT_NAME voxmarch-dicom CXX_STANDARD 17)
-    install(TARGETS voxmarch_dicom DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/voxmarch)
-    cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL add_dependencies programs voxmarch_dicom)
     list(APPEND definitions HAVE_GDCM=1)
 else()
     message(STATUS "voxmarch: no JPEG-compressed DICOM: libgdcm-dev or a C++ compiler is missing")

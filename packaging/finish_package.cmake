@@ -1,0 +1,45 @@
+# CPack runs this on the staged files, before it packs them.
+if(CPACK_VOXMARCH_MISSING_LICENCES)
+    message(FATAL_ERROR "A package must carry the licences of what is compiled into it. "
+        "Configure with these set to their files: ${CPACK_VOXMARCH_MISSING_LICENCES}")
+endif()
+if(NOT CPACK_GENERATOR STREQUAL DEB)
+    return()
+endif()
+
+# Where Debian expects things.
+set(usr ${CPACK_TEMPORARY_DIRECTORY}/usr)
+file(RENAME ${usr}/share/zsh/site-functions ${usr}/share/zsh/vendor-completions)
+file(COPY_FILE ${usr}/share/doc/voxmarch/LICENSE ${usr}/share/doc/voxmarch/copyright)
+execute_process(COMMAND gzip -9n ${usr}/share/man/man1/voxmarch.1 COMMAND_ERROR_IS_FATAL ANY)
+
+# Sets `result` to the packages that these binaries link, if any of them was built.
+function(find_linked_packages result)
+    list(TRANSFORM ARGN PREPEND ${usr}/)
+    file(GLOB binaries ${ARGN})
+    if(NOT binaries)
+        return()
+    endif()
+    file(WRITE ${CPACK_TOPLEVEL_DIRECTORY}/debian/control "") # the tool insists on one
+    execute_process(COMMAND ${CPACK_VOXMARCH_SHLIBDEPS} --warnings=0 -O ${binaries}
+        WORKING_DIRECTORY ${CPACK_TOPLEVEL_DIRECTORY} OUTPUT_VARIABLE line
+        OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    string(REPLACE "shlibs:Depends=" "" line "${line}")
+    string(REPLACE ", " ";" packages "${line}")
+    set(${result} ${packages} PARENT_SCOPE)
+endfunction()
+
+# A server gets every format, and with --no-install-recommends no OpenGL, X or MPI.
+find_linked_packages(DEPENDS bin/voxmarch libexec/voxmarch/*)
+find_linked_packages(RECOMMENDS bin/voxmarch-viewer)
+find_linked_packages(SUGGESTS bin/voxmarch-mpi)
+list(APPEND DEPENDS ${CPACK_VOXMARCH_LIBTIFF})
+list(APPEND RECOMMENDS ffmpeg)
+if(SUGGESTS MATCHES openmpi)
+    list(APPEND SUGGESTS openmpi-bin)
+endif()
+list(REMOVE_ITEM RECOMMENDS ${DEPENDS})
+list(REMOVE_ITEM SUGGESTS ${DEPENDS})
+foreach(field DEPENDS RECOMMENDS SUGGESTS)
+    list(JOIN ${field} ", " CPACK_DEBIAN_PACKAGE_${field})
+endforeach()
