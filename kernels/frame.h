@@ -59,8 +59,8 @@ typedef struct {
     float low[3], high[3];
     float most_steps; /* that any ray can take */
     int plane_count;
-    float planes[MAX_PLANES]
-                [4];  /* kept where x, y, z times the first three is at most the fourth */
+    /* A point is kept if its dot product with the first three is at most the fourth. */
+    float planes[MAX_PLANES][4];
     float face_steps; /* this far behind a cut, the cut's own normal is lit */
 } march_bounds;
 

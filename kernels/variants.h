@@ -1,5 +1,4 @@
-/* The styles that get kernels of their own. A general kernel serves the rest, and one more paths.
- */
+/* The styles that get kernels of their own. One more traces paths, and one does the rest. */
 #pragma once
 
 #include "lanes/lanes.h"

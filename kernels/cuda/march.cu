@@ -90,14 +90,16 @@ template <march_variant VARIANT> static march_kernel *kernel_of(bool skips, bool
 }
 
 static march_kernel *choose_kernel(march_style style, bool caches_rays) {
-    static march_kernel *(*const by_variant[])(bool,
-                                               bool) = {kernel_of<VARIANT_UNLIT>,
-                                                        kernel_of<VARIANT_LIT>,
-                                                        kernel_of<VARIANT_UNLIT_PREINTEGRATED>,
-                                                        kernel_of<VARIANT_LIT_PREINTEGRATED>,
-                                                        kernel_of<VARIANT_PEAK>,
-                                                        kernel_of<VARIANT_GENERAL>,
-                                                        kernel_of<VARIANT_PATH>};
+    typedef march_kernel *chooser(bool skips, bool caches_rays);
+    static chooser *const by_variant[] = {
+        kernel_of<VARIANT_UNLIT>,
+        kernel_of<VARIANT_LIT>,
+        kernel_of<VARIANT_UNLIT_PREINTEGRATED>,
+        kernel_of<VARIANT_LIT_PREINTEGRATED>,
+        kernel_of<VARIANT_PEAK>,
+        kernel_of<VARIANT_GENERAL>,
+        kernel_of<VARIANT_PATH>,
+    };
     return by_variant[variant_for(style)](style.skips, caches_rays);
 }
 
@@ -107,8 +109,8 @@ cudaError_t check_kernels_load(void) {
 }
 
 /* Small blocks are best, as few warps then wait for their slowest. But each block copies the table,
- * so where the card's shared memory is what limits their number, large ones keep more warps busy.
- */
+ * so where the card's shared memory is what limits their number, large ones keep more warps
+ * busy. */
 static cudaError_t choose_threads(march_kernel *kernel, size_t table_bytes, int *threads) {
     const size_t never_limits = 4096;
     int small = 0, large = 0;

@@ -37,7 +37,6 @@ MARCH_INLINE __m256i word_in_all_lanes(const void *base, uint32_t index, int sca
 
 /* Broadcasts and blends beat the gather instruction on AMD, and on Intel with mitigations. */
 MARCH_INLINE whole load_word(const void *base, whole index, int scale) {
-
     __m256i pairs[4];
     for (int i = 0; i < 4; i++)
         pairs[i] = _mm256_blend_epi32(

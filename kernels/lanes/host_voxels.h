@@ -40,8 +40,7 @@ MARCH_INLINE real first_voxel_of(march_style style, whole word) {
     return value;
 }
 
-/* The voxel `x` further along the row than `offset`. Neighbours that share a word share its load.
- */
+/* The voxel `x` further along the row than `offset`. Neighbours in a word share its load. */
 MARCH_INLINE real voxel_in_row(const march_volume *volume, march_style style, whole word,
                                voxel_address address, int64_t offset, int x) {
     if (style.type == VOXELS_UINT8)

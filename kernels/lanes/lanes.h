@@ -19,8 +19,7 @@
 #ifdef __CUDACC__
 #define MARCH_INLINE static __host__ __device__ __forceinline__
 #define MARCH_BULKY MARCH_INLINE
-#elif defined(VOXMARCH_SANITIZED) /* whose checks, in every inlined copy, take minutes to compile  \
-                                   */
+#elif defined(VOXMARCH_SANITIZED) /* checks in every inlined copy take minutes to compile */
 #define MARCH_INLINE static inline
 #define MARCH_BULKY static inline
 #else

@@ -14,7 +14,6 @@ typedef struct {
     font *face;
     double ink[3], halo[3];
     bool drawing_halo;
-
 } canvas;
 
 /* With round ends, and a width that changes evenly from the one to the other. */

@@ -337,7 +337,7 @@ typedef struct vxm_scene {
     bool ortho;
     bool fit; /* choose the zoom and the target that frame what is visible, whatever else is set */
 
-    char unused[2]; /* fills the struct, so that a later field changes its size */
+    char unused[6]; /* fills the struct, so that a later field changes its size */
 } vxm_scene;
 
 static inline vxm_scene vxm_default_scene(void) {
@@ -377,8 +377,7 @@ typedef struct vxm_hit {
 } vxm_hit;
 
 /* Finds where a pixel's ray has gathered half of its opacity, or meets its projected value. With a
- * resolved scene it takes under a millisecond. A paged volume is refused: pick in a reduced copy.
- */
+ * resolved scene it takes under a millisecond. Of a paged volume, pick in a reduced copy. */
 VXM_API vxm_status vxm_scene_pick(const vxm_scene *scene, const vxm_volume *volume, int x, int y,
                                   vxm_hit *hit, vxm_report *report);
 

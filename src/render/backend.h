@@ -36,8 +36,7 @@ typedef struct {
 /* Pointers in the arguments are the host's. A backend uses its own copies where it has any. */
 struct backend_interface {
     vxm_backend kind;
-    /* The finest grid that pays, and the most cells worth keeping: for most modes, and for peaks.
-     */
+    /* The finest grid that pays, and the most cells worth keeping: in general, and for peaks. */
     int smallest_cell[2], most_cells[2];
 
     vxm_status (*probe)(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],

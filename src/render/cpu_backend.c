@@ -9,7 +9,6 @@
 #include "cpu/skip_map.h"
 #include "cpu/tile.h"
 #include "render/backend.h"
-
 #include "volume/boxes.h"
 
 typedef struct {

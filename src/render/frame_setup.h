@@ -1,20 +1,7 @@
 /* Translates a volume and a resolved scene into the marcher's terms. */
 #pragma once
 
-#include "render/table.h"
-
-/* How a backend's fetches relate to the volume's levels: fetched = (level - lowest) * gain. */
-typedef struct {
-    double lowest, gain;
-} fetch_scale;
-
-/* What a frame is made from. */
-typedef struct {
-    const vxm_volume *volume;
-    const vxm_scene *scene;
-    const baked_table *table;
-    fetch_scale fetch;
-} frame_source;
+#include "render/frame_source.h"
 
 /* All but where the voxels are. */
 march_volume describe_voxels(const int dims[3]);

@@ -52,7 +52,6 @@ static cudaError_t choose_device(int64_t wanted, int *number) {
 
 vxm_status gpu_probe(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],
                      vxm_report *report) {
-
     int number = 0;
     struct cudaDeviceProp properties;
     cudaError_t error = choose_device(options->gpu, &number);

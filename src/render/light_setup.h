@@ -1,7 +1,7 @@
 /* A scene's lights, in the marcher's terms. */
 #pragma once
 
-#include "render/frame_setup.h"
+#include "render/frame_source.h"
 
 /* The length of a gradient, as the marcher measures it, that rises by 1 in the data's own units
  * over 1 in the world. */

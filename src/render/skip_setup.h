@@ -1,7 +1,7 @@
 /* The cells that a frame leaps over, and the pixels that it need not march at all. */
 #pragma once
 
-#include "render/frame_setup.h"
+#include "render/frame_source.h"
 
 /* The finest grid with cells of `smallest` voxels or more, and at most `most` cells. */
 cell_grid choose_cell_grid(const int dims[3], march_style style, int smallest, int most);

@@ -132,14 +132,9 @@ static vxm_status load(const char *path, char *volume_path, size_t volume_path_s
 vxm_status vxm_scene_load(const char *path, char *volume_path, size_t volume_path_size,
                           vxm_read_options *options, vxm_scene *scene, vxm_report *report) {
     scene_record record;
-    vxm_read_options own;
-    TRY(settings_import(VXM_GROUP_READ, options, &own, report));
+    TRY(settings_import(VXM_GROUP_READ, options, &record.read, report));
     TRY(settings_import(VXM_GROUP_SCENE, scene, &record.scene, report));
     TRY(report_about(report, load(path, volume_path, volume_path_size, &record, report), path));
-    /* These are about the machine, so the file has no say in them. */
-    record.read.map = own.map;
-    record.read.memory = own.memory;
-    record.read.team = own.team;
     settings_export(&record.read, options);
     settings_export(&record.scene, scene);
     return VXM_OK;

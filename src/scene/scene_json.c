@@ -192,7 +192,12 @@ static vxm_status read_record(json_object *root, const char *folder, scene_recor
 
 vxm_status scene_from_json(const char *text, const char *folder, scene_record *record,
                            vxm_report *report) {
-    *record = (scene_record){.read = vxm_default_read_options(), .scene = vxm_default_scene()};
+    record->volume[0] = '\0';
+    const vxm_setting *setting;
+    for (size_t i = 0; (setting = vxm_setting_at(i)); i++)
+        if (is_kept(setting))
+            TRY(vxm_setting_parse(setting, (char *)record + offset_in_record(setting),
+                                  setting->default_text, report));
     json_object *root;
     TRY(json_parse(text, &root, report));
     const vxm_status status = read_record(root, folder, record, report);

@@ -15,6 +15,7 @@ typedef struct {
 /* The caller frees `*text`. */
 vxm_status scene_to_json(const scene_record *record, char **text, vxm_report *report);
 
-/* `folder`, which is empty or ends with a slash, is where the path of a --tf file starts. */
+/* Replaces every setting of `record` but those about the machine. `folder`, which is empty or ends
+ * with a slash, is where the path of a --tf file starts. */
 vxm_status scene_from_json(const char *text, const char *folder, scene_record *record,
                            vxm_report *report);

@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "base/numbers.h"
-
 #include "volume/stored.h"
 #include "volume/types.h"
 

@@ -9,7 +9,6 @@
 #include "settings/clip.h"
 #include "transfer/color.h"
 #include "transfer/transfer.h"
-
 #include "transfer/transfer_text.h"
 
 enum { MAX_NUMBERS = 6 };

@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/input.h"
-
 #include "transfer/paraview.h"
 #include "transfer/presets.h"
 #include "transfer/slicer.h"

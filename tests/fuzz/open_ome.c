@@ -1,21 +1,12 @@
 /* Opens a TIFF file of four pages whose description is the input, so that OME-XML can change its
  * length without breaking the file around it. */
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "target.h"
-#include "voxmarch.h"
 
 enum { PAGES = 4, ENTRIES = 7, DIRECTORY_SIZE = 2 + 12 * ENTRIES + 4, HEADER_SIZE = 8 };
 
-static char folder[] = "/tmp/voxmarch-fuzz-XXXXXX", path[64];
-
-static void remove_folder(void) {
-    unlink(path);
-    rmdir(folder);
-}
+static const char INPUT[] = "input.tif";
 
 static void put(FILE *file, uint32_t value, int size) {
     for (int i = 0; i < size; i++)
@@ -24,9 +15,7 @@ static void put(FILE *file, uint32_t value, int size) {
 
 /* The file's header serves as the pixels of each page. */
 static void write_tiff(const uint8_t *description, uint32_t size) {
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        abort();
+    FILE *file = create_file(INPUT);
     fputs("II*", file);
     put(file, 0, 1);
     put(file, HEADER_SIZE, 4);
@@ -45,22 +34,15 @@ static void write_tiff(const uint8_t *description, uint32_t size) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    if (!*path) {
-        if (!mkdtemp(folder))
-            abort();
-        snprintf(path, sizeof path, "%s/input.tif", folder);
-        atexit(remove_folder);
-    }
-    unlink(path);
+    enter_own_folder();
     write_tiff(bytes, (uint32_t)size);
     vxm_read_options options = vxm_default_read_options();
     options.channel = (int)(size % 2);
     options.series = (int64_t)(size % 3) - 1;
     vxm_report report = {0};
     vxm_volume *volume;
-    if (vxm_volume_open(path, &options, &volume, &report) != VXM_OK &&
-        !strstr(report.message, "input.tif"))
-        abort();
+    if (vxm_volume_open(INPUT, &options, &volume, &report) != VXM_OK)
+        require(strstr(report.message, INPUT), "a message that names the file");
     vxm_volume_destroy(volume);
     return 0;
 }

@@ -1,52 +1,14 @@
 /* Opens the input as a file whose name has the ending ENDING. It must give either a sound volume
  * or a message. Data files that a header may name lie beside it. */
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "target.h"
-#include "voxmarch.h"
 
 static const char INPUT[] = "input." ENDING;
 static const char *const DATA_FILES[] = {"v.raw", "input.img", "s1.raw", "s2.raw"};
 enum { DATA_FILE_COUNT = sizeof DATA_FILES / sizeof *DATA_FILES };
 
-static char folder[] = "/tmp/voxmarch-fuzz-XXXXXX";
-
-static void require(bool condition, const char *what) {
-    if (!condition) {
-        fprintf(stderr, "failed: %s\n", what);
-        abort();
-    }
-}
-
-static const char *path_of(const char *name) {
-    static char path[128];
-    snprintf(path, sizeof path, "%s/%s", folder, name);
-    return path;
-}
-
-static void write_file(const char *name, const uint8_t *bytes, size_t size, bool keep_slashes) {
-    unlink(path_of(name));
-    FILE *file = fopen(path_of(name), "wb");
-    require(file, "opening a file to write");
-    for (size_t i = 0; i < size; i++)
-        putc_unlocked(!keep_slashes && (bytes[i] == '/' || bytes[i] == '\\') ? '_' : bytes[i],
-                      file);
-    require(fclose(file) == 0, "writing a file");
-}
-
-static void remove_folder(void) {
-    for (int i = 0; i < DATA_FILE_COUNT; i++)
-        unlink(path_of(DATA_FILES[i]));
-    unlink(path_of(INPUT));
-    rmdir(folder);
-}
-
-static void make_folder(void) {
-    require(mkdtemp(folder), "making a folder");
-    atexit(remove_folder);
+static void write_data_files(void) {
     uint8_t ramp[48];
     for (size_t i = 0; i < sizeof ramp; i++)
         ramp[i] = (uint8_t)i;
@@ -68,11 +30,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     /* Any other .dat file is raw voxels, which are slow to guess and have a target of their own. */
     if (strcmp(ENDING, "dat") == 0 && (size < 15 || memcmp(bytes, "ObjectFileName:", 15) != 0))
         return 0;
-    static bool has_folder;
-    if (!has_folder)
-        make_folder();
-    has_folder = true;
-    /* Without slashes, a header can name no file outside the folder. */
+    if (enter_own_folder())
+        write_data_files();
     write_file(INPUT, bytes, size, !strstr("dat mha nrrd", ENDING));
 
     vxm_read_options options = vxm_default_read_options();
@@ -80,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     for (bool again = true; again;) {
         vxm_report report = {0};
         vxm_volume *volume;
-        if (vxm_volume_open(path_of(INPUT), &options, &volume, &report) != VXM_OK) {
+        if (vxm_volume_open(INPUT, &options, &volume, &report) != VXM_OK) {
             require(strstr(report.message, INPUT), "a message that names the file");
             break;
         }

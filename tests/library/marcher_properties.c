@@ -144,7 +144,8 @@ static void assert_close(vxm_image *fast, const vxm_image *plain, int levels, bo
     const double decibels = psnr(fast, plain);
     vxm_image_destroy(fast);
     if (difference > levels && !(jumps && decibels >= 45))
-        fail_msg("seed %d, %s: off by up to %d levels, %.1f dB: %s", seed, way, difference, decibels, flags);
+        fail_msg("seed %d, %s: off by up to %d levels, %.1f dB: %s", seed, way, difference,
+                 decibels, flags);
 }
 
 static bool has_jumps(const vxm_scene *scene) {
@@ -202,8 +203,9 @@ static void fast_paths_give_the_plain_picture(void **state) {
         assert_close(render_scene(volume, &scene, ""), plain, 1, false, "whole", seed);
         vxm_image *bricked = render_in_bricks(volume_flags, size * 9 / 10, &scene);
         in_bricks += bricked != NULL;
-        if (bricked) /* which measure positions from their own corners, and so round them otherwise */
- assert_close(bricked, plain, 2, has_jumps(&scene), "in bricks", seed);
+        if (bricked) /* which measure positions from their own corners, and so round them otherwise
+                      */
+            assert_close(bricked, plain, 2, has_jumps(&scene), "in bricks", seed);
         vxm_image_destroy(plain);
         vxm_volume_destroy(volume);
     }

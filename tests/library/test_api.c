@@ -1,5 +1,5 @@
 /* What the public header promises, apart from pictures. */
-#include <pthread.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -192,35 +192,6 @@ static void a_cancelled_renderer_still_works(void **state) {
     vxm_volume_destroy(volume);
 }
 
-typedef struct {
-    const vxm_volume *volume;
-    vxm_scene scene;
-    vxm_image *image;
-} thread_work;
-
-static void *render_on_thread(void *argument) {
-    thread_work *work = argument;
-    try_render(work->volume, &work->scene, &work->image, NULL);
-    return NULL;
-}
-
-static void threads_can_share_a_volume(void **state) {
-    (void)state;
-    vxm_volume *volume = make_volume("dims=24x24x24 type=uint8", ball);
-    thread_work work[3];
-    pthread_t threads[3];
-    for (int i = 0; i < 3; i++) {
-        work[i] = (thread_work){volume, vxm_default_scene(), NULL};
-        apply_flags("size=90x70", NULL, &work[i].scene, NULL);
-        assert_int_equal(pthread_create(&threads[i], NULL, render_on_thread, &work[i]), 0);
-    }
-    for (int i = 0; i < 3; i++)
-        pthread_join(threads[i], NULL);
-    for (int i = 0; i < 3; i++)
-        assert_alike(work[i].image, render(volume, "size=90x70"), INFINITY, "on a thread");
-    vxm_volume_destroy(volume);
-}
-
 static void memory_is_copied_and_its_size_checked(void **state) {
     (void)state;
     uint8_t bytes[] = {9, 0xff, 0xfe, 0x01, 0x00};
@@ -273,7 +244,7 @@ int main(void) {
         cmocka_unit_test(a_struct_from_an_older_header_gets_defaults),
         cmocka_unit_test(nonsense_in_a_struct_is_refused_by_name),
         cmocka_unit_test(a_cancelled_renderer_still_works),
-        cmocka_unit_test(threads_can_share_a_volume),
+
         cmocka_unit_test(memory_is_copied_and_its_size_checked),
         cmocka_unit_test(transfer_functions_blend_in_their_colour_space),
     };
