@@ -2,8 +2,8 @@
  * give a message, or a scene that can be saved, loaded again unchanged, and rendered. */
 #include <arpa/inet.h>
 
+#include <libdeflate.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "target.h"
 
@@ -14,13 +14,14 @@ static void write_png_around(const uint8_t *bytes, size_t size) {
     static const char *const types[] = {"iTXtvoxmarch", "tEXtvoxmarch", "zTXtvoxmarch"};
     const char *start = types[bytes[0]];
     const size_t start_size = strlen(start) + 1;
-    const uLong sum = crc32_z(crc32_z(0, (const Bytef *)start, start_size), bytes + 1, size - 1);
+    const uint32_t sum =
+        libdeflate_crc32(libdeflate_crc32(0, start, start_size), bytes + 1, size - 1);
     FILE *file = create_file(INPUT);
     fputs("\x89PNG\r\n\x1a\n", file);
     fwrite(&(uint32_t){htonl((uint32_t)(start_size - 4 + size - 1))}, 4, 1, file);
     fwrite(start, 1, start_size, file);
     fwrite(bytes + 1, 1, size - 1, file);
-    fwrite(&(uint32_t){htonl((uint32_t)sum)}, 4, 1, file);
+    fwrite(&(uint32_t){htonl(sum)}, 4, 1, file);
     require(fclose(file) == 0, "writing a file");
 }
 
