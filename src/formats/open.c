@@ -4,7 +4,7 @@
 #include "base/report.h"
 #include "formats/detect.h"
 #include "settings/settings.h"
-#include "volume/volume.h"
+#include "volume/creation.h"
 
 /* Makes the volume if all is well so far, and frees `stored` either way. */
 static vxm_status finish(vxm_status status, stored_volume *stored, const vxm_read_options *options,

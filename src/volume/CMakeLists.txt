@@ -2,6 +2,7 @@ target_sources(voxmarch_objects PRIVATE
     boxes.c
     chunks.c
     counting.c
+    creation.c
     levels.c
     paging.c
     reduce.c

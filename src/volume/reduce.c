@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "base/report.h"
+#include "volume/creation.h"
 #include "volume/paging.h"
 #include "volume/types.h"
 

@@ -32,10 +32,6 @@ struct vxm_volume {
     source_list sources;
 };
 
-/* Takes what it needs from `stored`, which the caller still frees. */
-vxm_status volume_create(stored_volume *stored, const vxm_read_options *options,
-                         vxm_volume **volume, vxm_report *report);
-
 static inline double volume_level_of(const vxm_volume *volume, double value) {
     return (value - volume->intercept) / volume->slope;
 }
