@@ -1,5 +1,7 @@
 """Text headers as people save them, and the files that they name."""
 
+import bz2
+import gzip
 import re
 from pathlib import Path
 
@@ -96,6 +98,24 @@ def test_naming_the_raw_file_finds_its_sidecar(name):
         "uint8",
         [0.5, 1.25, 2],
     )
+
+
+@pytest.mark.parametrize(("ending", "compress"), [(".gz", gzip.compress), (".bz2", bz2.compress)])
+@pytest.mark.parametrize("name", ["metaimage-detached", "dat-plain", "nifti-pair"])
+def test_the_data_file_may_be_compressed(name, ending, compress):
+    path = FORMS[name].write(VALUES, AFFINE)
+    clean = info(path)
+    (data,) = set(Path().iterdir()) - {path}
+    compressed = save(data.name + ending, compress(data.read_bytes()))
+    data.unlink()
+    save(path, path.read_bytes().replace(data.name.encode(), compressed.name.encode()))
+    assert info(path) == clean == info(compressed)
+
+
+def test_a_negative_offset_in_a_dat_file_is_named():
+    path = FORMS["dat-plain"].write(VALUES, AFFINE)
+    save(path, path.read_text(), "ByteOffset: -2\n")
+    assert "at least -1" in run("info", path, status=1).stderr
 
 
 def test_a_sidecar_of_another_file_is_left_alone():

@@ -22,6 +22,10 @@ static size_t unwrapped_length(const char *path) {
     return strlen(path) - (text_ends_with(path, ".gz") ? 3 : text_ends_with(path, ".bz2") ? 4 : 0);
 }
 
+bool is_compressed_name(const char *name) {
+    return unwrapped_length(name) < strlen(name);
+}
+
 bool path_has_ending(const char *path, const char *endings) {
     const size_t length = unwrapped_length(path);
     for (size_t size; *endings; endings += size + (endings[size] == '|')) {
@@ -47,51 +51,51 @@ vxm_status open_folder_of(const char *path, DIR **folder, vxm_report *report) {
     return !*folder && errno == ENOMEM ? FAIL_OUT_OF_MEMORY(report) : VXM_OK;
 }
 
-/* Gives the file's name the letter case that it has in its folder, or empties the path. */
-static vxm_status find_in_any_case(char path[PATH_MAX], vxm_report *report) {
-    if (access(path, F_OK) == 0)
-        return VXM_OK;
-    char *name = (char *)text_file_name(path);
-    DIR *folder;
-    TRY(open_folder_of(path, &folder, report));
-    const struct dirent *entry = NULL;
-    while (folder && (entry = readdir(folder)) && strcasecmp(entry->d_name, name) != 0) {
+/* The first of the paths, which share a folder, that names a file other than `except`. Failing
+ * that, one pass over the folder looks for each in another letter case. */
+static vxm_status find_first(char paths[][PATH_MAX], size_t count, const char *except,
+                             char found[PATH_MAX], vxm_report *report) {
+    *found = '\0';
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(text_file_name(paths[i]), except) != 0 && access(paths[i], F_OK) == 0) {
+            memcpy(found, paths[i], strlen(paths[i]) + 1);
+            return VXM_OK;
+        }
     }
-    if (entry)
-        memcpy(name, entry->d_name, strlen(name) + 1);
-    else
-        *path = '\0';
-    if (folder)
-        closedir(folder);
+    DIR *folder;
+    TRY(open_folder_of(paths[0], &folder, report));
+    if (!folder)
+        return VXM_OK;
+    for (const struct dirent *entry; count > 0 && (entry = readdir(folder));)
+        for (size_t i = 0; i < count; i++)
+            if (strcasecmp(entry->d_name, text_file_name(paths[i])) == 0 &&
+                strcmp(entry->d_name, except) != 0 && path_beside(paths[i], entry->d_name, found))
+                count = i; /* only an earlier one can be better */
+    closedir(folder);
     return VXM_OK;
 }
 
 vxm_status find_beside(const char *path, const char *name, char found[PATH_MAX],
                        vxm_report *report) {
-    if (path_beside(path, name, found))
-        return find_in_any_case(found, report);
+    char joined[PATH_MAX];
     *found = '\0';
-    return VXM_OK;
+    return path_beside(path, name, joined) ? find_first(&joined, 1, "", found, report) : VXM_OK;
 }
 
 vxm_status find_with_ending(const char *path, const char *ending, char found[PATH_MAX],
                             vxm_report *report) {
     const char *name = text_file_name(path);
-    const size_t length = unwrapped_length(name);
-    const char *dot = memrchr(name, '.', length);
-    const size_t stem = dot ? (size_t)(dot - name) : length;
+    const size_t length = unwrapped_length(path);
+    const char *dot = memrchr(name, '.', (size_t)(path + length - name));
+    const size_t stem = dot ? (size_t)(dot - path) : length;
     const struct {
         size_t kept;
         const char *wrapper;
-    } forms[] = {{stem, ""}, {stem, ".gz"}, {length, ""}};
-    *found = '\0';
-    for (size_t i = 0; i < COUNT_OF(forms) && !*found; i++) {
-        char other[PATH_MAX];
-        text_builder text = text_begin(other, sizeof other);
-        text_append(&text, "%.*s%s%s", (int)forms[i].kept, name, ending, forms[i].wrapper);
-        TRY(find_beside(path, other, found, report));
-        if (strcmp(found, path) == 0)
-            *found = '\0';
+    } forms[] = {{stem, ""}, {stem, ".gz"}, {stem, ".bz2"}, {length, ""}};
+    char paths[COUNT_OF(forms)][PATH_MAX];
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        text_builder text = text_begin(paths[i], PATH_MAX);
+        text_append(&text, "%.*s%s%s", (int)forms[i].kept, path, ending, forms[i].wrapper);
     }
-    return VXM_OK;
+    return find_first(paths, COUNT_OF(forms), name, found, report);
 }

@@ -11,6 +11,9 @@ bool is_folder(const char *path);
 /* Whether the name ends as those of TIFF and PNG files do. */
 bool is_image_name(const char *name);
 
+/* Whether it ends in ".gz" or ".bz2". */
+bool is_compressed_name(const char *name);
+
 /* Whether a path has one of `endings`, as in ".nii|.hdr", perhaps before ".gz" or ".bz2". */
 bool path_has_ending(const char *path, const char *endings);
 
@@ -24,6 +27,6 @@ vxm_status open_folder_of(const char *path, DIR **folder, vxm_report *report);
 vxm_status find_beside(const char *path, const char *name, char found[PATH_MAX],
                        vxm_report *report);
 
-/* Finds the file that differs from `path` in its ending alone, perhaps with ".gz" after it. */
+/* Finds the file that differs from `path` in its ending alone, and perhaps is compressed. */
 vxm_status find_with_ending(const char *path, const char *ending, char found[PATH_MAX],
                             vxm_report *report);

@@ -104,7 +104,7 @@ static vxm_status read_described(const read_request *request, stream *in, header
     if (source->bytes_to_skip < SKIP_TO_LAST_BYTES)
         return header_fail(fields, OFFSET, "at least -1");
     TRY(add_data_file(request, fields->values[DATA_FILE], &source->files));
-    source->unwrap = text_ends_with(source->files.paths[0], ".gz");
+    source->unwrap = is_compressed_name(source->files.paths[0]);
     return array_read(request, shape, *source, stored);
 }
 

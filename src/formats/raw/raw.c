@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/text.h"
+#include "formats/common/paths.h"
 #include "formats/data/array.h"
 #include "formats/data/layers.h"
 #include "formats/raw/guess.h"
@@ -183,7 +184,7 @@ static vxm_status inspect(raw_file *raw) {
     stream_close(in);
     /* Voxels can start with gzip's signature by chance. */
     if (raw->length == bytes_needed(&raw->shape, raw->shape.type) &&
-        !text_ends_with(raw->request->path, ".gz"))
+        !is_compressed_name(raw->request->path))
         raw->compressed = false;
     return status;
 }

@@ -2,8 +2,9 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/geometry.h"
+#include "formats/common/paths.h"
 #include "formats/data/array.h"
 #include "formats/data/data_files.h"
 #include "formats/data/text_header.h"
@@ -192,7 +193,7 @@ static vxm_status describe_data(metaimage *file, stream *in) {
     if (source->unwrap)
         return VXM_OK;
     TRY(find_data_files(file, in));
-    source->unwrap = !compressed && text_ends_with(source->files.paths[0], ".gz");
+    source->unwrap = !compressed && is_compressed_name(source->files.paths[0]);
     return VXM_OK;
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/affine.h"
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/geometry.h"
 #include "formats/common/paths.h"
 #include "formats/data/array.h"
@@ -240,7 +240,7 @@ static vxm_status describe_data(const read_request *request, const nifti_header 
         return FAIL(request->report, VXM_ERROR_FILE,
                     "its data file, of the same name but ending in .img, is missing; put it beside "
                     "the header");
-    source->unwrap = text_ends_with(image, ".gz");
+    source->unwrap = is_compressed_name(image);
     return file_list_add(&source->files, image, request->report);
 }
 
