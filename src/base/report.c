@@ -4,10 +4,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/c_locale.h"
 
 static void format_printable(char message[VXM_MESSAGE_SIZE], const char *format, va_list values) {
-    text_vformat(message, VXM_MESSAGE_SIZE, format, values);
+    c_vsnprintf(message, VXM_MESSAGE_SIZE, format, values);
     vxm_make_printable(message);
 }
 

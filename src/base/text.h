@@ -1,8 +1,7 @@
 /* Reading and writing text and numbers, the same way in every locale. */
 #pragma once
 
-#include <stdarg.h>
-
+#include "base/c_locale.h"
 #include "base/report.h"
 
 /* Text built piece by piece. `length` counts all of it, even what did not fit. */
@@ -16,9 +15,6 @@ void text_append(text_builder *text, const char *format, ...) PRINTF_LIKE(2);
 
 /* Appends the fewest digits that read back as exactly `value`. */
 void text_append_number(text_builder *text, double value);
-
-/* vsnprintf with a dot for the decimal point. */
-size_t text_vformat(char *chars, size_t size, const char *format, va_list values);
 
 /* Reads a number, which may be NaN or infinite, and moves `*cursor` past it. */
 bool text_read_number(const char **cursor, double *value);

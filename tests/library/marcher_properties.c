@@ -18,12 +18,16 @@ static double between(double low, double high) {
     return low + (high - low) * next_random(&sequence);
 }
 
-static bool one_in(int count) {
-    return between(0, count) < 1;
+static size_t below(size_t count) {
+    return (size_t)between(0, (double)count);
+}
+
+static bool one_in(size_t count) {
+    return below(count) == 0;
 }
 
 #define ONE_OF(type, ...)                                                                          \
-    ((type[]){__VA_ARGS__})[(int)between(0, sizeof((type[]){__VA_ARGS__}) / sizeof(type))]
+    ((type[]){__VA_ARGS__})[below(sizeof((type[]){__VA_ARGS__}) / sizeof(type))]
 
 __attribute__((format(printf, 1, 2))) static void add(const char *format, ...) {
     va_list values;

@@ -47,7 +47,7 @@ static int on_error(TIFF *tiff, void *user, const char *module, const char *form
     (void)tiff, (void)module;
     tiff_handle *handle = user;
     if (!*handle->complaint)
-        text_vformat(handle->complaint, sizeof handle->complaint, format, values);
+        c_vsnprintf(handle->complaint, sizeof handle->complaint, format, values);
     return 1;
 }
 
@@ -57,7 +57,7 @@ static int on_warning(TIFF *tiff, void *user, const char *module, const char *fo
     (void)tiff, (void)module;
     tiff_handle *handle = user;
     char warning[sizeof handle->complaint];
-    text_vformat(warning, sizeof warning, format, values);
+    c_vsnprintf(warning, sizeof warning, format, values);
     if (strstr(warning, "IO error") || strstr(warning, "Premature") ||
         strstr(warning, "premature end") || strstr(warning, "IFD looping")) {
         handle->damaged = true;
