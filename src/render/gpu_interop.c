@@ -29,7 +29,7 @@ static vxm_status register_buffer(unsigned buffer_object, vxm_gl_buffer *shared,
                                          cudaGraphicsRegisterFlagsWriteDiscard);
     gpu_forgive(error);
     if (error != cudaSuccess)
-        return FAIL(report, VXM_ERROR_UNAVAILABLE, "CUDA cannot share OpenGL's buffers (%s)",
+        return FAIL(report, VXM_ERROR_UNAVAILABLE, "the GPU cannot share OpenGL's buffers (%s)",
                     cudaGetErrorString(error));
     return VXM_OK;
 }

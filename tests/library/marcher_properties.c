@@ -156,7 +156,7 @@ static bool has_jumps(const vxm_scene *scene) {
     const vxm_transfer *transfer = &scene->transfer;
     bool jumps = texture.holes > 0 || scene->filter == VXM_FILTER_NEAREST || scene->mode == VXM_ISO;
     for (int i = 1; i < transfer->opacity_count; i++)
-        jumps |= transfer->opacities[i].x == transfer->opacities[i - 1].x;
+        jumps |= transfer->opacities[i].x - transfer->opacities[i - 1].x < 0.05;
     return jumps;
 }
 

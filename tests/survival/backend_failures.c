@@ -4,6 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef HAS_CUDA
+#include <cuda_runtime_api.h>
+#endif
+
 #include "faults.h"
 
 #define VIEW "size=40x30 "
@@ -76,6 +80,48 @@ static void a_picture_fails_cleanly_and_then_renders(void **state) {
     }
 }
 
+#ifdef HAS_CUDA
+enum { WINDOW_BYTES = 40 * 30 * 4 };
+
+typedef struct {
+    vxm_renderer *renderer;
+    vxm_scene scene;
+    vxm_image *expected;
+    void *pixels; /* on the GPU */
+} window_job;
+
+static vxm_status draw_in_window(void *context, vxm_report *report) {
+    const window_job *job = context;
+    assert_int_equal(cudaMemset(job->pixels, 0, WINDOW_BYTES), cudaSuccess);
+    assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
+    vxm_gl_buffer *shared;
+    vxm_status status = vxm_gl_buffer_create(1, &shared, report);
+    THEN(vxm_refine_gl(job->renderer, &job->scene, 0, 1, shared, report));
+    vxm_gl_buffer_destroy(shared);
+    uint8_t pixels[WINDOW_BYTES];
+    assert_int_equal(cudaMemcpy(pixels, job->pixels, WINDOW_BYTES, cudaMemcpyDeviceToHost),
+                     cudaSuccess);
+    if (status == VXM_OK)
+        assert_memory_equal(pixels, vxm_image_pixels(job->expected), WINDOW_BYTES);
+    return status;
+}
+
+static void drawing_for_opengl_fails_cleanly(void **state) {
+    (void)state;
+    if (renderer_options("").backend != VXM_BACKEND_GPU)
+        skip();
+    vxm_volume *volume = open_volume(VOLUME_FILE, LUMPS_FILE_FLAGS);
+    window_job job = {make_renderer(volume, ""), scene_of(VIEW), render(volume, VIEW), NULL};
+    assert_int_equal(cudaMalloc(&job.pixels, WINDOW_BYTES), cudaSuccess);
+    pretend_gl_buffer(job.pixels, WINDOW_BYTES);
+    assert_true(fail_each_call("drawing for OpenGL", draw_in_window, &job) >= 10);
+    cudaFree(job.pixels);
+    vxm_image_destroy(job.expected);
+    vxm_renderer_destroy(job.renderer);
+    vxm_volume_destroy(volume);
+}
+#endif
+
 static vxm_status study(void *context, vxm_report *report) {
     const vxm_volume *volume = context;
     vxm_scene scene = scene_of(VIEW "axes mode=mip");
@@ -135,6 +181,9 @@ int main(int count, char **words) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_picture_fails_cleanly_and_then_renders),
         cmocka_unit_test(studies_and_scene_files_fail_cleanly),
+#ifdef HAS_CUDA
+        cmocka_unit_test(drawing_for_opengl_fails_cleanly),
+#endif
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,6 +20,9 @@ bool faults_stop(void);
 /* The blocks, mappings and CUDA objects that the library holds. */
 int held_count(void);
 
+/* With CUDA: what the library takes for any OpenGL buffer from now on. */
+void pretend_gl_buffer(void *device_pixels, size_t size);
+
 /* ---- For the faulty_ functions ---- */
 
 bool call_fails(const char *name);

@@ -1,4 +1,4 @@
-/* The CUDA calls of the GPU backend; see faults.h. OpenGL's are left to the viewer's tests. */
+/* The CUDA calls of the GPU backend; see faults.h. */
 #include <cuda_runtime_api.h>
 
 #include "faults.h"
@@ -83,4 +83,67 @@ REPORTS(cudaEventSynchronize, (cudaEvent_t event), (event))
 REPORTS(cudaStreamSynchronize, (cudaStream_t stream), (stream))
 REPORTS(cudaGetLastError, (void), ()) /* which is how a launch fails */
 /* clang-format on */
+
+/* ---- A stand-in for OpenGL, whose buffer is plain GPU memory ---- */
+
+static void *gl_pixels;
+static size_t gl_size;
+static bool is_mapped;
+
+void pretend_gl_buffer(void *device_pixels, size_t size) {
+    gl_pixels = device_pixels;
+    gl_size = size;
+}
+
+static cudaError_t outcome_of(const char *name) {
+    return call_fails(name) ? cudaErrorUnknown : cudaSuccess;
+}
+
+cudaError_t cudaGLGetDevices(unsigned *count, int *devices, unsigned capacity, int which);
+cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *made, unsigned object,
+                                         unsigned flags);
+
+FAULTY(cudaGLGetDevices, (unsigned *count, int *devices, unsigned capacity, int which)) {
+    (void)capacity, (void)which;
+    *count = 1;
+    return call_fails("cudaGLGetDevices") ? cudaErrorUnknown : cudaGetDevice(devices);
+}
+
+FAULTY(cudaGraphicsGLRegisterBuffer,
+       (cudaGraphicsResource_t * made, unsigned object, unsigned flags)) {
+    (void)object, (void)flags;
+    const cudaError_t error = outcome_of("cudaGraphicsGLRegisterBuffer");
+    *made = error == cudaSuccess ? gl_pixels : NULL;
+    hold(*made);
+    return error;
+}
+
+FAULTY(cudaGraphicsUnregisterResource, (cudaGraphicsResource_t made)) {
+    assert_false(is_mapped);
+    release(made);
+    return outcome_of("cudaGraphicsUnregisterResource");
+}
+
+FAULTY(cudaGraphicsMapResources, (int count, cudaGraphicsResource_t *made, cudaStream_t stream)) {
+    (void)count, (void)made, (void)stream;
+    assert_false(is_mapped);
+    const cudaError_t error = outcome_of("cudaGraphicsMapResources");
+    is_mapped = error == cudaSuccess;
+    return error;
+}
+
+FAULTY(cudaGraphicsUnmapResources, (int count, cudaGraphicsResource_t *made, cudaStream_t stream)) {
+    (void)count, (void)made, (void)stream;
+    assert_true(is_mapped);
+    is_mapped = false;
+    return outcome_of("cudaGraphicsUnmapResources");
+}
+
+FAULTY(cudaGraphicsResourceGetMappedPointer,
+       (void **pixels, size_t *size, cudaGraphicsResource_t made)) {
+    assert_true(is_mapped);
+    *pixels = made;
+    *size = gl_size;
+    return outcome_of("cudaGraphicsResourceGetMappedPointer");
+}
 /* NOLINTEND(bugprone-macro-parentheses, performance-no-int-to-ptr) */
