@@ -10,6 +10,7 @@ set(host_options -Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wform
     -fopenmp-simd -fno-math-errno -fno-trapping-math)
 if(CMAKE_C_COMPILER_ID MATCHES "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
     list(APPEND host_options -Wno-bitwise-instead-of-logical) # masks combine with & in any width
+    list(APPEND host_options -Wno-pass-failed) # a sanitizer keeps an "omp simd" loop scalar
 endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     list(APPEND host_options -O2) # in a project that chose no kind of build
