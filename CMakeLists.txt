@@ -38,7 +38,7 @@ target_include_directories(voxmarch_objects SYSTEM PRIVATE ${VOXMARCH_STB_INCLUD
 target_compile_definitions(voxmarch_objects PRIVATE VOXMARCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxmarch_objects PUBLIC
     PkgConfig::VOXMARCH_ZLIB PkgConfig::VOXMARCH_JSON ${VOXMARCH_DEFLATE_LIBRARY} Threads::Threads m)
-foreach(folder kernels src/base src/volume src/formats
+foreach(folder kernels src/common src/base src/volume src/formats
         src/transfer src/settings src/image src/scene src/figure src/render)
     add_subdirectory(${folder})
 endforeach()

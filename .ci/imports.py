@@ -30,6 +30,8 @@ def is_allowed(user: str, used: str) -> bool:
         return True
     if user == "kernels":
         return False
+    if "common" in (user, used):  # it lies below the library and the programs alike
+        return used in ("common", "include")
     if used == "kernels":
         return user == "render"
     if used in LAYERS:

@@ -28,3 +28,10 @@ double c_strtod(const char *text, char **end) {
     leave_c_locale(previous);
     return value;
 }
+
+number_text c_shortest_digits(double value) {
+    const locale_t previous = enter_c_locale();
+    const number_text digits = shortest_digits(value);
+    leave_c_locale(previous);
+    return digits;
+}

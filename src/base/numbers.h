@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stddef.h>
-#include <time.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -38,10 +37,4 @@ static inline size_t divide_up(size_t dividend, size_t divisor) {
 
 static inline double radians(double degrees) {
     return degrees * (M_PI / 180);
-}
-
-static inline double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }

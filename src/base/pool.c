@@ -1,13 +1,12 @@
 #include "base/pool.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "base/numbers.h"
 #include "base/report.h"
+#include "common/machine.h"
 
 static const double SECONDS_BETWEEN_REPORTS = 0.005;
 
@@ -26,13 +25,6 @@ struct pool {
     int helper_count;
     pthread_t helpers[];
 };
-
-int pool_core_count(void) {
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        return CPU_COUNT(&allowed);
-    return max_int(1, (int)sysconf(_SC_NPROCESSORS_ONLN));
-}
 
 static bool run_next_job(pool *workers) {
     const size_t index = atomic_fetch_add_explicit(&workers->next, 1, memory_order_relaxed);
@@ -62,7 +54,7 @@ static void *help(void *argument) {
 }
 
 vxm_status pool_create(int threads, pool **created, vxm_report *report) {
-    const int wanted = (threads > 0 ? threads : pool_core_count()) - 1;
+    const int wanted = (threads > 0 ? threads : usable_core_count()) - 1;
     pool *workers = calloc(1, sizeof *workers + (size_t)wanted * sizeof(pthread_t));
     if (!workers)
         return FAIL_OUT_OF_MEMORY(report);
@@ -134,7 +126,8 @@ vxm_status pool_run(pool *workers, size_t count, pool_job *job, void *context, c
 vxm_status pool_run_once(size_t count, pool_job *job, void *context, const char *stage,
                          vxm_report *report) {
     pool *workers = NULL;
-    TRY(pool_create(max_int(1, (int)min_size(count, (size_t)pool_core_count())), &workers, report));
+    TRY(pool_create(max_int(1, (int)min_size(count, (size_t)usable_core_count())), &workers,
+                    report));
     const vxm_status status = pool_run(workers, count, job, context, stage, report);
     pool_destroy(workers);
     return status;

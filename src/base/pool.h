@@ -7,9 +7,6 @@ typedef struct pool pool;
 
 typedef void pool_job(void *context, size_t index);
 
-/* The cores that this process may run on. */
-int pool_core_count(void);
-
 /* `threads` counts the caller; 0 is every core. If the system refuses some, the pool is smaller. */
 vxm_status pool_create(int threads, pool **created, vxm_report *report);
 void pool_destroy(pool *workers);

@@ -18,16 +18,7 @@ void text_append(text_builder *text, const char *format, ...) {
 }
 
 void text_append_number(text_builder *text, double value) {
-    char digits[32];
-    for (int precision = 15; precision <= 17; precision++) {
-        text_builder attempt = text_begin(digits, sizeof digits);
-        text_append(&attempt, "%.*g", precision, value + 0.0); /* which turns -0 into 0 */
-        const char *cursor = digits;
-        double read_back;
-        if (text_read_number(&cursor, &read_back) && read_back == value)
-            break;
-    }
-    text_append(text, "%s", digits);
+    text_append(text, "%s", c_shortest_digits(value).chars);
 }
 
 bool text_read_number(const char **cursor, double *value) {

@@ -60,7 +60,7 @@ vxm_status create_demo_volume(vxm_volume **volume, vxm_report *report) {
     const size_t bytes = sizeof(uint16_t) * WIDTH * WIDTH * DEPTH;
     uint16_t *voxels = calloc(1, bytes);
     if (!voxels)
-        return fail(report, VXM_ERROR_MEMORY, "not enough memory for the demo volume");
+        return fail_out_of_memory(report);
     draw_knot(voxels);
     vxm_read_options options = vxm_default_read_options();
     options.dims[0] = options.dims[1] = WIDTH;

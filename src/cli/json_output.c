@@ -1,16 +1,11 @@
 #include "cli/json_output.h"
 
 #include <stdio.h>
-#include <stdlib.h>
+
+#include "common/digits.h"
 
 json_object *json_of_number(double value) {
-    char digits[32];
-    for (int precision = 15; precision <= 17; precision++) {
-        snprintf(digits, sizeof digits, "%.*g", precision, value + 0.0); /* never -0 */
-        if (strtod(digits, NULL) == value)
-            break;
-    }
-    return json_object_new_double_s(value, digits);
+    return json_object_new_double_s(value, shortest_digits(value).chars);
 }
 
 json_object *json_of_numbers(const double *values, int count) {

@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/signals.h"
 #include "cli/start_viewer.h"
 #include "cli/terminal.h"
 
@@ -32,7 +33,7 @@ static vxm_status run(const arguments *given, char **words, vxm_report *report) 
 }
 
 int main(int count, char **words) {
-    terminal_catch_signals();
+    signals_catch();
     vxm_report report = terminal_report();
     arguments given;
     vxm_status status = parse_arguments(count, words, &given, &report);

@@ -1,25 +1,18 @@
 #include "cli/terminal.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t caught_signal;
+#include "cli/signals.h"
+#include "common/machine.h"
 
 static struct {
     bool silent, shown;
     double next_drawing;
 } bar;
-
-static double seconds_now(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
 
 void terminal_erase_progress(void) {
     if (bar.shown)
@@ -37,7 +30,7 @@ static bool show_progress(void *user, const char *stage, double fraction) {
         bar.shown = true;
         bar.next_drawing = seconds_now() + 0.1;
     }
-    return !caught_signal;
+    return !signals_ask_to_stop();
 }
 
 static void show_note(void *user, const char *text) {
@@ -56,27 +49,6 @@ void terminal_silence(void) {
     bar.silent = true;
 }
 
-static void note_signal(int number) {
-    caught_signal = number;
-}
-
-static void explain_bus_error(int number) {
-    (void)number;
-    static const char message[] = "voxmarch: the input file shrank or became unreadable while in "
-                                  "use; try again once it is complete\n";
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(1);
-}
-
-void terminal_catch_signals(void) {
-    /* A second Ctrl-C kills at once. */
-    const struct sigaction cancel = {.sa_handler = note_signal, .sa_flags = (int)SA_RESETHAND};
-    sigaction(SIGINT, &cancel, NULL);
-    sigaction(SIGTERM, &cancel, NULL);
-    signal(SIGBUS, explain_bus_error);
-    signal(SIGXFSZ, SIG_IGN); /* the write then fails, with a message */
-}
-
 vxm_status fail(vxm_report *report, vxm_status status, const char *format, ...) {
     va_list values;
     va_start(values, format);
@@ -86,13 +58,17 @@ vxm_status fail(vxm_report *report, vxm_status status, const char *format, ...) 
     return status;
 }
 
+vxm_status fail_out_of_memory(vxm_report *report) {
+    return fail(report, VXM_ERROR_MEMORY, "out of memory; close other programs or raise the limit");
+}
+
 int terminal_finish(vxm_status status, const vxm_report *report) {
     terminal_erase_progress();
+    /* Ctrl-C reaches ffmpeg too, whose failure is then no news. */
     if (status != VXM_OK)
-        fprintf(stderr, "voxmarch: %s\n", report->message);
-    if (caught_signal)
-        raise(caught_signal); /* so that a calling script stops too */
-    if (fflush(stdout) != 0) {
+        fprintf(stderr, "voxmarch: %s\n", signals_ask_to_stop() ? "cancelled" : report->message);
+    signals_stop_if_asked();
+    if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "voxmarch: cannot write to standard output: %s\n", strerror(errno));
         return 1;
     }

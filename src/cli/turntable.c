@@ -2,12 +2,12 @@
 #include "cli/turntable.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdlib.h>
 
 #include "cli/outputs.h"
 #include "cli/terminal.h"
 #include "cli/video.h"
+#include "common/machine.h"
 
 enum { MOST_SLOTS = 32, RING_BYTES = 512 << 20 };
 
@@ -35,10 +35,8 @@ typedef struct {
 } turntable;
 
 static int count_slots(const vxm_scene *scene) {
-    cpu_set_t allowed;
-    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
     const double affordable = RING_BYTES / (8.0 * scene->size[0] * scene->size[1]);
-    return (int)fmax(2, fmin(fmin(cores + 2, MOST_SLOTS), affordable));
+    return (int)fmax(2, fmin(fmin(usable_core_count() + 2, MOST_SLOTS), affordable));
 }
 
 static void *encode(void *argument) {
@@ -102,8 +100,9 @@ static vxm_status render_frames(turntable *turn, const vxm_scene *first) {
     for (; status == VXM_OK && turn->frame < turn->given->turntable; turn->frame++)
         status = render_frame(turn, first);
     for (int i = 0; i < turn->slot_count; i++) {
-        status = collect(&turn->slots[i], status, turn->report);
-        vxm_image_destroy(turn->slots[i].image);
+        slot *own = &turn->slots[(turn->frame + i) % turn->slot_count]; /* the oldest first */
+        status = collect(own, status, turn->report);
+        vxm_image_destroy(own->image);
     }
     return status;
 }
@@ -124,7 +123,7 @@ vxm_status render_turntable(const arguments *given, vxm_renderer *renderer, cons
     const int slot_count = count_slots(scene);
     turntable *turn = calloc(1, sizeof *turn + (size_t)slot_count * sizeof(slot));
     if (!turn)
-        return fail(report, VXM_ERROR_MEMORY, "out of memory; close other programs");
+        return fail_out_of_memory(report);
     *turn = (turntable){given, renderer, .report = report, .slot_count = slot_count};
     const vxm_status status =
         video_is_named(given->output) ? render_video(turn, scene) : render_frames(turn, scene);

@@ -11,12 +11,12 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "cli/terminal.h"
 #include "cli/yuv.h"
+#include "common/whole_file.h"
 
 #define BT709 "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv"
 #define H264 "-preset superfast -crf 18 "
@@ -37,7 +37,7 @@ static const container CONTAINERS[] = {
 
 struct video {
     const char *name;
-    char path[PATH_MAX], temporary[PATH_MAX + 32];
+    whole_file file;
     pid_t encoder;
     int pipe, messages; /* its standard input, and a file with all that it prints */
 
@@ -59,8 +59,7 @@ bool video_is_named(const char *path) {
 }
 
 vxm_status video_check(const char *path, vxm_report *report) {
-    struct stat old;
-    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode))
+    if (is_written_directly(path))
         return fail(report, VXM_ERROR_FILE,
                     "%s: a video needs an ordinary file; choose another name", path);
     const char *folders = getenv("PATH");
@@ -80,14 +79,15 @@ vxm_status video_check(const char *path, vxm_report *report) {
 
 /* Returns 0 or an errno. */
 static int spawn_encoder(video *film, const int size[2], int input) {
-    char options[512], target[sizeof film->temporary + 8];
-    snprintf(
-        options, sizeof options,
-        "ffmpeg -nostdin -loglevel error -y -f rawvideo -pixel_format yuv420p -video_size %dx%d "
-        "-framerate 30 " BT709 " -i pipe:0 " BT709 " %s",
-        yuv_even(size[0]), yuv_even(size[1]), container_of(film->name)->options);
+    char options[512], target[PATH_MAX + 8];
+    /* Without -xerror, a disk that fills at the very end would pass for success. */
+    snprintf(options, sizeof options,
+             "ffmpeg -nostdin -loglevel error -xerror -y -f rawvideo -pixel_format yuv420p "
+             "-video_size %dx%d -framerate 30 " BT709 " -i pipe:0 " BT709 " %s",
+             yuv_even(size[0]), yuv_even(size[1]), container_of(film->name)->options);
     /* With this prefix, no name can pass for an option or a protocol. */
-    snprintf(target, sizeof target, "file:%s", film->temporary);
+    snprintf(target, sizeof target, "file:%s",
+             *film->file.temporary ? film->file.temporary : "/proc/self/fd/3");
     char *words[64] = {0}, *rest = options;
     size_t count = 0;
     while (rest)
@@ -99,6 +99,7 @@ static int spawn_encoder(video *film, const int size[2], int input) {
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, film->messages, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, film->messages, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, film->file.descriptor, 3);
     const int error = posix_spawnp(&film->encoder, "ffmpeg", &actions, NULL, words, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -106,11 +107,6 @@ static int spawn_encoder(video *film, const int size[2], int input) {
 
 /* Returns 0 or an errno. */
 static int connect_encoder(video *film, const int size[2]) {
-    if (!realpath(film->name, film->path)) /* a link is written through */
-        snprintf(film->path, sizeof film->path, "%s", film->name);
-    const char *slash = strrchr(film->path, '/');
-    snprintf(film->temporary, sizeof film->temporary, "%.*s.voxmarch-%d-video.tmp",
-             slash ? (int)(slash + 1 - film->path) : 0, film->path, getpid());
     int ends[2];
     film->messages = memfd_create("ffmpeg", MFD_CLOEXEC);
     if (film->messages < 0 || pipe2(ends, O_CLOEXEC) != 0)
@@ -123,32 +119,37 @@ static int connect_encoder(video *film, const int size[2]) {
     return error;
 }
 
+static vxm_status explain(const video *film, int cause, vxm_report *report) {
+    if (!cause)
+        return VXM_OK;
+    return fail(report, VXM_ERROR_FILE, "%.1024s: cannot write it: %s; %s", film->name,
+                strerror(cause), whole_file_remedy(cause));
+}
+
+static vxm_status start(video *film, const int size[2], vxm_report *report) {
+    TRY(explain(film, whole_file_open(&film->file, film->name), report));
+    const int cause = connect_encoder(film, size);
+    if (!cause)
+        return VXM_OK;
+    close(film->pipe);
+    close(film->messages);
+    whole_file_discard(&film->file);
+    return fail(report, VXM_ERROR_UNAVAILABLE,
+                "%s: cannot start ffmpeg: %s; check its installation", film->name, strerror(cause));
+}
+
 vxm_status video_start(const char *path, const int size[2], video **started, vxm_report *report) {
     video *film = *started = malloc(sizeof *film);
     if (!film)
-        return fail(report, VXM_ERROR_MEMORY, "out of memory; close other programs");
+        return fail_out_of_memory(report);
     *film = (video){.name = path,
                     .pipe = -1,
                     .lock = PTHREAD_MUTEX_INITIALIZER,
                     .frame_added = PTHREAD_COND_INITIALIZER};
-    const int error = connect_encoder(film, size);
-    if (error == 0)
-        return VXM_OK;
-    close(film->pipe);
-    close(film->messages);
-    free(film);
-    return fail(report, VXM_ERROR_UNAVAILABLE,
-                "%s: cannot start ffmpeg: %s; check its installation", path, strerror(error));
-}
-
-static bool write_all(int descriptor, const uint8_t *bytes, size_t size) {
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = write(descriptor, bytes + done, size - done);
-        if (written < 0 && errno != EINTR)
-            return false;
-        done += written > 0 ? (size_t)written : 0;
-    }
-    return true;
+    const vxm_status status = start(film, size, report);
+    if (status != VXM_OK)
+        free(film);
+    return status;
 }
 
 vxm_status video_add(video *film, int frame, const vxm_image *image, vxm_report *report) {
@@ -160,7 +161,7 @@ vxm_status video_add(video *film, int frame, const vxm_image *image, vxm_report 
     vxm_status status = VXM_OK;
     if (!planes)
         status = fail(report, VXM_ERROR_MEMORY, "out of memory; try a smaller --size");
-    else if (!write_all(film->pipe, planes, size))
+    else if (write_all(film->pipe, planes, size) != 0)
         status = VXM_ERROR_FILE; /* video_finish gives ffmpeg's reason */
     film->next_frame++;
     pthread_cond_broadcast(&film->frame_added);
@@ -174,26 +175,43 @@ static vxm_status fail_with_messages(const video *film, vxm_report *report) {
     const ssize_t length = pread(film->messages, said, sizeof said - 1, 0);
     if (length > 0 && said[length - 1] == '\n')
         said[length - 1] = '\0';
+    if (strstr(said, strerror(ENOSPC)))
+        return explain(film, ENOSPC, report);
     return fail(report, VXM_ERROR_FILE,
                 "%.1024s: ffmpeg could not write it; try another ending, or .png for numbered "
                 "pictures%s%s",
                 film->name, *said ? ". It said:\n" : "", said);
 }
 
-vxm_status video_finish(video *film, vxm_status status, vxm_report *report) {
-    if (status != VXM_OK && status != VXM_ERROR_FILE)
-        kill(film->encoder, SIGKILL);
+static vxm_status check_cancelled(vxm_report *report) {
+    const bool goes_on = report->progress(report->user, "encoding", 1);
+    return goes_on ? VXM_OK : fail(report, VXM_CANCELLED, "cancelled");
+}
+
+/* A `status` of VXM_ERROR_FILE means that ffmpeg has stopped reading. */
+static vxm_status await_encoder(video *film, vxm_status status, vxm_report *report) {
     close(film->pipe);
     int outcome = -1;
-    while (waitpid(film->encoder, &outcome, 0) < 0 && errno == EINTR)
-        continue;
-    if (status == VXM_ERROR_FILE || (status == VXM_OK && outcome != 0))
-        status = fail_with_messages(film, report);
-    if (status == VXM_OK && rename(film->temporary, film->path) != 0)
-        status = fail(report, VXM_ERROR_FILE, "%s: cannot write it: %s; choose another name",
-                      film->name, strerror(errno));
-    if (status != VXM_OK)
-        unlink(film->temporary);
+    do {
+        if (status == VXM_OK)
+            status = check_cancelled(report);
+        if (status != VXM_OK && status != VXM_ERROR_FILE)
+            kill(film->encoder, SIGKILL);
+    } while (waitpid(film->encoder, &outcome, 0) < 0 && errno == EINTR);
+    const bool failed = status == VXM_ERROR_FILE || (status == VXM_OK && outcome != 0);
+    return failed ? fail_with_messages(film, report) : status;
+}
+
+vxm_status video_finish(video *film, vxm_status status, vxm_report *report) {
+    status = await_encoder(film, status, report);
+    if (status == VXM_OK)
+        status = explain(film, whole_file_flush(&film->file), report);
+    if (status == VXM_OK)
+        status = check_cancelled(report);
+    if (status == VXM_OK)
+        status = explain(film, whole_file_keep(&film->file), report);
+    else
+        whole_file_discard(&film->file);
     close(film->messages);
     free(film);
     return status;

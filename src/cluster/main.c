@@ -1,18 +1,16 @@
 /* mpirun -n N voxmarch-mpi FILE -o OUT.png */
-#include <sched.h>
 #include <stdio.h>
-#include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/signals.h"
 #include "cli/terminal.h"
 #include "cluster/mpi_team.h"
+#include "common/machine.h"
 
 /* The ranks of a node share its cores, and take its GPUs in turn. */
 static void share_node(const mpi_team *ranks, vxm_renderer_options *options) {
-    cpu_set_t allowed;
-    const int share = (int)sysconf(_SC_NPROCESSORS_ONLN) / ranks->local_size;
-    if (options->threads == 0 && sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
-        share < CPU_COUNT(&allowed))
+    const int share = machine_core_count() / ranks->local_size;
+    if (options->threads == 0 && share < usable_core_count())
         options->threads = share > 0 ? share : 1;
     if (options->gpu < 0)
         options->gpu = ranks->local_rank;
@@ -36,7 +34,7 @@ static vxm_status run(const mpi_team *ranks, arguments *given, vxm_report *repor
 int main(int count, char **words) {
     mpi_team ranks;
     mpi_team_start(&ranks, &count, &words);
-    terminal_catch_signals();
+    signals_catch();
     vxm_report report = terminal_report();
     if (ranks.team.rank > 0)
         terminal_silence();

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/pool.h"
 #include "base/report.h"
+#include "common/machine.h"
 #include "scene/scene.h"
 #include "settings/settings.h"
 #include "volume/volume.h"
@@ -47,7 +47,7 @@ static bool cpu_finishes_sooner(const vxm_volume *volume, const vxm_scene *scene
     const double effort = scene_passes(scene) * (scene->mode == VXM_PATH ? 3 : 1) *
                           (scene->filter == VXM_FILTER_CUBIC ? 6 : 1) *
                           (scene->shade == VXM_SHADE_SOFT ? 2 : 1);
-    const int cores = pool_core_count();
+    const int cores = usable_core_count();
     const int threads = options->threads > 0 ? min_int(options->threads, cores) : cores;
     return samples * effort * cpu_sample / threads <
            gpu_start + (double)volume->levels.size / upload_rate;

@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "base/report.h"
+#include "common/machine.h"
 #include "cpu/skip_map.h"
 #include "cpu/tile.h"
 #include "render/backend.h"
@@ -60,7 +61,7 @@ static vxm_status probe(const vxm_renderer_options *options, char device[DEVICE_
     if (!chosen.march_tile)
         return FAIL(report, VXM_ERROR_UNAVAILABLE, "this processor has no %s; leave out --simd",
                     chosen.name);
-    const int threads = options->threads > 0 ? options->threads : pool_core_count();
+    const int threads = options->threads > 0 ? options->threads : usable_core_count();
     snprintf(device, DEVICE_NAME_SIZE, "%s, %d thread%s", chosen.name, threads,
              threads == 1 ? "" : "s");
     return VXM_OK;

@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
+#include "common/machine.h"
 #include "figure/overlay.h"
 #include "image/image.h"
 #include "render/choice.h"

@@ -4,7 +4,7 @@
 
 #include "voxmarch.h"
 
-/* Comes after terminal_catch_signals and window_connect, and before any other thread starts. */
+/* Comes after signals_catch and window_connect, and before any other thread starts. */
 vxm_status interruption_watch(vxm_report *report);
 void interruption_stop_watching(void);
 

@@ -1,6 +1,7 @@
 /* voxmarch-viewer: the window that `voxmarch FILE` opens. */
 #include <GLFW/glfw3.h>
 
+#include "cli/signals.h"
 #include "cli/terminal.h"
 #include "viewer/base/trace.h"
 #include "viewer/dialogs/dialogs.h"
@@ -57,7 +58,7 @@ static vxm_status view(viewer *app, const arguments *given, vxm_report *report) 
 
 int main(int count, char **words) {
     static viewer app;
-    terminal_catch_signals();
+    signals_catch();
     vxm_report report = terminal_report();
     arguments given;
     vxm_status status = parse_arguments(count, words, &given, &report);

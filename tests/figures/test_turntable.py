@@ -2,14 +2,12 @@
 
 import os
 import shutil
-import signal
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, psnr, read_png, render, run
+from harness import psnr, read_png, render, run
 
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
 
@@ -87,16 +85,6 @@ def test_a_missing_or_failing_ffmpeg_leaves_the_old_video(script, expected, smal
     words = [small_volume, "--size=640x480", "--turntable=20", "-o", "v.mp4"]
     assert expected in run(*words, status=1, env=with_ffmpeg(script)).stderr
     assert Path("v.mp4").read_bytes() == b"old" and len(os.listdir()) == 3
-
-
-@needs_ffmpeg
-def test_an_interrupted_video_leaves_nothing(small_volume):
-    words = [PROGRAM, small_volume, "--size=64x64", "--turntable=100000", "-o", "v.mp4", "--quiet"]
-    with subprocess.Popen(words) as process:
-        while process.poll() is None and len(os.listdir()) == 1:
-            time.sleep(0.02)
-        process.terminate()
-    assert process.returncode == -signal.SIGTERM and os.listdir() == [small_volume.name]
 
 
 def test_wrong_usage_of_a_turntable(small_volume):

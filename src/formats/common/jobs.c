@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "base/report.h"
+#include "common/machine.h"
 
 typedef struct {
     const job_list *jobs;
@@ -53,7 +54,7 @@ static void run_job(void *context, size_t index) {
 static size_t thread_count(const job_list *jobs) {
     const size_t held = jobs->voxels && !jobs->voxels->backed_by_file ? jobs->voxels->size : 0;
     const size_t budget = (40 << 20) + held / 5;
-    const size_t useful = min_size(jobs->count, (size_t)pool_core_count());
+    const size_t useful = min_size(jobs->count, (size_t)usable_core_count());
     const size_t threads =
         min_size(useful, budget / (jobs->scratch_bytes + spilled_part(jobs) + 1));
     return threads > 0 ? threads : 1;

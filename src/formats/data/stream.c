@@ -39,9 +39,9 @@ static bool take_from_file(stream *in, size_t size, take_terms terms, buffer *bl
     const file_stream *opened = (file_stream *)in;
     if (opened->may_map && (terms.maps_unaligned || in->position % terms.alignment == 0)) {
         const vxm_status status =
-            buffer_map(block, opened->file.descriptor, in->position, size, NULL);
+            buffer_map(block, opened->file.descriptor, in->position, size, in->report);
         if (status == VXM_ERROR_MEMORY)
-            in->status = FAIL_OUT_OF_MEMORY(in->report);
+            in->status = status;
         if (status != VXM_ERROR_FILE) /* as on a file system that cannot map */
             return status == VXM_OK;
     }

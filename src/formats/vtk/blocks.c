@@ -14,6 +14,7 @@
 
 #include "base/numbers.h"
 #include "base/pool.h"
+#include "common/machine.h"
 #include "formats/common/optional.h"
 #include "formats/data/layers.h"
 
@@ -201,7 +202,7 @@ static vxm_status layer_blocks(stream **top, const vtk_packing *packing, uint64_
     layer->block_size = block_size;
     layer->count = count;
     TRY(read_block_sizes(layer, packing));
-    return pool_create((int)min_size(count, (size_t)pool_core_count()), &layer->workers,
+    return pool_create((int)min_size(count, (size_t)usable_core_count()), &layer->workers,
                        in->report);
 }
 
