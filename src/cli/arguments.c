@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/demo.h"
 #include "cli/layers.h"
 #include "cli/spelling.h"
 #include "cli/terminal.h"
@@ -17,18 +18,40 @@ void *parameters_of(arguments *parsed, const vxm_setting *setting) {
                                                : (void *)&parsed->renderer;
 }
 
+/* What stands between a flag's dashes and any equals sign. */
+typedef struct {
+    char chars[64];
+} flag_name;
+
+static flag_name name_in(const char *word) {
+    const char *start = word + strspn(word, "-");
+    flag_name name;
+    snprintf(name.chars, sizeof name.chars, "%.*s", (int)strcspn(start, "="), start);
+    return name;
+}
+
 /* `word` is -L, or --NAME with perhaps =VALUE. */
-static bool find_flag(const char *word, const char *name, command_flag *found) {
+static bool find_flag(const char *word, command_flag *found) {
     const size_t dashes = strspn(word, "-");
+    const flag_name name = name_in(word);
     for (size_t i = 0; flag_at(i, found); i++)
-        if (dashes == 2 ? strcmp(found->name, name) == 0
+        if (dashes == 2 ? strcmp(found->name, name.chars) == 0
                         : dashes == 1 && strlen(word) == 2 && word[1] == found->letter)
             return true;
     return false;
 }
 
-static vxm_status reject_flag(const char *word, const char *name, vxm_report *report) {
-    spelling_search search = spelling_begin(name);
+static const vxm_setting *find_negated_switch(const char *word) {
+    const flag_name name = name_in(word);
+    if (strncmp(name.chars, "no-", 3) != 0 || strchr(word, '='))
+        return NULL;
+    const vxm_setting *setting = vxm_setting_find(name.chars + 3);
+    return setting && setting->kind == VXM_KIND_SWITCH ? setting : NULL;
+}
+
+static vxm_status reject_flag(const char *word, vxm_report *report) {
+    const flag_name name = name_in(word);
+    spelling_search search = spelling_begin(name.chars);
     command_flag each;
     for (size_t i = 0; flag_at(i, &each); i++)
         spelling_consider(&search, each.name);
@@ -67,27 +90,24 @@ static vxm_status set_program_flag(flag_role role, const char *value, arguments 
 /* --NAME, --no-NAME, --NAME=VALUE or --NAME VALUE. Moves `*cursor` to the flag's last word. */
 static vxm_status parse_flag(char ***cursor, char **end, arguments *parsed, setting_flags *flags,
                              vxm_report *report) {
-    const char *word = **cursor, *start = word + strspn(word, "-");
-    const char *equals = strchr(word, '='), *value = equals ? equals + 1 : NULL;
-    char name[64];
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
-
-    const vxm_setting *negated = strncmp(name, "no-", 3) == 0 ? vxm_setting_find(name + 3) : NULL;
-    if (negated && negated->kind == VXM_KIND_SWITCH && !value)
+    const char *word = **cursor, *equals = strchr(word, '='), *value = equals ? equals + 1 : NULL;
+    const vxm_setting *negated = find_negated_switch(word);
+    if (negated)
         return layers_add_flag(flags, negated, "off", parsed, report);
-    command_flag known;
-    if (!find_flag(word, name, &known))
-        return reject_flag(word, name, report);
+    command_flag known, next;
+    if (!find_flag(word, &known))
+        return reject_flag(word, report);
 
     const bool needs_value = *known.form != '\0';
-    if (needs_value && !value && *cursor + 1 == end)
-        return fail(report, VXM_ERROR_ARGUMENT, "%s needs a value; see voxmarch --help", word);
-    if (needs_value && !value)
-        value = *++*cursor;
+    if (needs_value && !value) {
+        if (++*cursor == end || find_flag(**cursor, &next))
+            return fail(report, VXM_ERROR_ARGUMENT, "%s needs a value: %s", word, known.form);
+        value = **cursor;
+    }
     if (known.setting)
         return layers_add_flag(flags, known.setting, value ? value : "on", parsed, report);
     if (!needs_value && value)
-        return fail(report, VXM_ERROR_ARGUMENT, "--%s takes no value", name);
+        return fail(report, VXM_ERROR_ARGUMENT, "--%s takes no value", known.name);
     return set_program_flag(known.role, value ? value : "", parsed, report);
 }
 
@@ -95,16 +115,27 @@ static bool takes_a_file(command_name command) {
     return command != COMMAND_DEVICES && command != COMMAND_PRESETS;
 }
 
-static vxm_status reject_extra_word(const char *word, const arguments *parsed, vxm_report *report) {
-    if (parsed->command != COMMAND_RENDER || !parsed->input || access(parsed->input, F_OK) == 0)
-        return fail(report, VXM_ERROR_ARGUMENT,
-                    "'%.200s' is one file too many; an output is named with -o", word);
-    spelling_search search = spelling_begin(parsed->input);
+static vxm_status reject_command(const char *word, vxm_report *report) {
+    spelling_search search = spelling_begin(word);
     for (const command_form *form = COMMANDS; form->word; form++)
         if (form->command != COMMAND_RENDER)
             spelling_consider(&search, form->word);
-    return fail(report, VXM_ERROR_ARGUMENT, "'%.200s' is no file and no command; did you mean %s?",
-                parsed->input, search.nearest);
+    if (search.distance <= SPELLING_SLIP)
+        return fail(report, VXM_ERROR_ARGUMENT,
+                    "'%.200s' is no file and no command; did you mean %s?", word, search.nearest);
+    return fail(report, VXM_ERROR_ARGUMENT,
+                "'%.200s' is no file and no command; to render, use voxmarch FILE -o OUT.png",
+                word);
+}
+
+static vxm_status reject_extra_word(const char *word, const arguments *parsed, vxm_report *report) {
+    if (parsed->command == COMMAND_RENDER && !names_the_demo(parsed->input) &&
+        access(parsed->input, F_OK) != 0)
+        return reject_command(parsed->input, report);
+    const bool may_be_slice = parsed->input && access(word, F_OK) == 0;
+    return fail(report, VXM_ERROR_ARGUMENT, "'%.200s' is one word too many; %s", word,
+                may_be_slice ? "a series is named by its folder, and an output with -o"
+                             : "an output is named with -o, and a switch takes no value");
 }
 
 static command_name command_of(const char *word) {

@@ -127,23 +127,33 @@ static void print_as_json(const benchmark *bench) {
     print_json(root);
 }
 
+/* The first scene has every figure that the table shows. */
+static bool has_column(const benchmark *bench, figure column) {
+    return !isnan(bench->figures[0][column]);
+}
+
+static void print_row(const benchmark *bench, int index) {
+    printf("\n%-8s", SCENES[index].name);
+    for (figure column = 0; column < FIGURES; column++) {
+        const double value = bench->figures[index][column];
+        if (!has_column(bench, column))
+            continue;
+        if (isnan(value))
+            printf("%17s", "-");
+        else
+            printf("%17.*f", column == PSNR || !is_on_gpu(bench) ? 1 : 3, value);
+    }
+}
+
 static void print_as_table(const benchmark *bench) {
     const vxm_scene *view = &bench->path.views[0];
     printf("%s: %dx%d, step %g, %d views\n%-8s", vxm_renderer_device(bench->fast), view->size[0],
            view->size[1], view->step, bench->path.count, "scene");
-    for (int i = 0; i < FIGURES; i++)
-        if (!isnan(bench->figures[0][i]))
-            printf("%17s", FIGURE_NAMES[i]);
-    for (int index = 0; index < SCENE_COUNT; index++) {
-        printf("\n%-8s", SCENES[index].name);
-        for (int i = 0; i < FIGURES; i++) {
-            const double value = bench->figures[index][i];
-            if (!isnan(bench->figures[0][i]) && isnan(value))
-                printf("%17s", "-");
-            else if (!isnan(bench->figures[0][i]))
-                printf("%17.*f", i == PSNR || !is_on_gpu(bench) ? 1 : 3, value);
-        }
-    }
+    for (figure column = 0; column < FIGURES; column++)
+        if (has_column(bench, column))
+            printf("%17s", FIGURE_NAMES[column]);
+    for (int index = 0; index < SCENE_COUNT; index++)
+        print_row(bench, index);
     putchar('\n');
 }
 

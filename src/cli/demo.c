@@ -1,6 +1,8 @@
 #include "cli/demo.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "cli/terminal.h"
 
@@ -54,6 +56,10 @@ static void draw_knot(uint16_t *voxels) {
             stamp(voxels, point, 7, 0.87 + 0.13 * sin(3 * turn + filament));
         }
     }
+}
+
+bool names_the_demo(const char *name) {
+    return strcmp(name, "demo") == 0 && access(name, F_OK) != 0;
 }
 
 vxm_status create_demo_volume(vxm_volume **volume, vxm_report *report) {

@@ -1,14 +1,12 @@
 #include "cli/input.h"
 
 #include <pthread.h>
-#include <string.h>
-#include <unistd.h>
 
 #include "cli/demo.h"
 
 vxm_status open_input(const char *name, const vxm_read_options *options, vxm_volume **volume,
                       vxm_report *report) {
-    if (strcmp(name, "demo") == 0 && access(name, F_OK) != 0)
+    if (names_the_demo(name))
         return create_demo_volume(volume, report);
     return vxm_volume_open(name, options, volume, report);
 }

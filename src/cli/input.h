@@ -3,7 +3,7 @@
 
 #include "cli/arguments.h"
 
-/* Opens a file, or generates the demo volume if `name` is "demo" and no such file exists. */
+/* Opens a file, or generates the demo volume. */
 vxm_status open_input(const char *name, const vxm_read_options *options, vxm_volume **volume,
                       vxm_report *report);
 

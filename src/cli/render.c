@@ -50,6 +50,9 @@ static vxm_status write_outputs(const arguments *given, const vxm_volume *volume
     if (leads(given))
         TRY(check_outputs(given, volume, report));
     vxm_scene scene = given->scene;
+    if (given->turntable && given->scene_file && !scene.fit && !isnan(scene.zoom))
+        report->note(report->user, "the scene fixes the camera; to keep everything in view all "
+                                   "the way round, add --fit");
     TRY(given->turntable ? vxm_scene_resolve_orbit(&scene, volume, report)
                          : vxm_scene_resolve(&scene, volume, report));
     if (given->output)

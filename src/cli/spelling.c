@@ -36,7 +36,8 @@ spelling_search spelling_begin(const char *typed) {
 void spelling_consider(spelling_search *search, const char *known) {
     const size_t shared = (size_t)least((int)strlen(search->typed), (int)strlen(known));
     const int shortened = shared >= 2 && strncmp(search->typed, known, shared) == 0;
-    const int distance = least(edit_distance(search->typed, known), shortened ? 2 : INT_MAX);
+    const int distance =
+        least(edit_distance(search->typed, known), shortened ? SPELLING_SLIP : INT_MAX);
     if (distance < search->distance) {
         search->distance = distance;
         search->nearest = known;

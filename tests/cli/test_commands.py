@@ -68,6 +68,13 @@ def test_auto_says_which_backend_it_took(small_volume):
     assert run(small_volume, "--size=8x8", "-o", "x.png", "--quiet").stderr == ""
 
 
+def test_a_turntable_says_when_its_scene_fixes_the_camera(small_volume):
+    run(small_volume, "--size=8x8", "-o", "x.png")
+    turntable = ["--scene=x.png", "--turntable=2", "-o", "turn.png"]
+    assert "add --fit" in run(*turntable).stderr
+    assert "add --fit" not in run(*turntable, "--fit").stderr
+
+
 def test_an_output_behind_a_link_keeps_the_link(small_volume):
     Path("real.png").write_bytes(b"old")
     os.symlink("real.png", "link.png")
