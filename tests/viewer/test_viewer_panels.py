@@ -48,12 +48,12 @@ def test_presets_window_and_settings_reach_the_command(show):
     assert float(flag(window, "--range").split(",")[0]) > 15
     window.click("cubic")
     window.xdotool("keydown", "ctrl")
-    window.click("step")
+    window.click("--step")
     window.xdotool("keyup", "ctrl")
     window.enter("0.75")
     assert flag(window, "--step") == "0.75"
     window.click("gradient")
-    window.click("log-scale")
+    window.click("--log-scale")
     assert "--log-scale" in copied_command(window)
     assert flag(window, "--filter") == "cubic"
     assert_shows_its_command(window)
@@ -70,7 +70,7 @@ def test_every_setting_has_a_control(show):
     setting_at.restype = ctypes.POINTER(ctypes.c_char_p)  # a row starts with its name and section
     sections = {}
     for row in itertools.takewhile(bool, map(setting_at, itertools.count())):
-        sections.setdefault(row[1].decode(), set()).add(row[0].decode())
+        sections.setdefault(row[1].decode(), set()).add("--" + row[0].decode())
 
     window = show(VOLUME, size=(640, 700))
     for section in ("Transfer function", "Sampling"):  # which are unfolded at first
@@ -80,7 +80,7 @@ def test_every_setting_has_a_control(show):
         window.click(section)
         missing |= names - set(window.state["places"])
         window.click(section)
-    assert missing == {"tf", "size"}  # the editor, and a part of the dialog that saves
+    assert missing == {"--tf", "--size"}  # the editor, and a part of the dialog that saves
 
 
 def probed(window, at):

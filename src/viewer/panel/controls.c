@@ -45,6 +45,12 @@ static void draw_label(const vxm_setting *setting) {
     ui_tooltip("--%s: %s", setting->name, setting->help);
 }
 
+static void trace_control(const vxm_setting *setting) {
+    char flag[64];
+    snprintf(flag, sizeof flag, "--%s", setting->name);
+    trace_place(flag, -1, ui_last_box());
+}
+
 static void draw_control(viewer *app, const vxm_setting *setting) {
     char text[FIELD_TEXT_SIZE];
     draw_label(setting);
@@ -53,7 +59,7 @@ static void draw_control(viewer *app, const vxm_setting *setting) {
         draw_planes(app, width);
     else if (field_edit(app, setting, width, text))
         setting_apply(app, setting, text);
-    trace_place(setting->name, -1, ui_last_box());
+    trace_control(setting);
     if (setting->kind == VXM_KIND_SWITCH || setting->kind == VXM_KIND_PLANES ||
         (setting->kind == VXM_KIND_CHOICE && setting->group == VXM_GROUP_SCENE) ||
         setting_is_default(setting, parameters_in(app, setting)))
