@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from drag_and_drop import drop
-from harness import psnr, read_png
+from harness import psnr, read_png, render
 from window_checks import VOLUME, assert_shows_its_command, flag, headless, pixels, seen, submit
 
 
@@ -43,6 +43,18 @@ def test_a_scene_file_brings_the_view_back(show):
     assert "other" in window.title() and psnr(saved, seen(window)) < 20
     submit(window, "ctrl+o", "view.json")
     assert VOLUME in window.title() and np.array_equal(saved, seen(window))
+
+
+def test_a_picture_from_another_folder_finds_the_open_volume(show):
+    Path("figures").mkdir()
+    render(VOLUME, "--mode", "mip", "--size", "40x30")
+    picture = Path("rendered.png").rename("figures/mip.png").resolve()
+    window = show("demo", size=(400, 300))
+    submit(window, "ctrl+o", picture)
+    assert "mip.png: cannot find its volume" in window.state["banner"]
+    submit(window, "ctrl+o", Path(VOLUME).resolve())
+    submit(window, "ctrl+o", picture)
+    assert VOLUME in window.title() and flag(window, "--mode") == "mip"
 
 
 def test_dropped_files_open(show, display):

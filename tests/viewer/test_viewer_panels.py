@@ -50,8 +50,8 @@ def test_presets_window_and_settings_reach_the_command(show):
     window.xdotool("keydown", "ctrl")
     window.click("--step")
     window.xdotool("keyup", "ctrl")
-    window.enter("0.75")
-    assert flag(window, "--step") == "0.75"
+    window.enter("2.25")
+    assert flag(window, "--step") == "2.25"
     window.click("gradient")
     window.click("--log-scale")
     assert "--log-scale" in copied_command(window)

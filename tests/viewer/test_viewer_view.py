@@ -97,6 +97,23 @@ def test_the_camera_follows_the_mouse_and_the_keys(show):
     assert np.array_equal(first, seen(window))
 
 
+def test_keys_fly_fit_and_hide_the_panels(show):
+    window = show(VOLUME, size=(640, 300))
+    window.keys("X")
+    fitted = copied_command(window)
+    assert flag(window, "--azimuth") == "180"
+    x, y, z = map(float, flag(window, "--target").split(","))
+    window.keys("w", "shift+Down", "plus")
+    to_x, to_y, to_z = map(float, flag(window, "--target").split(","))
+    assert to_x > x + 1 and to_y == pytest.approx(y, abs=0.01) and to_z > z + 0.5
+    window.keys("f")
+    assert copied_command(window) == fitted
+    window.keys("F1")
+    assert "Close" in window.state["places"]
+    window.keys("Escape", "space")
+    assert "Close" not in window.state["places"] and window.box("view") == [0, 0, 640, 300]
+
+
 def test_a_double_click_outlasts_slow_frames(show):
     window = show(VOLUME, "--tf", "0:#ffffff:1,100:#ffffff:1")
     target = flag(window, "--target")

@@ -7,6 +7,7 @@
 
 typedef struct {
     char path[PATH_MAX];
+    char already_open[PATH_MAX]; /* the volume that a scene may mean; or empty */
     vxm_read_options read;
     vxm_renderer_options machine;
     vxm_scene scene;
@@ -28,6 +29,15 @@ static bool chooses_its_camera(const vxm_scene *scene) {
                           isnan(scene->zoom) && isnan(scene->target[0]) && !scene->ortho);
 }
 
+/* A PNG holds its volume's name but not the folder, and is seldom saved beside it. */
+static const char *find_volume(const opening *self, const char *named) {
+    if (file_exists(named))
+        return named;
+    if (*self->already_open && same_text(name_in(named), name_in(self->already_open)))
+        return self->already_open;
+    return same_text(name_in(named), "demo") ? "demo" : NULL;
+}
+
 /* A PNG without a scene is opened as a volume of one slice. */
 static vxm_status read_scene(opening *self, vxm_report *report) {
     char volume_path[PATH_MAX];
@@ -37,8 +47,12 @@ static vxm_status read_scene(opening *self, vxm_report *report) {
         vxm_scene_load(self->path, volume_path, sizeof volume_path, &read, &scene, report);
     if (status != VXM_OK)
         return has_ending(self->path, ".png") ? VXM_OK : status;
-    const bool is_demo = !file_exists(volume_path) && same_text(name_in(volume_path), "demo");
-    COPY_TEXT(self->path, is_demo ? "demo" : volume_path);
+    const char *found = find_volume(self, volume_path);
+    if (!found)
+        return fail(report, VXM_ERROR_FILE,
+                    "%.600s: cannot find its volume '%.600s'; open that first, and then this again",
+                    self->path, name_in(volume_path));
+    COPY_TEXT(self->path, found);
     read.memory = self->read.memory;
     self->read = read;
     self->scene = scene;
@@ -124,6 +138,7 @@ static void ask_for_shape(viewer *app, const opening *self, const char *problem)
     /* The lines after the first list flags for the command line. */
     snprintf(asked->problem, sizeof asked->problem, "%.*s", (int)strcspn(problem, "\n"), problem);
     app->dialog = DIALOG_SHAPE;
+    *app->banner = '\0';
 }
 
 static void finish_opening(viewer *app, void *job, task_outcome outcome) {
@@ -213,6 +228,8 @@ void open_path(viewer *app, const char *path) {
                       .scene = vxm_default_scene(),
                       .may_be_scene = has_ending(path, ".json") || has_ending(path, ".png")};
     wanted.read.memory = last_attempt.read.memory;
+    if (app->engine)
+        COPY_TEXT(wanted.already_open, document_of(app)->path);
     set_path(&wanted, path);
     start(&wanted, NULL);
 }
