@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from drag_and_drop import drop
-from harness import psnr, read_png, render
+from harness import psnr, read_png, run
 from window_checks import VOLUME, assert_shows_its_command, flag, headless, pixels, seen, submit
 
 
@@ -46,13 +46,14 @@ def test_a_scene_file_brings_the_view_back(show):
 
 
 def test_a_picture_from_another_folder_finds_the_open_volume(show):
-    Path("figures").mkdir()
-    render(VOLUME, "--mode", "mip", "--size", "40x30")
-    picture = Path("rendered.png").rename("figures/mip.png").resolve()
+    Path("scans").mkdir()
+    volume = Path(VOLUME).rename(f"scans/{VOLUME}").resolve()
+    picture = Path("mip.png").resolve()
+    run(volume, "--mode", "mip", "--size", "40x30", "-o", picture)
     window = show("demo", size=(400, 300))
     submit(window, "ctrl+o", picture)
     assert "mip.png: cannot find its volume" in window.state["banner"]
-    submit(window, "ctrl+o", Path(VOLUME).resolve())
+    submit(window, "ctrl+o", volume)
     submit(window, "ctrl+o", picture)
     assert VOLUME in window.title() and flag(window, "--mode") == "mip"
 

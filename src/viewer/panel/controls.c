@@ -83,34 +83,38 @@ static void draw_setting(viewer *app, const vxm_setting *setting) {
     ui_end_scope();
 }
 
-/* The transfer function comes first, then the rest of the scene, then the file and the machine. */
-static int rank_of(const vxm_setting *setting) {
-    if (same_text(setting->section, vxm_setting_find("tf")->section))
+/* Of a section, by its first setting. The transfer function comes first, then the rest of the
+ * scene, then the file and the machine. */
+static int rank_of(const vxm_setting *first) {
+    if (same_text(first->section, vxm_setting_find("tf")->section))
         return 0;
-    return setting->group == VXM_GROUP_SCENE ? 1 + same_text(setting->section, "Image") : 3;
+    return first->group == VXM_GROUP_SCENE ? 1 + same_text(first->section, "Image") : 3;
+}
+
+/* The section that the table's row `first` begins. */
+static void draw_section(viewer *app, size_t first, bool *toggled) {
+    const char *title = vxm_setting_at(first)->section;
+    const bool has_transfer = rank_of(vxm_setting_at(first)) == 0;
+    const bool open_at_first = has_transfer || same_text(title, "Sampling");
+    bool open = *toggled != open_at_first;
+    *toggled = section(title, &open) != open_at_first;
+    if (!open)
+        return;
+    for (size_t i = first; vxm_setting_at(i) && same_text(vxm_setting_at(i)->section, title); i++)
+        draw_setting(app, vxm_setting_at(i));
+    if (has_transfer)
+        gradient_editor_draw(app);
 }
 
 static void draw_rank(viewer *app, int rank) {
     static bool toggled[MOST_SECTIONS];
-    const char *title = "";
-    bool open = false;
     for (size_t i = 0, number = 0; vxm_setting_at(i); i++) {
-        const vxm_setting *setting = vxm_setting_at(i);
-        const bool begins = !same_text(title, setting->section);
-        title = setting->section;
-        number += begins;
-        if (rank_of(setting) != rank)
+        if (i > 0 && same_text(vxm_setting_at(i - 1)->section, vxm_setting_at(i)->section))
             continue;
-        if (begins) {
-            const bool open_at_first = rank == 0 || same_text(title, "Sampling");
-            open = toggled[number % MOST_SECTIONS] != open_at_first;
-            toggled[number % MOST_SECTIONS] = section(title, &open) != open_at_first;
-        }
-        if (open)
-            draw_setting(app, setting);
+        if (rank_of(vxm_setting_at(i)) == rank)
+            draw_section(app, i, &toggled[number % MOST_SECTIONS]);
+        number++;
     }
-    if (rank == 0 && open)
-        gradient_editor_draw(app);
 }
 
 void controls_draw(viewer *app, rect box) {
