@@ -1,5 +1,4 @@
-/* Ctrl-C and SIGTERM wake the window's thread, so that it can end its work and leave no temporary
- * file. A second one kills at once, as in the other programs. */
+/* A signal to stop wakes the window's thread, so that it can end its work in good order. */
 #pragma once
 
 #include "voxmarch.h"

@@ -98,10 +98,10 @@ def test_a_signal_cancels_a_save(show, old_picture):
 def test_ctrl_c_in_mid_write_leaves_no_temporary_file(show, old_picture):
     window = show(VOLUME, size=(640, 400), status=-signal.SIGINT)
     submit(window, "ctrl+s", old_picture)
-    # The kernel itself sends the signal, at the first write to a file in the folder.
+    # The kernel itself sends the signal, as soon as a file in the folder is made or written.
     folder = os.open("out", os.O_RDONLY)
     fcntl.fcntl(folder, fcntl.F_SETSIG, signal.SIGINT)
-    fcntl.fcntl(folder, fcntl.F_NOTIFY, fcntl.DN_MODIFY)
+    fcntl.fcntl(folder, fcntl.F_NOTIFY, fcntl.DN_MODIFY | fcntl.DN_CREATE)
     fcntl.fcntl(folder, fcntl.F_SETOWN, window.process.pid)
     window.xdotool(*window.motion(*window.at("Replace 0")), "click", 1)
     window.process.wait(PATIENCE)
@@ -126,7 +126,7 @@ def test_a_mapped_file_that_shrinks_is_named(show):
     os.truncate(name, 1000)
     window.xdotool("key", "Left")
     window.process.wait(PATIENCE)
-    assert "shrank" in window.stderr()
+    assert f"{name}: it shrank" in window.stderr()
 
 
 def test_a_small_file_may_change_while_it_is_open(show):

@@ -3,7 +3,7 @@
 #include <GL/glew.h>
 #include <GLFW/glfw3.h>
 
-#include "cli/terminal.h"
+#include "common/try.h"
 #include "viewer/base/support.h"
 
 static void free_buffer(canvas *self) {

@@ -1,7 +1,7 @@
 #include "viewer/work/document.h"
 
 #include "cli/input.h"
-#include "cli/terminal.h"
+#include "common/try.h"
 #include "viewer/base/numbers.h"
 #include "viewer/base/support.h"
 

@@ -1,6 +1,6 @@
 #include "viewer/work/histogram.h"
 
-#include "cli/terminal.h"
+#include "common/try.h"
 #include "viewer/base/numbers.h"
 
 enum { MAGNIFIED_BINS = 64 };
