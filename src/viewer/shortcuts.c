@@ -3,7 +3,8 @@
 #include <GLFW/glfw3.h>
 #include <ctype.h>
 
-#include "viewer/dialogs/dialogs.h"
+#include "viewer/dialogs/open_dialog.h"
+#include "viewer/dialogs/save_dialog.h"
 #include "viewer/state/command_line.h"
 #include "viewer/state/opening.h"
 #include "viewer/view/navigation.h"

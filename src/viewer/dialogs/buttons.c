@@ -1,6 +1,6 @@
-/* The buttons that end a dialog. */
+#include "viewer/dialogs/buttons.h"
+
 #include "viewer/base/trace.h"
-#include "viewer/dialogs/parts.h"
 #include "viewer/ui/widgets.h"
 
 enum { BUTTON_WIDTH = 96 };

@@ -1,6 +1,9 @@
 #include "viewer/dialogs/dialogs.h"
 
-#include "viewer/dialogs/parts.h"
+#include "viewer/dialogs/help_dialog.h"
+#include "viewer/dialogs/open_dialog.h"
+#include "viewer/dialogs/save_dialog.h"
+#include "viewer/dialogs/shape_dialog.h"
 
 static const struct {
     void (*draw)(viewer *app);

@@ -3,8 +3,5 @@
 
 #include "viewer/state/viewer.h"
 
-void open_dialog_show(viewer *app);
-void save_dialog_show(viewer *app, bool as_scene);
-
 void dialogs_draw(viewer *app);
 void dialogs_free(void);

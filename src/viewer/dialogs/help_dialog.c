@@ -1,5 +1,5 @@
-/* The mouse and the keys, at a glance. */
-#include "viewer/dialogs/parts.h"
+#include "viewer/dialogs/help_dialog.h"
+
 #include "viewer/ui/widgets.h"
 
 enum { LINE_HEIGHT = 23, KEY_WIDTH = 150, LINES = 18 };

@@ -1,9 +1,10 @@
-/* Choosing a file, or a folder of slices. */
+#include "viewer/dialogs/open_dialog.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <sys/stat.h>
 
-#include "viewer/dialogs/parts.h"
+#include "viewer/dialogs/buttons.h"
 #include "viewer/state/opening.h"
 #include "viewer/ui/widgets.h"
 

@@ -1,8 +1,9 @@
-/* Naming and sizing a picture or a scene file. */
+#include "viewer/dialogs/save_dialog.h"
+
 #include <unistd.h>
 
 #include "viewer/base/trace.h"
-#include "viewer/dialogs/parts.h"
+#include "viewer/dialogs/buttons.h"
 #include "viewer/state/saving.h"
 #include "viewer/ui/widgets.h"
 

@@ -1,8 +1,9 @@
-/* Finding a raw file's shape: the likely ones to choose from, and a slice that shows the result. */
+#include "viewer/dialogs/shape_dialog.h"
+
 #include <sys/stat.h>
 
 #include "viewer/base/trace.h"
-#include "viewer/dialogs/parts.h"
+#include "viewer/dialogs/buttons.h"
 #include "viewer/state/opening.h"
 #include "viewer/ui/widgets.h"
 #include "viewer/work/raw_slice.h"

@@ -1,7 +1,7 @@
 #include "viewer/panel/presets.h"
 
 #include "viewer/base/trace.h"
-#include "viewer/dialogs/dialogs.h"
+#include "viewer/dialogs/open_dialog.h"
 #include "viewer/panel/palette.h"
 #include "viewer/ui/widgets.h"
 

@@ -1,5 +1,6 @@
 /* The buttons above the view. */
-#include "viewer/dialogs/dialogs.h"
+#include "viewer/dialogs/open_dialog.h"
+#include "viewer/dialogs/save_dialog.h"
 #include "viewer/panel/panel.h"
 #include "viewer/state/command_line.h"
 #include "viewer/state/opening.h"
