@@ -2,6 +2,7 @@
 
 import pytest
 from harness import has_gpu, lopsided
+from optional_libraries import skip_without_a_library  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -87,10 +87,10 @@ static vxm_status identify(const read_request *request, bool by_ending, format_p
                                   ? folder_list(request->path, MAX_FOLDER_DEPTH, &files, NULL)
                                   : probe_file(probe);
     if (status != VXM_OK)
-        file_list_free(&files);
+        file_list_free(&files); /* a part of the list could mislead */
     *format = format_of(probe, by_ending);
     file_list_free(&files);
-    probe->folder = NULL;
+    probe->folder = NULL; /* it does not outlive this call */
     return status == VXM_ERROR_MEMORY ? FAIL_OUT_OF_MEMORY(request->report) : VXM_OK;
 }
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 from formats import volume_writers as arrays
-from formats.optional_libraries import skip_without_a_library  # noqa: F401
 from harness import PROGRAM, lopsided, run
 from images import dicom_writer as dicom
 from images.tiff_writer import imagej, ome, ome_image, write_tiff
