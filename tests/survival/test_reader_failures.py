@@ -7,11 +7,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from formats import volume_writers as arrays
 from harness import PROGRAM, lopsided, run
 from images import dicom_writer as dicom
 from images.tiff_writer import imagej, ome, ome_image, write_tiff
 from PIL import Image
+
+from formats import volume_writers as arrays
 
 DRIVER = PROGRAM.parent / "reader_failures"
 VALUES = lopsided((4, 12, 16)).astype("i2")
