@@ -129,10 +129,11 @@ static vxm_status reject_command(const char *word, vxm_report *report) {
 }
 
 static vxm_status reject_extra_word(const char *word, const arguments *parsed, vxm_report *report) {
-    if (parsed->command == COMMAND_RENDER && !names_the_demo(parsed->input) &&
-        access(parsed->input, F_OK) != 0)
-        return reject_command(parsed->input, report);
-    const bool may_be_slice = parsed->input && access(word, F_OK) == 0;
+    const char *input = parsed->input;
+    if (input && parsed->command == COMMAND_RENDER && !names_the_demo(input) &&
+        access(input, F_OK) != 0)
+        return reject_command(input, report);
+    const bool may_be_slice = input && access(word, F_OK) == 0;
     return fail(report, VXM_ERROR_ARGUMENT, "'%.200s' is one word too many; %s", word,
                 may_be_slice ? "a series is named by its folder, and an output with -o"
                              : "an output is named with -o, and a switch takes no value");

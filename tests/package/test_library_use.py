@@ -74,7 +74,7 @@ def test_through_fetch_content(tmp_path, small_volume):
 )
 def test_the_header_is_c99_and_cxx(compiler, prefix):
     Path("use").write_text(
-        "#include <voxmarch.h>\nint main(void) { return vxm_default_scene().size[0] > 0 ? 0 : 1; }\n"
+        "#include <voxmarch.h>\nint main(void) { return !vxm_default_scene().size[0]; }\n"
     )
     strict = ["-Wall", "-Wextra", "-Werror", "-pedantic-errors"]
     library = only(prefix, "**/libvoxmarch.so").parent
