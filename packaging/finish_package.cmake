@@ -20,10 +20,13 @@ function(find_linked_packages result)
     if(NOT binaries)
         return()
     endif()
-    file(WRITE ${CPACK_TOPLEVEL_DIRECTORY}/debian/control "") # the tool insists on one
+    # The tool insists on these two.
+    file(WRITE ${CPACK_TOPLEVEL_DIRECTORY}/debian/control "")
+    file(MAKE_DIRECTORY ${CPACK_TEMPORARY_DIRECTORY}/DEBIAN)
     execute_process(COMMAND ${CPACK_VOXMARCH_SHLIBDEPS} --warnings=0 -O ${binaries}
         WORKING_DIRECTORY ${CPACK_TOPLEVEL_DIRECTORY} OUTPUT_VARIABLE line
         OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+    file(REMOVE_RECURSE ${CPACK_TEMPORARY_DIRECTORY}/DEBIAN)
     string(REPLACE "shlibs:Depends=" "" line "${line}")
     string(REPLACE ", " ";" packages "${line}")
     set(${result} ${packages} PARENT_SCOPE)
@@ -38,8 +41,11 @@ list(APPEND RECOMMENDS ffmpeg)
 if(SUGGESTS MATCHES openmpi)
     list(APPEND SUGGESTS openmpi-bin)
 endif()
-list(REMOVE_ITEM RECOMMENDS ${DEPENDS})
-list(REMOVE_ITEM SUGGESTS ${DEPENDS})
+foreach(package ${DEPENDS})
+    string(REGEX MATCH "^[a-z0-9.-]+" name ${package}) # up to any + or version
+    list(FILTER RECOMMENDS EXCLUDE REGEX "^${name}([ +]|$)")
+    list(FILTER SUGGESTS EXCLUDE REGEX "^${name}([ +]|$)")
+endforeach()
 foreach(field DEPENDS RECOMMENDS SUGGESTS)
     list(JOIN ${field} ", " CPACK_DEBIAN_PACKAGE_${field})
 endforeach()
