@@ -9,10 +9,11 @@ from harness import SAMPLES, info, render, sample
 def expected_rows():
     table = SAMPLES / "expected.tsv"
     rows = csv.DictReader(table.read_text().splitlines(), delimiter="\t") if table.exists() else []
-    return [row for row in rows if row["path"].startswith(("formats/dicom/", "formats/tiff/"))]
+    folders = ("formats/dicom/", "formats/tiff/")
+    return [pytest.param(row, id=row["path"]) for row in rows if row["path"].startswith(folders)]
 
 
-@pytest.mark.parametrize("row", expected_rows(), ids=lambda row: row["path"])
+@pytest.mark.parametrize("row", expected_rows())
 def test_a_sample_matches_and_renders(row):
     path = sample(row["path"])
     facts = info(path)
