@@ -114,14 +114,19 @@ def test_keys_fly_fit_and_hide_the_panels(show):
     assert "Close" not in window.state["places"] and window.box("view") == [0, 0, 640, 300]
 
 
-def test_a_double_click_outlasts_slow_frames(show):
-    window = show(VOLUME, "--tf", "0:#ffffff:1,100:#ffffff:1")
+def test_slow_frames_lose_no_double_click_and_no_turn_of_the_wheel(show):
+    window = show(VOLUME, "--tf", "0:#ffffff:1,100:#ffffff:1", size=(640, 400))
     target = flag(window, "--target")
     window.hover(*window.at("view", 0.55))
     with window.paused():
         window.xdotool("click", "--repeat", 2, "--delay", 1, 1)
     window.settle()
     assert flag(window, "--target") != target
+
+    zoom = float(flag(window, "--zoom"))
+    with window.paused():
+        window.xdotool(*window.motion(*window.at("view")), "click", 4, *window.motion(1, 9))
+    assert float(flag(window, "--zoom")) > zoom
 
 
 @pytest.mark.parametrize(

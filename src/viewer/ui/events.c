@@ -11,7 +11,7 @@ typedef struct {
     double time;
 } event;
 
-enum { CAPACITY = 4096 };
+enum { CAPACITY = 4096, JITTER_POINTS = 8 };
 
 static struct {
     event ring[CAPACITY];
@@ -110,6 +110,13 @@ static void apply(event happened, ui_input *input, double to_points) {
     }
 }
 
+/* The wheel acts on what is under the pointer, which must stay there for that frame. */
+static bool leaves_the_wheel(event next, const ui_input *input, double to_points) {
+    const point to = {next.amount.x * to_points, next.amount.y * to_points};
+    return next.kind == MOTION && input->wheel != 0 &&
+           !(distance_between(to, input->pointer) <= JITTER_POINTS);
+}
+
 void events_take(ui_input *input, double to_points) {
     input->time = glfwGetTime();
     input->wheel = 0;
@@ -118,7 +125,7 @@ void events_take(ui_input *input, double to_points) {
     for (bool first = true; events_are_waiting(); first = false) {
         const event next = queue.ring[queue.taken % CAPACITY];
         const bool merges = next.kind == MOTION || next.kind == WHEEL;
-        if (!merges && !first)
+        if ((!merges && !first) || leaves_the_wheel(next, input, to_points))
             return;
         queue.taken++;
         apply(next, input, to_points);
