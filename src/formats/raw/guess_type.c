@@ -77,7 +77,8 @@ static reading try_reading(const busy_spots *spots, vxm_type type, vxm_endian en
             const double value = element_value(at, type, endian);
             const double step = fabs(element_value(at + size, type, endian) - value);
             const uint64_t bits = unsigned_at(at, size, endian);
-            const bool is_plain_nan = isnan(value) && bits << (80 - 8 * size) == 0;
+            /* A NaN that a program wrote has no bits set below its top 16. */
+            const bool is_plain_nan = isnan(value) && bits << (size == 4 ? 48 : 16) == 0;
             not_zero += value != 0;
             found.tiny_share += value != 0 && fabs(value) < 1e-37;
             found.huge_share += !is_plain_nan && !(fabs(value) < 1e20);

@@ -9,6 +9,8 @@
 #include "formats/common/samples.h"
 #include "formats/data/layers.h"
 
+#pragma GCC diagnostic ignored "-Wunused-function" /* which is judged at the file's end */
+
 /* stb_image inflates for as long as the data goes on, and passes its allocator no context. */
 static _Thread_local struct {
     size_t growth_limit;
@@ -32,7 +34,6 @@ static void *reallocate(void *block, size_t size) {
 #ifndef __clang_analyzer__
 #define STB_IMAGE_IMPLEMENTATION
 #endif
-#pragma GCC diagnostic ignored "-Wunused-function" /* which is judged at the file's end */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wconversion"
 #include <stb_image.h>
