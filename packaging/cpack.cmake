@@ -1,7 +1,8 @@
 # A tarball and, where Debian's tools are, a .deb.
 set(CPACK_GENERATOR TGZ)
 find_program(CPACK_VOXMARCH_SHLIBDEPS dpkg-shlibdeps)
-if(CPACK_VOXMARCH_SHLIBDEPS)
+find_program(VOXMARCH_FILE_UTILITY file)
+if(CPACK_VOXMARCH_SHLIBDEPS AND VOXMARCH_FILE_UTILITY)
     list(APPEND CPACK_GENERATOR DEB)
 endif()
 set(CPACK_PACKAGE_CONTACT "The voxmarch authors" CACHE STRING "The .deb's maintainer")

@@ -28,7 +28,7 @@ def from_tarball(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def deb(tmp_path_factory):
-    if not shutil.which("dpkg-shlibdeps"):
+    if not all(map(shutil.which, ["dpkg-shlibdeps", "file"])):
         pytest.skip("Debian's packaging tools are not installed")
     folder = tmp_path_factory.mktemp("deb")
     pack("DEB", folder)
