@@ -6,6 +6,7 @@
 #include "base/affine.h"
 #include "base/numbers.h"
 #include "formats/common/budget.h"
+#include "formats/common/choices.h"
 #include "formats/common/folder.h"
 #include "formats/common/paths.h"
 #include "formats/data/layers.h"
@@ -108,6 +109,8 @@ static vxm_status read_as(const volume_format *format, const read_request *reque
     stored_free(stored);
     *stored = stored_begin(format->name);
     stored->spill_beside = spill_beside;
+    if (!format->has_series)
+        TRY(check_only_series(request));
     if (!format->read_stream)
         return format->read(request, stored);
     stream *in;

@@ -27,6 +27,7 @@ typedef struct {
     bool (*matches_content)(const format_probe *probe); /* either may be NULL */
     bool (*matches_name)(const format_probe *probe);
     const char *endings; /* such as ".nii|.hdr"; may be NULL */
+    bool has_series;     /* so its reader heeds the option */
     /* Fills `stored`, which starts as stored_begin(name) and is freed by the caller. Messages
      * leave out the request's path, which the caller adds. */
     vxm_status (*read)(const read_request *request, stored_volume *stored);

@@ -68,6 +68,12 @@ def test_frames(name):
     assert "--frame from 0 to 2" in run("info", path, "--frame=3", status=1).stderr
 
 
+def test_a_series_that_is_not_there_is_refused():
+    path = npy(VALUES, UNIT)
+    assert holds(VALUES, path, "--series=0")
+    assert "leave out --series" in run("info", path, "--series=1", status=1).stderr
+
+
 def test_the_last_axis_of_a_npy_may_be_colours():
     assert holds(VALUES * 2, npy(np.stack([VALUES, VALUES * 2], axis=-1), UNIT), "--channel=1")
 

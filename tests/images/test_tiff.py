@@ -85,6 +85,11 @@ def test_every_orientation_gives_one_picture():
         assert psnr(picture("a.tif"), reference) > 45, code
 
 
+def test_a_plain_stack_has_one_series():
+    Image.new("L", (4, 3)).save("plain.tif")
+    assert "leave out --series" in run("info", "plain.tif", "--series=1", status=1).stderr
+
+
 def test_thumbnails_and_odd_pages_are_skipped():
     pages = [noise()[0, :3, :3], *noise(), noise()[0, :5]]
     write_tiff("a.tif", pages, tags={0: {tiff.SUBFILE_TYPE: 1}})

@@ -43,3 +43,10 @@ vxm_status choose_series(const read_request *request, size_t count, size_t autom
                     count - 1);
     return VXM_OK;
 }
+
+vxm_status check_only_series(const read_request *request) {
+    if (request->options->series <= 0)
+        return VXM_OK;
+    return FAIL(request->report, VXM_ERROR_FORMAT,
+                "it has no series %" PRId64 "; leave out --series", request->options->series);
+}

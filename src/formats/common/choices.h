@@ -14,3 +14,6 @@ typedef void series_describer(const void *context, size_t index, text_builder *t
  * there are several. */
 vxm_status choose_series(const read_request *request, size_t count, size_t automatic,
                          series_describer *describe, const void *context, size_t *chosen);
+
+/* For an input that has only one: fails if the options ask for another. */
+vxm_status check_only_series(const read_request *request);

@@ -200,5 +200,6 @@ const volume_format DICOM_FORMAT = {
     .name = "dicom",
     .matches_content = is_or_holds_dicom,
     .endings = ".dcm|.dicom",
+    .has_series = true,
     .read = read_dicom,
 };

@@ -108,6 +108,7 @@ static vxm_status choose_members(const read_request *request, name_survey *surve
         survey->candidate_count -= in_runs - chosen->count; /* those are listed, not skipped */
         return VXM_OK;
     }
+    TRY(check_only_series(request));
     *chosen = (name_run){.members = survey->candidates};
     for (size_t i = 0; i < files->count; i++)
         if (pictures > 0 ? is_image_name(files->paths[i]) : may_be_slice(files->paths[i]))

@@ -229,6 +229,7 @@ static vxm_status load_by_kind(const read_request *request, const file_list *fil
 
 static vxm_status read_slices(const read_request *request, stored_volume *stored) {
     if (!is_folder(request->path)) {
+        TRY(check_only_series(request));
         report_note(request->report, "%s is one slice; name its folder to open them all",
                     request->path);
         char *alone = (char *)request->path;
@@ -250,5 +251,6 @@ const volume_format SLICES_FORMAT = {
     .name = "slices",
     .matches_content = is_folder_or_png,
     .endings = ".png",
+    .has_series = true,
     .read = read_slices,
 };

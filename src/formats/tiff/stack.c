@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
+#include "formats/common/choices.h"
 
 static bool outranks(const tiff_page *a, const tiff_page *b) {
     if (a->is_extra != b->is_extra)
@@ -66,6 +67,7 @@ vxm_status tiff_stack_open(const read_request *request, tiff_stack *stack, store
     if (is_ome(stack->index.description)) {
         TRY(open_ome(request, stack, stored));
     } else {
+        TRY(check_only_series(request));
         drop_other_pages(request, &stack->index);
         stack->shape = stack->index.pages[0].shape;
         TRY(layout_from_description(&stack->index, &stack->layout, request->report));

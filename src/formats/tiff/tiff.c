@@ -159,5 +159,6 @@ const volume_format TIFF_FORMAT = {
     .name = "tiff",
     .matches_content = starts_like_tiff,
     .endings = ".tif|.tiff",
+    .has_series = true,
     .read = read_tiff,
 };
