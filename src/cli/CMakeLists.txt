@@ -1,6 +1,6 @@
 # What every voxmarch program shares: the command line, the terminal and the input.
 add_library(voxmarch_program STATIC
-    arguments.c demo.c input.c layers.c signals.c spelling.c terminal.c usage.c)
+    arguments.c demo.c input.c layers.c parser.c signals.c spelling.c terminal.c usage.c)
 target_include_directories(voxmarch_program PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(voxmarch_program PUBLIC voxmarch_static)
 

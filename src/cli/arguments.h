@@ -1,4 +1,4 @@
-/* The command line, as every voxmarch program reads it. */
+/* What a command line asks for. */
 #pragma once
 
 #include <limits.h>
@@ -17,10 +17,6 @@ typedef struct {
     vxm_scene scene;
     vxm_renderer_options renderer;
 } arguments;
-
-/* VXM_ERROR_ARGUMENT means wrong usage. `parsed` points into `words` and into itself. Its
- * settings are those of --scene, then of --tf, then of the other flags. */
-vxm_status parse_arguments(int count, char **words, arguments *parsed, vxm_report *report);
 
 /* The struct that holds a setting. */
 void *parameters_of(arguments *parsed, const vxm_setting *setting);

@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/parser.h"
 #include "cli/signals.h"
 #include "cli/start_viewer.h"
 #include "cli/terminal.h"

@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/parser.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "cluster/mpi_team.h"

@@ -1,6 +1,7 @@
 /* voxmarch-viewer: the window that `voxmarch FILE` opens. */
 #include <GLFW/glfw3.h>
 
+#include "cli/parser.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "viewer/base/trace.h"

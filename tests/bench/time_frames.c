@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "cli/input.h"
+#include "cli/parser.h"
 #include "cli/terminal.h"
 
 enum { FRAMES = 7 };
