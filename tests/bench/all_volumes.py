@@ -1,6 +1,7 @@
+#!/usr/bin/python3
 """Prints a Markdown table of `voxmarch bench --quick` over many volumes, in ms a frame.
 
-    /usr/bin/python3 tests/bench/all_volumes.py [--backend cpu|gpu] [VOLUME...] [--types VOLUME]
+    tests/bench/all_volumes.py [--backend cpu|gpu] [VOLUME...] [--types VOLUME]
 
 --types stores one 8-bit volume as uint16 and as float32 too, and prints their times over uint8's.
 $VOXMARCH names the program, by default build/voxmarch.

@@ -1,6 +1,7 @@
+#!/usr/bin/python3
 """Times voxmarch and its peers on the same work, checks their pictures, and prints Markdown.
 
-    OSPRAY_PREFIX=/opt/ospray /usr/bin/python3 tests/bench/compare.py VOLUME...
+    OSPRAY_PREFIX=/opt/ospray tests/bench/compare.py VOLUME...
 
 Volumes are 8-bit with a spacing of 1, such as bonsai_256x256x256_uint8.raw.gz. The parts:
 

@@ -1,6 +1,7 @@
+#!/usr/bin/python3
 """Counts how often the shape of a real volume is guessed right, with its name and header gone.
 
-python3 tests/bench/guess_shapes.py
+tests/bench/guess_shapes.py
 """
 
 import csv

@@ -1,6 +1,7 @@
+#!/usr/bin/python3
 """Times the loading of DICOM, TIFF and PNG slices, and measures its peak memory.
 
-python3 tests/bench/load_images.py [--megabytes 100 1000] [--forms dicom tiff ...]
+tests/bench/load_images.py [--megabytes 100 1000] [--forms dicom tiff ...]
 """
 
 import argparse

@@ -1,6 +1,7 @@
+#!/usr/bin/python3
 """Measures the time and the peak memory from a warm file to a volume that is ready to render.
 
-python3 tests/bench/loading.py [--megabytes 100 300 1000] [--cases nrrd-raw:int16 ...]
+tests/bench/loading.py [--megabytes 100 300 1000] [--cases nrrd-raw:int16 ...]
 """
 
 import argparse

@@ -1,6 +1,7 @@
+#!/usr/bin/python3
 """Writes a raw 16-bit volume of any size, with no empty region: the size is in its name.
 
-python3 tests/bench/make_waves.py waves_2048x2048x2048_uint16.raw
+tests/bench/make_waves.py waves_2048x2048x2048_uint16.raw
 """
 
 import os

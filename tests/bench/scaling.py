@@ -1,6 +1,7 @@
+#!/usr/bin/python3
 """Times one picture on more and more CPU ranks, each with one thread, and gives their memory.
 
-python3 tests/bench/scaling.py VOLUME [voxmarch's options]
+tests/bench/scaling.py VOLUME [voxmarch's options]
 """
 
 import os

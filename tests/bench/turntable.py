@@ -1,6 +1,7 @@
+#!/usr/bin/python3
 """Times --turntable from start to exit, as numbered PNGs and as a video.
 
-python3 tests/bench/turntable.py VOLUME [--frames N] [more flags for voxmarch]
+tests/bench/turntable.py VOLUME [--frames N] [more flags for voxmarch]
 """
 
 import argparse

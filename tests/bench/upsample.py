@@ -1,6 +1,7 @@
+#!/usr/bin/python3
 """Writes an 8-bit raw volume four times as large along each axis, by trilinear interpolation.
 
-python3 tests/bench/upsample.py bonsai_256x256x256_uint8.raw.gz bonsai4_1024x1024x1024_uint8.raw
+tests/bench/upsample.py bonsai_256x256x256_uint8.raw.gz bonsai4_1024x1024x1024_uint8.raw
 """
 
 import gzip

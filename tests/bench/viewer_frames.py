@@ -1,7 +1,8 @@
+#!/usr/bin/python3
 """Drags the volume, and then a point of its transfer function, in the real viewer, and times both.
 
-python3 tests/bench/viewer_frames.py bonsai4_1024x1024x1024_uint8.raw --backend gpu
-taskset -c 0,1 python3 tests/bench/viewer_frames.py bonsai_256x256x256_uint8.raw.gz --backend cpu
+tests/bench/viewer_frames.py bonsai4_1024x1024x1024_uint8.raw --backend gpu
+taskset -c 0,1 tests/bench/viewer_frames.py bonsai_256x256x256_uint8.raw.gz --backend cpu
 
 The point is the second, which is usually where things begin to show. It moves sideways, so that
 empty space changes in every frame.
