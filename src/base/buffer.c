@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
@@ -62,7 +63,7 @@ static bool map_with_slack(buffer *block, size_t size, int access) {
     uint8_t *mapping = mmap(NULL, mapping_size, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
         return false;
-    *block = (buffer){mapping + page, size, mapping, mapping_size, false};
+    *block = (buffer){mapping + page, size, mapping, .mapping_size = mapping_size};
     return true;
 }
 
@@ -109,7 +110,25 @@ static vxm_status map_file(buffer *block, int descriptor, uint64_t offset, size_
 
 vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t size,
                       vxm_report *report) {
-    return map_file(block, descriptor, offset, size, false, report);
+    TRY(map_file(block, descriptor, offset, size, false, report));
+    block->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+    if (block->descriptor < 0) {
+        buffer_free(block);
+        return FAIL(report, VXM_ERROR_FILE, "too many files are open; raise ulimit -n");
+    }
+    block->file_end = offset + size;
+    return VXM_OK;
+}
+
+vxm_status buffer_check_file(const buffer *block, vxm_report *report) {
+    struct stat facts;
+    if (block->file_end == 0 || fstat(block->descriptor, &facts) != 0 ||
+        (uint64_t)facts.st_size >= block->file_end)
+        return VXM_OK;
+    char link[32], path[PATH_MAX];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", block->descriptor);
+    return FAIL(report, VXM_ERROR_FILE, "%s shrank while in use; try again once it is complete",
+                realpath(link, path) ? path : "the input");
 }
 
 static vxm_status fail_to_spill(size_t size, const char *beside, int cause, vxm_report *report) {
@@ -156,5 +175,7 @@ void buffer_page_out(const buffer *block, size_t offset, size_t size) {
 void buffer_free(buffer *block) {
     if (block->mapping)
         munmap(block->mapping, block->mapping_size);
+    if (block->file_end)
+        close(block->descriptor);
     *block = (buffer){0};
 }

@@ -15,6 +15,8 @@ typedef struct {
     void *mapping;
     size_t mapping_size;
     bool backed_by_file;
+    int descriptor; /* of an input that is mapped, if `file_end` is not 0 */
+    uint64_t file_end;
 } buffer;
 
 /* Zeroed. Refuses what the machine or its cgroup cannot hold; `what` names it in the message. */
@@ -26,6 +28,10 @@ vxm_status buffer_reserve(buffer *block, size_t size, const char *what, vxm_repo
 /* Read-only. */
 vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t size,
                       vxm_report *report);
+
+/* Fails if the file behind a buffer_map has shrunk. Reading a page that is gone is a SIGBUS, but
+ * what is cut from the last page just reads as zeros: so call this after reading. */
+vxm_status buffer_check_file(const buffer *block, vxm_report *report);
 
 /* Zeroed and writable, but kept in a nameless file in the folder of `beside`, so that
  * buffer_page_out frees its memory and loses nothing. */

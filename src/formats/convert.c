@@ -144,6 +144,8 @@ static vxm_status write_volume(const char *path, const stored_volume *stored, vx
     vxm_status status = is_nrrd ? write_nrrd_header(&file, &stored->info, type, report) : VXM_OK;
     if (status == VXM_OK)
         status = write_voxels(&file, stored, type, report);
+    if (status == VXM_OK)
+        status = buffer_check_file(&stored->voxels, report);
     TRY(output_close(&file, status, report));
     if (!is_nrrd)
         note_raw_flags(path, &stored->info, type, report);

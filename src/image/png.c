@@ -60,7 +60,6 @@ static vxm_status write_png(const vxm_image *image, const char *path, buffer *wo
         return FAIL(report, VXM_ERROR_ARGUMENT, "the image is empty; render it first");
     png_chunk data;
     TRY(pack_rows(image, work, &data, report));
-    TRY(report_progress(report, "writing", 1));
     output_file file;
     TRY(output_open(&file, path, report));
     return output_close(&file, write_chunks(&file, image, data, report), report);

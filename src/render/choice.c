@@ -73,7 +73,7 @@ vxm_status fall_back_to_cpu(const vxm_renderer_options *options, residency *bric
 
 static vxm_status start_automatic(const vxm_volume *volume, const vxm_renderer_options *options,
                                   residency *bricks, vxm_report *report) {
-    if (options->only_scene) {
+    if (options->only_scene && GPU_BACKEND.destroy) { /* which a build without CUDA lacks */
         vxm_scene scene;
         TRY(settings_import(VXM_GROUP_SCENE, options->only_scene, &scene, report));
         if (cpu_finishes_sooner(volume, &scene, options))

@@ -12,6 +12,7 @@
 #include "render/passes.h"
 #include "scene/scene.h"
 #include "settings/settings.h"
+#include "volume/volume.h"
 
 static void name_device(vxm_renderer *renderer) {
     memcpy(renderer->device, renderer->bricks.holder->device, sizeof renderer->device);
@@ -159,6 +160,7 @@ vxm_status vxm_render(vxm_renderer *renderer, const vxm_scene *scene, vxm_image 
     vxm_scene resolved;
     TRY(scene_resolve(scene, renderer->volume, &resolved, report));
     TRY(run_into_image(renderer, &resolved, 0, scene_passes(&resolved), image, report));
+    TRY(buffer_check_file(&renderer->volume->levels, report));
     return overlay_draw(renderer->volume, &resolved, *image, report);
 }
 

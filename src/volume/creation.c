@@ -88,6 +88,7 @@ static vxm_status prepare(vxm_volume *volume, stored_volume *stored,
     const statistics_scope scope = {slice * volume->part.first[2], voxel_count(volume->part.size),
                                     volume->paged, &volume->team};
     TRY(statistics_measure_part(stored, &scope, &statistics, report));
+    TRY(buffer_check_file(&stored->voxels, report));
     const double first = stored->slope * statistics.min + stored->intercept;
     const double last = stored->slope * statistics.max + stored->intercept;
     if (!isfinite(last - first))

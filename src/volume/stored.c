@@ -112,7 +112,9 @@ vxm_status stored_rewrite(stored_volume *stored, size_t new_size, voxel_rewriter
         TRY(buffer_allocate(&fresh, count * new_size, "the voxels", report));
     rewriting work = {
         &stored->voxels, in_place ? &stored->voxels : &fresh, old_size, new_size, rewrite, context};
-    const vxm_status status = for_each_chunk(count, rewrite_chunk, &work, stage, report);
+    vxm_status status = for_each_chunk(count, rewrite_chunk, &work, stage, report);
+    if (status == VXM_OK)
+        status = buffer_check_file(&stored->voxels, report);
     if (!in_place) {
         buffer_free(&stored->voxels);
         stored->voxels = fresh;
