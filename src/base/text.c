@@ -42,16 +42,6 @@ bool text_skip_one_of(const char **cursor, const char *characters) {
     return true;
 }
 
-bool text_ends_with(const char *text, const char *ending) {
-    const size_t length = strlen(text), ending_length = strlen(ending);
-    return length >= ending_length && strcasecmp(text + length - ending_length, ending) == 0;
-}
-
-const char *text_file_name(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
 byte_count_text text_of_bytes(double bytes) {
     static const char *const units[] = {"bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
     size_t unit = 0;

@@ -3,6 +3,7 @@
 
 #include "base/c_locale.h"
 #include "base/report.h"
+#include "common/names.h"
 
 /* Text built piece by piece. `length` counts all of it, even what did not fit. */
 typedef struct {
@@ -21,12 +22,6 @@ bool text_read_number(const char **cursor, double *value);
 
 /* Skips blanks; then, if one of `characters` is next, skips that and the blanks after it. */
 bool text_skip_one_of(const char **cursor, const char *characters);
-
-/* Ignores letter case. */
-bool text_ends_with(const char *text, const char *ending);
-
-/* The part of a path after its last slash. */
-const char *text_file_name(const char *path);
 
 /* A size for a person to read, such as "1.5 GiB". */
 typedef struct {

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/terminal.h"
+#include "common/names.h"
 
 static int index_of(const setting_flags *flags, const vxm_setting *setting) {
     int index = 0;
@@ -35,7 +36,7 @@ static vxm_status load_scene(arguments *parsed, vxm_report *report) {
                        &parsed->scene, report));
     if (parsed->input)
         return VXM_OK;
-    const char *slash = strrchr(volume, '/'), *name = slash ? slash + 1 : volume;
+    const char *name = text_file_name(volume);
     const bool exists = access(volume, F_OK) == 0;
     parsed->input = exists ? volume : name;
     if (exists || strcmp(name, "demo") == 0)

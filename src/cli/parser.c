@@ -184,15 +184,12 @@ vxm_status parse_arguments(int count, char **words, arguments *parsed, vxm_repor
     setting_flags flags = {0};
     bool flags_ended = false;
     for (char **cursor = words + 1, **end = words + count; cursor < end; cursor++) {
-        vxm_status status = VXM_OK;
         if (flags_ended || **cursor != '-')
-            status = parse_word(*cursor, !flags_ended, parsed, report);
+            TRY(parse_word(*cursor, !flags_ended, parsed, report));
         else if (strcmp(*cursor, "--") == 0)
             flags_ended = true;
         else
-            status = parse_flag(&cursor, end, parsed, &flags, report);
-        if (status != VXM_OK)
-            return status;
+            TRY(parse_flag(&cursor, end, parsed, &flags, report));
     }
     if (parsed->command == COMMAND_HELP || parsed->command == COMMAND_VERSION)
         return VXM_OK;

@@ -8,6 +8,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/names.h"
+
 /* The only way to a nameless file that needs no privilege. */
 #define OPEN_FILES "/proc/self/fd"
 
@@ -17,8 +19,7 @@ bool is_written_directly(const char *path) {
 }
 
 static int folder_length(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? (int)(slash + 1 - path) : 0;
+    return (int)(text_file_name(path) - path);
 }
 
 /* Links the open file to its temporary name, or creates the file there if none is open. */

@@ -1,13 +1,9 @@
 /* A round length at the bottom right. In perspective it holds at the depth of the target. */
-#include <string.h>
-
 #include "base/text.h"
 #include "figure/marks.h"
 #include "scene/camera.h"
 
 static const char *unit_name(const vxm_volume_info *info, double length) {
-    if (strcmp(info->unit, "um") == 0)
-        return "µm";
     if (info->unit[0])
         return info->unit;
     if (info->spacing[0] == 1 && info->spacing[1] == 1 && info->spacing[2] == 1)

@@ -2,16 +2,10 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
 #include "base/text.h"
-
-bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
 
 bool is_image_name(const char *name) {
     return text_ends_with(name, ".tif") || text_ends_with(name, ".tiff") ||

@@ -4,9 +4,8 @@
 #include <dirent.h>
 #include <limits.h>
 
+#include "common/names.h"
 #include "voxmarch.h"
-
-bool is_folder(const char *path);
 
 /* Whether the name ends as those of TIFF and PNG files do. */
 bool is_image_name(const char *name);

@@ -1,23 +1,12 @@
 #include "viewer/base/paths.h"
 
-#include <strings.h>
 #include <sys/stat.h>
 
 #include "viewer/base/support.h"
 
-bool has_ending(const char *path, const char *ending) {
-    const size_t length = strlen(path), tail = strlen(ending);
-    return length >= tail && strcasecmp(path + length - tail, ending) == 0;
-}
-
 bool file_exists(const char *path) {
     struct stat facts;
     return lstat(path, &facts) == 0;
-}
-
-const char *name_in(const char *path) {
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }
 
 void typed_path(const char *folder, const char *name, char *path, size_t size) {

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <sys/stat.h>
 
 #include "viewer/dialogs/buttons.h"
 #include "viewer/state/opening.h"
@@ -16,11 +15,6 @@ static struct {
     int count, error;
     bool takes_focus;
 } browser;
-
-static bool is_folder(const char *path) {
-    struct stat facts;
-    return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
 
 static int is_listed(const struct dirent *entry) {
     return entry->d_name[0] != '.' || same_text(entry->d_name, "..");
@@ -54,7 +48,7 @@ void open_dialog_show(viewer *app) {
     char beside[PATH_MAX] = "";
     if (app->engine)
         COPY_TEXT(beside, document_of(app)->path);
-    beside[name_in(beside) - beside] = '\0';
+    beside[text_file_name(beside) - beside] = '\0';
     enter(*browser.folder ? browser.folder : *beside ? beside : ".");
     browser.takes_focus = true;
     app->dialog = DIALOG_OPEN;

@@ -79,7 +79,7 @@ void save_dialog_draw(viewer *app) {
 
     const char *ending = form.as_scene ? ".json" : ".png";
     const size_t length = strlen(path);
-    if (!has_ending(path, ending))
+    if (!text_ends_with(path, ending))
         snprintf(path + length, sizeof path - length, "%s", ending);
     const bool warned = same_text(path, form.taken);
     if (warned)

@@ -102,7 +102,8 @@ static void begin_form(const char *path, const vxm_read_options *read) {
     form.guessed = (guessing){.read = *read};
     COPY_TEXT(form.guessed.path, path);
     struct stat facts;
-    form.bytes = !has_ending(path, ".gz") && stat(path, &facts) == 0 ? (double)facts.st_size : 0;
+    form.bytes =
+        !text_ends_with(path, ".gz") && stat(path, &facts) == 0 ? (double)facts.st_size : 0;
     form.depth = 0.5;
     form.touched = read->dims[0] > 0;
     form.has_preview = false;

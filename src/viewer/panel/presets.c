@@ -48,7 +48,7 @@ void presets_draw(viewer *app, double width) {
     const bool is_points = !*app->transfer_name || strchr(app->transfer_name, ',');
     char label[40];
     snprintf(label, sizeof label, "Preset: %.28s",
-             is_points ? "edited" : name_in(app->transfer_name));
+             is_points ? "edited" : text_file_name(app->transfer_name));
     ui_fill(area.box, area.hovered ? COLOR_HOVER : COLOR_FIELD, 5);
     ui_write(shifted(point_in(area.box, 0, 0.5), 9, 0), MIDDLE_LEFT, COLOR_TEXT, false, label);
     draw_chevron(shifted(point_in(area.box, 1, 0.5), -13, 0), true, COLOR_TEXT);

@@ -33,9 +33,9 @@ static bool chooses_its_camera(const vxm_scene *scene) {
 static const char *find_volume(const opening *self, const char *named) {
     if (file_exists(named))
         return named;
-    if (*self->already_open && same_text(name_in(named), name_in(self->already_open)))
+    if (*self->already_open && same_text(text_file_name(named), text_file_name(self->already_open)))
         return self->already_open;
-    return same_text(name_in(named), "demo") ? "demo" : NULL;
+    return same_text(text_file_name(named), "demo") ? "demo" : NULL;
 }
 
 /* A PNG without a scene is opened as a volume of one slice. */
@@ -46,14 +46,13 @@ static vxm_status read_scene(opening *self, vxm_report *report) {
     const vxm_status status =
         vxm_scene_load(self->path, volume_path, sizeof volume_path, &read, &scene, report);
     if (status != VXM_OK)
-        return has_ending(self->path, ".png") ? VXM_OK : status;
+        return text_ends_with(self->path, ".png") ? VXM_OK : status;
     const char *found = find_volume(self, volume_path);
     if (!found)
         return fail(report, VXM_ERROR_FILE,
                     "%.600s: cannot find its volume '%.600s'; open that first, and then this again",
-                    self->path, name_in(volume_path));
+                    self->path, text_file_name(volume_path));
     COPY_TEXT(self->path, found);
-    read.memory = self->read.memory;
     self->read = read;
     self->scene = scene;
     self->has_size = true;
@@ -90,7 +89,7 @@ static void adopt_volume(viewer *app, const opening *self, const char *notes) {
     memcpy(app->slice_range, self->source->usual_range, sizeof app->slice_range);
     history_clear(&app->history);
     count_histogram(app);
-    window_name_file(&app->window, name_in(self->path));
+    window_name_file(&app->window, text_file_name(self->path));
     viewer_show_note(app, notes);
     *app->status = '\0';
     if (app->dialog == DIALOG_SAVE || app->dialog == DIALOG_SHAPE)
@@ -201,11 +200,11 @@ void open_arguments(const arguments *given) {
 
 /* ParaView's presets are a JSON array, and a scene is an object. */
 static bool is_transfer_function(const char *path) {
-    if (has_ending(path, ".vp") || has_ending(path, ".vp.json"))
+    if (text_ends_with(path, ".vp") || text_ends_with(path, ".vp.json"))
         return true;
     struct stat facts;
     const bool is_json =
-        has_ending(path, ".json") && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
+        text_ends_with(path, ".json") && stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
     FILE *file = is_json ? fopen(path, "re") : NULL;
     if (!file)
         return false;
@@ -226,7 +225,8 @@ void open_path(viewer *app, const char *path) {
     opening wanted = {.read = vxm_default_read_options(),
                       .machine = app->machine,
                       .scene = vxm_default_scene(),
-                      .may_be_scene = has_ending(path, ".json") || has_ending(path, ".png")};
+                      .may_be_scene =
+                          text_ends_with(path, ".json") || text_ends_with(path, ".png")};
     wanted.read.memory = last_attempt.read.memory;
     if (app->engine)
         COPY_TEXT(wanted.already_open, document_of(app)->path);

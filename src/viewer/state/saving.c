@@ -11,7 +11,7 @@ typedef struct {
 } saving;
 
 void unused_name(const viewer *app, const char *ending, char name[PATH_MAX]) {
-    const char *volume = name_in(document_of(app)->path);
+    const char *volume = text_file_name(document_of(app)->path);
     const int length = (int)fmin((double)strcspn(volume, "."), 200);
     const char *stem = length > 0 && *volume != '-' ? volume : "voxmarch";
     const int shown = stem == volume ? length : (int)strlen(stem);
@@ -31,7 +31,7 @@ static vxm_status save(void *job, vxm_report *report) {
     saving *self = job;
     const document *source = self->source->source;
     TRY(check_path(self, report));
-    if (has_ending(self->path, ".json"))
+    if (text_ends_with(self->path, ".json"))
         return vxm_scene_save(self->path, source->path, &source->read, &self->scene, report);
     pthread_mutex_lock(&self->source->in_use);
     const vxm_status status =
