@@ -28,6 +28,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(VOXMARCH_ZLIB REQUIRED IMPORTED_TARGET zlib)
 pkg_check_modules(VOXMARCH_JSON REQUIRED IMPORTED_TARGET json-c)
+pkg_check_modules(VOXMARCH_SPNG REQUIRED IMPORTED_TARGET spng)
 find_library(VOXMARCH_DEFLATE_LIBRARY deflate REQUIRED)
 find_path(VOXMARCH_STB_INCLUDE_DIR stb_image_write.h PATH_SUFFIXES stb REQUIRED)
 
@@ -37,8 +38,9 @@ target_include_directories(voxmarch_objects PUBLIC src/include PRIVATE src kerne
 target_include_directories(voxmarch_objects SYSTEM PRIVATE ${VOXMARCH_STB_INCLUDE_DIR})
 target_compile_definitions(voxmarch_objects PRIVATE VOXMARCH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(voxmarch_objects PUBLIC
-    PkgConfig::VOXMARCH_ZLIB PkgConfig::VOXMARCH_JSON ${VOXMARCH_DEFLATE_LIBRARY} Threads::Threads m)
-foreach(folder kernels src/common src/base src/volume src/formats
+    PkgConfig::VOXMARCH_ZLIB PkgConfig::VOXMARCH_JSON PkgConfig::VOXMARCH_SPNG
+    ${VOXMARCH_DEFLATE_LIBRARY} Threads::Threads m)
+foreach(folder kernels src/base src/volume src/formats
         src/transfer src/settings src/image src/scene src/figure src/render)
     add_subdirectory(${folder})
 endforeach()
@@ -47,7 +49,8 @@ set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 add_library(voxmarch SHARED)
 add_library(voxmarch::voxmarch ALIAS voxmarch)
 target_link_libraries(voxmarch PRIVATE voxmarch_objects)
-target_link_options(voxmarch PRIVATE LINKER:--version-script=${exports})
+# The pool's threads outlive every handle, so dlclose must leave their code in place.
+target_link_options(voxmarch PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)
 target_include_directories(voxmarch INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src/include>)
 set_target_properties(voxmarch PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${exports})

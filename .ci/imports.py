@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # The library, from the bottom up. A folder may include those before it, and voxmarch.h.
-LAYERS = "base volume transfer settings formats image scene figure render".split()
+LAYERS = "base volume transfer settings formats image scene figure render session".split()
 
 
 def part_of(path: Path) -> str:
@@ -30,12 +30,12 @@ def is_allowed(user: str, used: str) -> bool:
         return True
     if user == "kernels":
         return False
-    if "common" in (user, used):  # it lies below the library and the programs alike
-        return used in ("common", "include")
     if used == "kernels":
         return user == "render"
-    if used in LAYERS:
-        return user in LAYERS and LAYERS.index(used) < LAYERS.index(user)
+    if used in LAYERS and user in LAYERS:
+        return LAYERS.index(used) < LAYERS.index(user)
+    if used in LAYERS:  # the programs see little but the public header
+        return used in ("base", "session")
     return used == "include" or user not in LAYERS
 
 

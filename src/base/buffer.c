@@ -10,34 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/machine.h"
 #include "base/numbers.h"
-#include "base/text.h"
-
-/* The number after `key` at the start of a line in a system file, or `otherwise`. */
-static double system_figure(const char *path, const char *key, double otherwise) {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return otherwise;
-    char line[256];
-    double figure = otherwise, value;
-    while (fgets(line, sizeof line, file)) {
-        const char *cursor = line + strlen(key);
-        if (strncmp(line, key, strlen(key)) == 0 && text_read_number(&cursor, &value)) {
-            figure = value;
-            break;
-        }
-    }
-    fclose(file);
-    return figure;
-}
-
-double memory_available(void) {
-    const double machine = 1024 * (system_figure("/proc/meminfo", "MemAvailable:", INFINITY) +
-                                   system_figure("/proc/meminfo", "SwapFree:", 0));
-    const double cgroup = system_figure("/sys/fs/cgroup/memory.max", "", INFINITY) -
-                          system_figure("/sys/fs/cgroup/memory.stat", "anon ", 0);
-    return fmin(machine, cgroup);
-}
+#include "base/report.h"
 
 static vxm_status memory_check(size_t size, const char *what, vxm_report *report) {
     const size_t not_worth_asking = 64 << 20;
@@ -134,7 +109,7 @@ vxm_status buffer_check_file(const buffer *block, vxm_report *report) {
 static vxm_status fail_to_spill(size_t size, const char *beside, int cause, vxm_report *report) {
     return FAIL(report, VXM_ERROR_FILE,
                 "cannot make a temporary file of %s beside %s: %s; free some space, choose "
-                "another place, or raise --memory",
+                "another place, or raise `memory`",
                 text_of_bytes((double)size).chars, beside, strerror(cause));
 }
 

@@ -43,8 +43,5 @@ void buffer_discard(buffer *block, size_t offset, size_t size);
 /* Hands back a mapped file's pages in and around a part. Reading them again fetches them again. */
 void buffer_page_out(const buffer *block, size_t offset, size_t size);
 
-/* The bytes that the machine, or its cgroup, has free. */
-double memory_available(void);
-
 /* A zeroed buffer may be freed too. */
 void buffer_free(buffer *block);

@@ -7,7 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/text.h"
+#include "base/report.h"
 
 static vxm_status inspect(input_file *file, vxm_report *report) {
     struct stat facts;

@@ -3,7 +3,7 @@
 
 #include <json-c/json.h>
 
-#include "base/text.h"
+#include "base/report.h"
 
 enum { MAX_JSON_BYTES = 16 << 20 };
 

@@ -1,7 +1,7 @@
 /* Files that appear whole or not at all, with messages. Those leave out the path. */
 #pragma once
 
-#include "common/whole_file.h"
+#include "base/whole_file.h"
 #include "voxmarch.h"
 
 typedef whole_file output_file;

@@ -2,133 +2,149 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
+#include "base/machine.h"
 #include "base/numbers.h"
 #include "base/report.h"
-#include "common/machine.h"
 
 static const double SECONDS_BETWEEN_REPORTS = 0.005;
 
-struct pool {
-    pthread_mutex_t lock;
-    pthread_cond_t work_posted, work_done;
-    unsigned round; /* rises with each pool_run */
-    int busy_helpers;
-    bool closing;
+/* A quarter of the usual, as every stack counts against `ulimit -v`. */
+enum { WORKER_STACK_BYTES = 2 << 20 };
 
+/* The jobs of one run. It lives on its caller's stack. */
+typedef struct batch {
     pool_job *job;
     void *context;
     size_t count;
-    atomic_size_t next;
+    atomic_size_t next_job;
+    int vacancies, busy_workers;
+    struct batch *older;
+} batch;
 
-    int helper_count;
-    pthread_t helpers[];
-};
+typedef struct {
+    pthread_mutex_t lock;
+    pthread_cond_t batch_posted, worker_left;
+    batch *newest;
+    int workers;
+} worker_pool;
 
-static bool run_next_job(pool *workers) {
-    const size_t index = atomic_fetch_add_explicit(&workers->next, 1, memory_order_relaxed);
-    if (index >= workers->count)
+#define EMPTY_POOL                                                                                 \
+    { PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, PTHREAD_COND_INITIALIZER, NULL, 0 }
+
+static worker_pool pool = EMPTY_POOL;
+static atomic_int thread_limit;
+static atomic_uint batches_posted;
+
+void vxm_limit_threads(int threads) {
+    thread_limit = threads;
+}
+
+int pool_threads(int threads) {
+    const int limit = thread_limit;
+    if (limit > 0)
+        return threads > 0 ? min_int(threads, limit) : limit;
+    return threads > 0 ? threads : usable_core_count();
+}
+
+static bool run_next_job(batch *jobs) {
+    const size_t index = atomic_fetch_add_explicit(&jobs->next_job, 1, memory_order_relaxed);
+    if (index >= jobs->count)
         return false;
-    workers->job(workers->context, index);
+    jobs->job(jobs->context, index);
     return true;
 }
 
-static void *help(void *argument) {
-    pool *workers = argument;
-    pthread_mutex_lock(&workers->lock);
-    for (unsigned finished_round = 0;; finished_round++) {
-        while (workers->round == finished_round && !workers->closing)
-            pthread_cond_wait(&workers->work_posted, &workers->lock);
-        if (workers->closing)
-            break;
-        pthread_mutex_unlock(&workers->lock);
-        while (run_next_job(workers)) {
+/* The newest batch comes first, so that a frame does not queue behind a long read. */
+static void *work(void *unused) {
+    pthread_mutex_lock(&pool.lock);
+    for (;;) {
+        batch *jobs = pool.newest;
+        while (jobs && (jobs->vacancies == 0 || jobs->next_job >= jobs->count))
+            jobs = jobs->older;
+        if (!jobs) {
+            pthread_cond_wait(&pool.batch_posted, &pool.lock);
+            continue;
         }
-        pthread_mutex_lock(&workers->lock);
-        if (--workers->busy_helpers == 0)
-            pthread_cond_signal(&workers->work_done);
+        jobs->vacancies--;
+        jobs->busy_workers++;
+        const unsigned joined_at = batches_posted;
+        pthread_mutex_unlock(&pool.lock);
+        while (run_next_job(jobs) && batches_posted == joined_at) {
+        }
+        pthread_mutex_lock(&pool.lock);
+        jobs->vacancies++;
+        if (--jobs->busy_workers == 0)
+            pthread_cond_broadcast(&pool.worker_left);
     }
-    pthread_mutex_unlock(&workers->lock);
-    return NULL;
+    return unused;
 }
 
-vxm_status pool_create(int threads, pool **created, vxm_report *report) {
-    const int wanted = (threads > 0 ? threads : usable_core_count()) - 1;
-    pool *workers = calloc(1, sizeof *workers + (size_t)wanted * sizeof(pthread_t));
-    if (!workers)
-        return FAIL_OUT_OF_MEMORY(report);
-    pthread_mutex_init(&workers->lock, NULL);
-    pthread_cond_init(&workers->work_posted, NULL);
-    pthread_cond_init(&workers->work_done, NULL);
-    while (workers->helper_count < wanted &&
-           pthread_create(&workers->helpers[workers->helper_count], NULL, help, workers) == 0)
-        workers->helper_count++;
-    *created = workers;
-    return VXM_OK;
+/* A forked child has none of its parent's threads. */
+static void forget_workers(void) {
+    pool = (worker_pool)EMPTY_POOL;
 }
 
-void pool_destroy(pool *workers) {
-    if (!workers)
-        return;
-    pthread_mutex_lock(&workers->lock);
-    workers->closing = true;
-    pthread_cond_broadcast(&workers->work_posted);
-    pthread_mutex_unlock(&workers->lock);
-    for (int i = 0; i < workers->helper_count; i++)
-        pthread_join(workers->helpers[i], NULL);
-    pthread_cond_destroy(&workers->work_done);
-    pthread_cond_destroy(&workers->work_posted);
-    pthread_mutex_destroy(&workers->lock);
-    free(workers);
+__attribute__((constructor)) static void watch_for_forks(void) {
+    pthread_atfork(NULL, NULL, forget_workers);
 }
 
-int pool_size(const pool *workers) {
-    return workers->helper_count + 1;
+static void grow_pool(int workers) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+    pthread_t thread;
+    while (pool.workers < workers && pthread_create(&thread, &attributes, work, NULL) == 0)
+        pool.workers++;
+    pthread_attr_destroy(&attributes);
+}
+
+static void post(batch *jobs) {
+    pthread_mutex_lock(&pool.lock);
+    grow_pool(jobs->vacancies);
+    jobs->older = pool.newest;
+    pool.newest = jobs;
+    batches_posted++;
+    pthread_mutex_unlock(&pool.lock);
+    pthread_cond_broadcast(&pool.batch_posted);
+}
+
+/* Lets no further job start, and waits for those that have. */
+static void withdraw(batch *jobs) {
+    jobs->next_job = jobs->count;
+    pthread_mutex_lock(&pool.lock);
+    batch **link = &pool.newest;
+    while (*link != jobs)
+        link = &(*link)->older;
+    *link = jobs->older;
+    while (jobs->busy_workers > 0)
+        pthread_cond_wait(&pool.worker_left, &pool.lock);
+    pthread_mutex_unlock(&pool.lock);
 }
 
 /* The caller's share of the jobs. It alone reports, so callbacks stay on its thread. */
-static vxm_status work_and_report(pool *workers, const char *stage, vxm_report *report) {
+static vxm_status work_and_report(batch *jobs, const char *stage, vxm_report *report) {
     double last_report = seconds_now();
-    while (run_next_job(workers)) {
+    while (run_next_job(jobs)) {
         if (!report || !report->progress || seconds_now() < last_report + SECONDS_BETWEEN_REPORTS)
             continue;
         last_report = seconds_now();
-        const size_t started = min_size(atomic_load(&workers->next), workers->count);
-        TRY(report_progress(report, stage, (double)started / (double)workers->count));
+        const size_t started = min_size(jobs->next_job, jobs->count);
+        TRY(report_progress(report, stage, (double)started / (double)jobs->count));
     }
     return VXM_OK;
 }
 
-vxm_status pool_run(pool *workers, size_t count, pool_job *job, void *context, const char *stage,
-                    vxm_report *report) {
+vxm_status pool_run_on(int threads, size_t count, pool_job *job, void *context, const char *stage,
+                       vxm_report *report) {
     TRY(report_progress(report, stage, 0));
-    pthread_mutex_lock(&workers->lock);
-    workers->job = job;
-    workers->context = context;
-    workers->count = count;
-    atomic_store(&workers->next, 0);
-    workers->busy_helpers = workers->helper_count;
-    workers->round++;
-    pthread_cond_broadcast(&workers->work_posted);
-    pthread_mutex_unlock(&workers->lock);
-
-    const vxm_status status = work_and_report(workers, stage, report);
-    atomic_store(&workers->next, count); /* after a cancellation, no further job starts */
-
-    pthread_mutex_lock(&workers->lock);
-    while (workers->busy_helpers > 0)
-        pthread_cond_wait(&workers->work_done, &workers->lock);
-    pthread_mutex_unlock(&workers->lock);
-    return status;
-}
-
-vxm_status pool_run_once(size_t count, pool_job *job, void *context, const char *stage,
-                         vxm_report *report) {
-    pool *workers = NULL;
-    TRY(pool_create(max_int(1, (int)min_size(count, (size_t)usable_core_count())), &workers,
-                    report));
-    const vxm_status status = pool_run(workers, count, job, context, stage, report);
-    pool_destroy(workers);
+    const int workers = (int)min_size(count, (size_t)pool_threads(threads)) - 1;
+    batch jobs = {job, context, count, .vacancies = workers};
+    if (workers <= 0)
+        return work_and_report(&jobs, stage, report);
+    post(&jobs);
+    const vxm_status status = work_and_report(&jobs, stage, report);
+    withdraw(&jobs);
     return status;
 }

@@ -1,21 +1,19 @@
-/* Spreads numbered jobs over threads. */
+/* The one pool of worker threads. Any thread may run jobs on it at any time, a job too. */
 #pragma once
 
 #include "voxmarch.h"
 
-typedef struct pool pool;
-
 typedef void pool_job(void *context, size_t index);
 
-/* `threads` counts the caller; 0 is every core. If the system refuses some, the pool is smaller. */
-vxm_status pool_create(int threads, pool **created, vxm_report *report);
-void pool_destroy(pool *workers);
-int pool_size(const pool *workers);
+/* How many threads, the caller's included, work for a run that asks for `threads`; 0 asks for all.
+ * It is fewer if the system refuses some, or while other runs keep them busy. */
+int pool_threads(int threads);
 
-/* Runs jobs 0 to count - 1 and waits. Only cancellation, through `report`, makes it fail. */
-vxm_status pool_run(pool *workers, size_t count, pool_job *job, void *context, const char *stage,
-                    vxm_report *report);
+/* Runs jobs 0 to count - 1, started in order, and waits. Only cancellation makes it fail. */
+vxm_status pool_run_on(int threads, size_t count, pool_job *job, void *context, const char *stage,
+                       vxm_report *report);
 
-/* pool_run on every core, for work that happens once. */
-vxm_status pool_run_once(size_t count, pool_job *job, void *context, const char *stage,
-                         vxm_report *report);
+static inline vxm_status pool_run(size_t count, pool_job *job, void *context, const char *stage,
+                                  vxm_report *report) {
+    return pool_run_on(0, count, job, context, stage, report);
+}

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "base/c_locale.h"
-
 static void format_printable(char message[VXM_MESSAGE_SIZE], const char *format, va_list values) {
     c_vsnprintf(message, VXM_MESSAGE_SIZE, format, values);
     vxm_make_printable(message);
@@ -59,4 +57,8 @@ vxm_report *report_part_begin(report_part *part, vxm_report *outer, const char *
 
 vxm_status report_part_end(const report_part *part, vxm_status status) {
     return status == VXM_OK ? status : FAIL(part->outer, status, "%s", part->inner.message);
+}
+
+const char *vxm_version(void) {
+    return VOXMARCH_VERSION;
 }

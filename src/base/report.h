@@ -1,9 +1,18 @@
-/* Failures, notes and progress, on their way to the caller's vxm_report. */
+/* Failures, notes and progress, on their way to the caller's vxm_report.
+ *
+ * A message names a setting as `frame`, or with a value as `backend=cpu`, never as a flag: it may
+ * be read in a window or in another language. The command line turns those into flags. */
 #pragma once
 
-#include "common/try.h"
+#include "base/text.h"
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+/* Returns from the calling function unless `call` succeeds. */
+#define TRY(call)                                                                                  \
+    do {                                                                                           \
+        const vxm_status tried = (call);                                                           \
+        if (tried != VXM_OK)                                                                       \
+            return tried;                                                                          \
+    } while (0)
 
 /* Sets the message and yields `status`. A macro, so that static analysis sees the status. */
 #define FAIL(report, status, ...) (report_message(report, __VA_ARGS__), (status))

@@ -1,9 +1,23 @@
 /* Reading and writing text and numbers, the same way in every locale. */
 #pragma once
 
-#include "base/c_locale.h"
-#include "base/report.h"
-#include "common/names.h"
+#include <stdarg.h>
+
+#include "base/paths.h"
+#include "voxmarch.h"
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+
+/* The C library's conversions, with a dot for the decimal point whatever the caller's locale. */
+size_t c_vsnprintf(char *chars, size_t size, const char *format, va_list values);
+double c_strtod(const char *text, char **end);
+
+typedef struct {
+    char chars[32];
+} number_text;
+
+/* The fewest digits that read back as exactly `value`. */
+number_text shortest_digits(double value);
 
 /* Text built piece by piece. `length` counts all of it, even what did not fit. */
 typedef struct {
@@ -14,7 +28,7 @@ typedef struct {
 text_builder text_begin(char *chars, size_t size);
 void text_append(text_builder *text, const char *format, ...) PRINTF_LIKE(2);
 
-/* Appends the fewest digits that read back as exactly `value`. */
+/* Appends shortest_digits(value). */
 void text_append_number(text_builder *text, double value);
 
 /* Reads a number, which may be NaN or infinite, and moves `*cursor` past it. */

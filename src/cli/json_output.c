@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include "common/digits.h"
+#include "base/text.h"
 
 json_object *json_of_number(double value) {
     return json_object_new_double_s(value, shortest_digits(value).chars);

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "cli/terminal.h"
-#include "common/names.h"
 
 static int index_of(const setting_flags *flags, const vxm_setting *setting) {
     int index = 0;

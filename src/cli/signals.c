@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/whole_file.h"
+#include "base/whole_file.h"
 #include "voxmarch.h"
 
 enum { LINE_SIZE = PATH_MAX + 128 };

@@ -6,8 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/machine.h"
+#include "base/text.h"
 #include "cli/signals.h"
-#include "common/machine.h"
 
 static struct {
     bool silent, shown;
@@ -33,11 +34,33 @@ static bool show_progress(void *user, const char *stage, double fraction) {
     return !signals_ask_to_stop();
 }
 
+/* Prints a message with each `name` or `name=value` of a setting as a flag, ready to paste. */
+static void print_message(const char *message) {
+    char line[2 * VXM_MESSAGE_SIZE];
+    text_builder text = text_begin(line, sizeof line);
+    while (*message) {
+        char name[32];
+        int name_end = 0;
+        const char *end = *message == '`' ? strchr(message + 1, '`') : NULL;
+        if (end && sscanf(message, "`%31[a-z-]%n", name, &name_end) == 1 &&
+            strchr("=`", message[name_end]) && vxm_setting_find(name)) {
+            text_append(&text, "--%s", name);
+            if (message[name_end] == '=')
+                text_append(&text, " %.*s", (int)(end - message - name_end - 1),
+                            message + name_end + 1);
+            message = end + 1;
+        } else {
+            text_append(&text, "%c", *message++);
+        }
+    }
+    fprintf(stderr, "voxmarch: %s\n", line);
+}
+
 static void show_note(void *user, const char *text) {
     (void)user;
     terminal_erase_progress();
     if (!bar.silent)
-        fprintf(stderr, "voxmarch: %s\n", text);
+        print_message(text);
 }
 
 vxm_report terminal_report(void) {
@@ -66,7 +89,7 @@ int terminal_finish(vxm_status status, const vxm_report *report) {
     terminal_erase_progress();
     /* Ctrl-C reaches ffmpeg too, whose failure is then no news. */
     if (status != VXM_OK)
-        fprintf(stderr, "voxmarch: %s\n", signals_ask_to_stop() ? "cancelled" : report->message);
+        print_message(signals_ask_to_stop() ? "cancelled" : report->message);
     signals_stop_if_asked();
     if (fflush(stdout) != 0 || ferror(stdout)) {
         fprintf(stderr, "voxmarch: cannot write to standard output: %s\n", strerror(errno));

@@ -1,7 +1,7 @@
 /* How a program talks to its user: notes, a progress bar, errors and the exit status. */
 #pragma once
 
-#include "common/try.h"
+#include "base/report.h"
 
 /* A report that prints to standard error, and that cancels the work if a signal asks. */
 vxm_report terminal_report(void);

@@ -4,10 +4,10 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "base/machine.h"
 #include "cli/outputs.h"
 #include "cli/terminal.h"
 #include "cli/video.h"
-#include "common/machine.h"
 
 enum { MOST_SLOTS = 32, RING_BYTES = 512 << 20 };
 

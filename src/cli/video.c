@@ -14,9 +14,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/whole_file.h"
 #include "cli/terminal.h"
 #include "cli/yuv.h"
-#include "common/whole_file.h"
 
 #define BT709 "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv"
 #define H264 "-preset superfast -crf 18 "

@@ -1,12 +1,12 @@
 /* mpirun -n N voxmarch-mpi FILE -o OUT.png */
 #include <stdio.h>
 
+#include "base/machine.h"
 #include "cli/commands.h"
 #include "cli/parser.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "cluster/mpi_team.h"
-#include "common/machine.h"
 
 /* The ranks of a node share its cores, and take its GPUs in turn. */
 static void share_node(const mpi_team *ranks, vxm_renderer_options *options) {

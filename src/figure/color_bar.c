@@ -1,6 +1,6 @@
 /* The colours over the scene's range, at the right, with round values beside them. */
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "figure/marks.h"
 #include "scene/value_scale.h"
 

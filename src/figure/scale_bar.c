@@ -1,5 +1,5 @@
 /* A round length at the bottom right. In perspective it holds at the depth of the target. */
-#include "base/text.h"
+#include "base/report.h"
 #include "figure/marks.h"
 #include "scene/camera.h"
 

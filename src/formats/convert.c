@@ -4,7 +4,7 @@
 #include "base/affine.h"
 #include "base/numbers.h"
 #include "base/output.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/element.h"
 #include "formats/detect.h"
 #include "settings/settings.h"
@@ -127,8 +127,8 @@ static void note_raw_flags(const char *path, const vxm_volume_info *info, vxm_ty
     double spacing[3];
     affine_spacing(info->affine, spacing);
     report_note(report,
-                "%s: a raw file keeps no geometry; open it with --dims %dx%dx%d --type %s "
-                "--spacing %g,%g,%g",
+                "%s: a raw file keeps no geometry; open it with `dims=%dx%dx%d` `type=%s` "
+                "`spacing=%g,%g,%g`",
                 path, info->dims[0], info->dims[1], info->dims[2], vxm_type_name(type), spacing[0],
                 spacing[1], spacing[2]);
 }

@@ -177,7 +177,7 @@ static vxm_status check_spacing(const stored_volume *stored, vxm_report *report)
         if (!(lengths[axis] > 0.99e-30 && lengths[axis] < 1.01e30))
             return FAIL(report, VXM_ERROR_FORMAT,
                         "its spacing %g x %g x %g is past the limits of 1e-30 to 1e30; correct the "
-                        "header, or give --spacing",
+                        "header, or give `spacing`",
                         lengths[0], lengths[1], lengths[2]);
     return VXM_OK;
 }

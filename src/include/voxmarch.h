@@ -5,7 +5,8 @@
  * Errors.   A function that can fail returns a vxm_status and explains itself in its vxm_report.
  *           It then leaves nothing to free. The library never prints, exits or handles a signal.
  * Threads.  A volume never changes, so any number of threads may share it. A renderer or an image
- *           serves one thread at a time. The library keeps no state outside its handles.
+ *           serves one thread at a time. Outside its handles the library keeps only one pool of
+ *           worker threads, which all calls share: see vxm_limit_threads.
  * Growth.   A struct that starts with `struct_size` gains fields, at its end, in later releases.
  *           Get it from its vxm_default_ function, and a compiled program keeps working.
  * NULL.     A pointer may be NULL only where its comment says so. A report may always be NULL,
@@ -31,6 +32,10 @@ extern "C" {
 /* The library's version, as "MAJOR.MINOR.PATCH". */
 VXM_API const char *vxm_version(void);
 
+/* Bounds the threads of every later call, reading and rendering alike, the caller's included. 0, as
+ * at the start, is one for each core that the process's affinity and cgroup allow. */
+VXM_API void vxm_limit_threads(int threads);
+
 /* ---- Errors, notes and progress -------------------------------------------------------------- */
 
 typedef enum vxm_status {
@@ -48,7 +53,8 @@ typedef enum vxm_status {
 enum { VXM_MESSAGE_SIZE = 2048 };
 
 /* How a call talks back. Zero it, then set what you want. Callbacks run on the calling thread.
- * Messages and notes are UTF-8, with no control character but the newline. */
+ * Messages and notes are UTF-8, with no control character but the newline. They name a setting as
+ * `frame`, or with a value as `backend=cpu`, backquotes included. */
 typedef struct vxm_report {
     /* Called now and then in long work, with `fraction` from 0 to 1. Return false to cancel. */
     bool (*progress)(void *user, const char *stage, double fraction);
@@ -115,6 +121,8 @@ typedef struct vxm_read_options {
      * that is larger stays on disk and is rendered brick by brick. */
     int64_t memory;
     const vxm_team *team; /* NULL, the default, for a process on its own */
+    char order[8]; /* the file's axes, slowest first, from "tczyx"; empty is as its header says */
+    char unit[16]; /* of the spacing, such as "mm"; empty is as its header says */
 } vxm_read_options;
 
 static inline vxm_read_options vxm_default_read_options(void) {
@@ -136,6 +144,7 @@ typedef struct vxm_volume_info {
     double min, max, mean; /* of the finite values, after any rescaling; 0 if there are none */
     bool anatomical;       /* the world's +x, +y and +z are right, anterior and superior */
     char unit[16];         /* of the world, such as "mm"; empty if unknown */
+    bool inverted;         /* the file asks that low values be shown bright, as MONOCHROME1 does */
 } vxm_volume_info;
 
 /* Reads a file. `options` may be NULL. */
@@ -388,6 +397,9 @@ VXM_API vxm_status vxm_scene_save(const char *path, const char *volume_path,
                                   const vxm_read_options *options, const vxm_scene *scene,
                                   vxm_report *report);
 
+/* Whether `path` is a scene file, even a damaged or a newer one, or a PNG that carries a scene. */
+VXM_API bool vxm_is_scene_file(const char *path);
+
 /* Reads a scene file, or the scene that a PNG carries. `volume_path` gets a path that works from
  * the current folder. `options` and `scene` come from their vxm_default_ functions, and a
  * setting that the file leaves out gets its default; `map`, `memory` and `team` stay as they are. A
@@ -436,7 +448,7 @@ typedef struct vxm_renderer_options {
     size_t struct_size;
     vxm_backend backend; /* only VXM_BACKEND_AUTO falls back, and notes what it took and why */
     vxm_simd simd;
-    int threads;    /* 0 is every core */
+    int threads;    /* 0 is as many as vxm_limit_threads allows */
     bool plain;     /* the textbook march: every sample, one at a time */
     bool ray_cache; /* on the GPU, keep each ray's cold state in shared memory; on by default */
     /* The one picture that the renderer is for, so that VXM_BACKEND_AUTO can take the backend that
@@ -531,6 +543,7 @@ typedef enum vxm_kind {
     VXM_KIND_COLOR,    /* double[4] */
     VXM_KIND_TRANSFER, /* vxm_transfer */
     VXM_KIND_PLANES,   /* vxm_clip_planes */
+    VXM_KIND_TEXT,     /* char[count], with its terminator; automatic is empty */
 } vxm_kind;
 
 /* A field of a parameter struct, described for flags, help texts, files and controls. The library

@@ -15,7 +15,7 @@ typedef struct {
     const vxm_volume *volume;
     char device[DEVICE_NAME_SIZE];
     fetch_scale fetch;
-    pool *workers;
+    int threads;      /* 0 is all of the pool's */
     double room;      /* bytes for voxels and their skip maps */
     int longest_axis; /* of the voxels in one slot */
 } backend;

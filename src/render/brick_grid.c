@@ -1,7 +1,7 @@
 #include "render/brick_grid.h"
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "volume/boxes.h"
 
 static const double LARGEST_BRICK = 128e6; /* bytes; smaller ones are more often clear or hidden */
@@ -54,9 +54,9 @@ vxm_status brick_grid_plan(const backend *holder, int margin, brick_grid *grid,
             return FAIL(
                 report, VXM_ERROR_MEMORY,
                 "%s of memory is too little for even a few bricks of this volume; raise %s, "
-                "or lower --step",
+                "or lower `step`",
                 text_of_bytes(holder->room).chars,
-                holder->does->kind == VXM_BACKEND_GPU ? "--gpu-memory" : "--memory");
+                holder->does->kind == VXM_BACKEND_GPU ? "`gpu-memory`" : "`memory`");
         grid->counts[axis]++;
     }
     const double bytes = (double)box_bytes(volume, grid->size);

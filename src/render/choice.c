@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/machine.h"
 #include "base/numbers.h"
 #include "base/report.h"
-#include "common/machine.h"
 #include "scene/scene.h"
 #include "settings/settings.h"
 #include "volume/volume.h"

@@ -6,7 +6,6 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "base/report.h"
-#include "common/machine.h"
 #include "cpu/skip_map.h"
 #include "cpu/tile.h"
 #include "render/backend.h"
@@ -59,9 +58,9 @@ static vxm_status probe(const vxm_renderer_options *options, char device[DEVICE_
                         vxm_report *report) {
     const instruction_set chosen = instruction_set_for(options);
     if (!chosen.march_tile)
-        return FAIL(report, VXM_ERROR_UNAVAILABLE, "this processor has no %s; leave out --simd",
+        return FAIL(report, VXM_ERROR_UNAVAILABLE, "this processor has no %s; leave out `simd`",
                     chosen.name);
-    const int threads = options->threads > 0 ? options->threads : usable_core_count();
+    const int threads = pool_threads(options->threads);
     snprintf(device, DEVICE_NAME_SIZE, "%s, %d thread%s", chosen.name, threads,
              threads == 1 ? "" : "s");
     return VXM_OK;
@@ -80,12 +79,12 @@ static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *o
                           .longest_axis = MAX_AXIS_VOXELS};
     cpu->march_tile = instruction_set_for(options).march_tile;
     TRY(probe(options, cpu->base.device, report));
-    return pool_create(options->threads, &cpu->base.workers, report);
+    cpu->base.threads = options->threads;
+    return VXM_OK;
 }
 
 static void destroy(backend *self) {
     cpu_backend *cpu = (cpu_backend *)self;
-    pool_destroy(self->workers);
     buffer_free(&cpu->presence);
     buffer_free(&cpu->partials);
     buffer_free(&cpu->totals);
@@ -106,7 +105,7 @@ static vxm_status load(backend *self, voxel_box box, bool streamed, backend_slot
         return VXM_OK;
     TRY(buffer_reserve(&slot->copy, box_bytes(self->volume, box.size), "a brick", report));
     slot->voxels.voxels = slot->copy.bytes;
-    return box_read(self->volume, box, slot->copy.bytes, self->workers, report);
+    return box_read(self->volume, box, slot->copy.bytes, self->threads, report);
 }
 
 static void unload(backend *self, backend_slot *held) {
@@ -136,8 +135,8 @@ static vxm_status measure_cells(backend *self, backend_slot *held, cell_grid gri
     cell_work work = {(cpu_backend *)self, (cpu_slot *)held, grid, NULL};
     TRY(buffer_reserve(&work.slot->ranges, (size_t)grid.count * sizeof(cell_range), "the skip map",
                        report));
-    return pool_run(self->workers, (size_t)grid.counts[2], measure_layer, &work, "preparing",
-                    report);
+    return pool_run_on(self->threads, (size_t)grid.counts[2], measure_layer, &work, "preparing",
+                       report);
 }
 
 static void test_layer(void *context, size_t z) {
@@ -163,9 +162,9 @@ static vxm_status map_cells(backend *self, backend_slot *held, cell_grid grid,
     TRY(buffer_reserve(&work.cpu->presence, (size_t)grid.count, "the skip map", report));
     TRY(buffer_reserve(&work.slot->skip_map, skip_map_bytes(grid, test->style.mode), "the skip map",
                        report));
-    TRY(pool_run(self->workers, (size_t)grid.counts[2], test_layer, &work, "preparing", report));
+    TRY(pool_run_on(self->threads, (size_t)grid.counts[2], test_layer, &work, "preparing", report));
     *present = box_of_present_cells(grid, work.cpu->presence.bytes);
-    return pool_run(self->workers, OCTANTS, map_octant, &work, "preparing", report);
+    return pool_run_on(self->threads, OCTANTS, map_octant, &work, "preparing", report);
 }
 
 typedef struct {
@@ -201,8 +200,8 @@ static vxm_status march(backend *self, backend_slot *held, march_frame *frame, f
         frame->skip.entries = slot->skip_map.bytes;
     }
     tile_work work = {cpu->march_tile, frame, divide_up(width, TILE_WIDTH)};
-    return pool_run(self->workers, work.tiles_across * divide_up(height, TILE_HEIGHT),
-                    march_one_tile, &work, "rendering", report);
+    return pool_run_on(self->threads, work.tiles_across * divide_up(height, TILE_HEIGHT),
+                       march_one_tile, &work, "rendering", report);
 }
 
 static vxm_status set_partials(backend *self, const stored_color *from, size_t pixels,

@@ -190,8 +190,8 @@ vxm_status describe_frame(const frame_source *source, march_frame *frame, vxm_re
     const double most_steps = 2 * volume->radius / (scene->step * volume->unit);
     if (most_steps > MOST_STEPS)
         return FAIL(report, VXM_ERROR_ARGUMENT,
-                    "a ray would take %.3g steps, past the limit of %.0f; raise --step or check "
-                    "--spacing",
+                    "a ray would take %.3g steps, past the limit of %.0f; raise `step` or check "
+                    "`spacing`",
                     most_steps, MOST_STEPS);
     const vxm_camera camera = camera_of(scene, volume);
     const int *dims = volume->info.dims;

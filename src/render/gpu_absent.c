@@ -8,7 +8,7 @@ static vxm_status probe(const vxm_renderer_options *options, char device[DEVICE_
     device[0] = '\0';
     return FAIL(report, VXM_ERROR_UNAVAILABLE,
                 "no GPU is available, as this build has no CUDA; install the CUDA toolkit (12 or "
-                "13) and build again, or use --backend cpu");
+                "13) and build again, or use `backend=cpu`");
 }
 
 static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *options,

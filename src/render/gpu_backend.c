@@ -38,7 +38,8 @@ static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *o
     TRY_CUDA(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
     gpu->uploader.may_pin_volume = !options->only_scene;
     TRY(gpu_uploader_create(&gpu->uploader, report));
-    return pool_create(options->threads, &gpu->base.workers, report);
+    gpu->base.threads = options->threads;
+    return VXM_OK;
 }
 
 static void settle(gpu_backend *gpu) {
@@ -59,7 +60,6 @@ static void destroy(backend *self) {
                                    &gpu->pixels};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         gpu_buffer_free(buffers[i]);
-    pool_destroy(self->workers);
     free(gpu);
 }
 

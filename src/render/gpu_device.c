@@ -16,8 +16,8 @@ vxm_status gpu_check(cudaError_t error, const char *call, vxm_report *report) {
     gpu_forgive(error);
     if (error == cudaErrorMemoryAllocation)
         return FAIL(report, VXM_ERROR_MEMORY,
-                    "not enough GPU memory; close other programs on the GPU, or use --backend cpu");
-    return FAIL(report, VXM_ERROR_DEVICE, "the GPU failed in %.*s: %s; use --backend cpu",
+                    "not enough GPU memory; close other programs on the GPU, or use `backend=cpu`");
+    return FAIL(report, VXM_ERROR_DEVICE, "the GPU failed in %.*s: %s; use `backend=cpu`",
                 (int)strcspn(call, "("), call, cudaGetErrorString(error));
 }
 
@@ -28,15 +28,15 @@ static vxm_status fail_to_start(cudaError_t error, vxm_report *report) {
     if (driver == 0)
         return FAIL(report, VXM_ERROR_UNAVAILABLE,
                     "no GPU is available, as no NVIDIA driver is installed; install one, or use "
-                    "--backend cpu");
+                    "`backend=cpu`");
     if (error == cudaErrorInsufficientDriver)
         return FAIL(report, VXM_ERROR_UNAVAILABLE,
                     "no GPU is available, as the NVIDIA driver supports CUDA %d and this build "
-                    "needs %d; update the driver, or use --backend cpu",
+                    "needs %d; update the driver, or use `backend=cpu`",
                     driver / 1000, CUDART_VERSION / 1000);
     return FAIL(report, VXM_ERROR_UNAVAILABLE,
                 "no GPU is available (%s); check nvidia-smi and CUDA_VISIBLE_DEVICES, or use "
-                "--backend cpu",
+                "`backend=cpu`",
                 cudaGetErrorString(error));
 }
 
@@ -62,7 +62,7 @@ vxm_status gpu_probe(const vxm_renderer_options *options, char device[DEVICE_NAM
     if (properties.major * 10 + properties.minor < 75)
         return FAIL(
             report, VXM_ERROR_UNAVAILABLE,
-            "the GPU, a %s, is sm_%d%d, and voxmarch needs sm_75 or later; use --backend cpu",
+            "the GPU, a %s, is sm_%d%d, and voxmarch needs sm_75 or later; use `backend=cpu`",
             properties.name, properties.major, properties.minor);
     error = check_kernels_load();
     if (error != cudaSuccess)

@@ -57,7 +57,7 @@ static vxm_status send_staged(gpu_uploader *uploader, const backend *holder, vox
         part.first[2] += z;
         part.size[2] = min_int(slices, box.size[2] - z);
         TRY_CUDA(cudaEventSynchronize(uploader->sent[turn]));
-        TRY(box_read(volume, part, piece, holder->workers, NULL));
+        TRY(box_read(volume, part, piece, holder->threads, NULL));
         TRY(gpu_texture_copy(texture, volume, piece, box.size, z, part.size[2], uploader->stream,
                              report));
         TRY_CUDA(cudaEventRecord(uploader->sent[turn], uploader->stream));

@@ -52,7 +52,7 @@ static vxm_status learn_range(const render_pass *pass, int brick, vxm_report *re
     const backend *holder = pass->bricks->holder;
     double levels[2];
     TRY(box_range(holder->volume, brick_box(&pass->bricks->grid, holder->volume->info.dims, brick),
-                  levels, holder->workers, report));
+                  levels, holder->threads, report));
     state->range = (cell_range){(float)((levels[0] - holder->fetch.lowest) * holder->fetch.gain),
                                 (float)((levels[1] - holder->fetch.lowest) * holder->fetch.gain)};
     state->has_range = true;

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/machine.h"
 #include "base/numbers.h"
 #include "base/report.h"
-#include "common/machine.h"
 #include "figure/overlay.h"
 #include "image/image.h"
 #include "render/choice.h"
@@ -65,13 +65,13 @@ static vxm_status refuse_light(const vxm_renderer *renderer, const vxm_scene *sc
     const bool shared = renderer->volume->team.size > 1;
     const bool on_gpu = vxm_renderer_backend(renderer) == VXM_BACKEND_GPU;
     return FAIL(report, shared ? VXM_ERROR_UNAVAILABLE : VXM_ERROR_MEMORY,
-                "%s needs the whole volume at once, and this one is %s; use --shade phong with "
+                "%s needs the whole volume at once, and this one is %s; use `shade=phong` with "
                 "another mode%s",
-                scene->mode == VXM_PATH ? "--mode path" : "--shade soft",
+                scene->mode == VXM_PATH ? "`mode=path`" : "`shade=soft`",
                 shared   ? "shared among processes"
                 : on_gpu ? "too large for the GPU"
-                         : "too large for --memory",
-                !shared && on_gpu && !renderer->volume->paged ? ", or --backend cpu" : "");
+                         : "too large for `memory`",
+                !shared && on_gpu && !renderer->volume->paged ? ", or `backend=cpu`" : "");
 }
 
 /* Brings the backend up to date with a scene, and describes a pass for it to run. */

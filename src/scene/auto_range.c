@@ -160,7 +160,7 @@ vxm_status auto_range(vxm_scene *scene, const vxm_volume *volume, const volume_s
         fit_bulk(scene, survey, traits);
     if (scene->log_scale && range[1] <= 0)
         return FAIL(report, VXM_ERROR_ARGUMENT,
-                    "--log-scale needs values above 0, and the volume has none; leave it out");
+                    "`log-scale` needs values above 0, and the volume has none; leave it out");
     if (scene->log_scale)
         range[0] = lowest_for_log(survey, range[1]);
     if (range[0] == range[1]) /* a constant volume is put at the top, where it shows */

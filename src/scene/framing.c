@@ -195,7 +195,7 @@ static void outline_view(void *context, size_t index) {
 vxm_status framing_fit_orbit(vxm_scene *scene, const vxm_volume *volume,
                              const volume_survey *survey, vxm_report *report) {
     orbit_work work = {.scene = scene, .volume = volume, .survey = survey};
-    TRY(pool_run_once(ORBIT_VIEWS, outline_view, &work, "framing", report));
+    TRY(pool_run(ORBIT_VIEWS, outline_view, &work, "framing", report));
     aim(scene, volume, work.views, ORBIT_VIEWS);
     return VXM_OK;
 }

@@ -57,11 +57,11 @@ static vxm_status resolve(const vxm_scene *given, const vxm_volume *volume, purp
     TRY(settings_import(VXM_GROUP_SCENE, given, resolved, report));
     if (resolved->log_scale && resolved->range[0] <= 0)
         return FAIL(report, VXM_ERROR_ARGUMENT,
-                    "--log-scale needs a --range above 0, and this one starts at %g; raise it, or "
-                    "give --range auto",
+                    "`log-scale` needs a `range` above 0, and this one starts at %g; raise it, or "
+                    "give `range=auto`",
                     resolved->range[0]);
     if (resolved->view != VXM_VIEW_AUTO && !volume->info.anatomical)
-        report_note(report, "the file has no anatomical orientation, so --view takes +x for right, "
+        report_note(report, "the file has no anatomical orientation, so `view` takes +x for right, "
                             "+y for anterior and +z for superior");
     const bool framed = wants_framing(resolved);
     const bool wants_iso =

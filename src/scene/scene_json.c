@@ -130,7 +130,7 @@ static vxm_status read_setting(const char *key, json_object *value, scene_record
                     key, vxm_version());
     if (!is_kept(setting))
         return FAIL(report, VXM_ERROR_FORMAT,
-                    "the key \"%s\" is about the machine, not the picture; give it as --%s", key,
+                    "the key \"%s\" is about the machine, not the picture; give it as `%s`", key,
                     key);
     char chars[MOST_VALUE_CHARS];
     text_builder text = text_begin(chars, sizeof chars);
@@ -148,7 +148,7 @@ static vxm_status read_transfer(const json_object *root, const char *folder, vxm
     if (json_object_is_type(value, json_type_string))
         return settings_parse_transfer(json_object_get_string(value), folder, scene, report);
     if (!json_object_is_type(value, json_type_object))
-        return FAIL(report, VXM_ERROR_FORMAT, "\"tf\" must be an object, or a string as for --tf");
+        return FAIL(report, VXM_ERROR_FORMAT, "\"tf\" must be an object, or a string as for `tf`");
     return report_about(report, transfer_from_json(value, &scene->transfer, report), "\"tf\"");
 }
 

@@ -6,7 +6,7 @@
 
 static vxm_status reject(vxm_report *report) {
     return FAIL(report, VXM_ERROR_ARGUMENT,
-                "--clip takes up to %d planes, joined by /; give each as four finite numbers "
+                "`clip` takes up to %d planes, joined by /; give each as four finite numbers "
                 "A,B,C,D, where A, B and C are not all 0",
                 VXM_MAX_CLIP_PLANES);
 }

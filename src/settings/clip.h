@@ -1,7 +1,7 @@
 /* Clipping planes as a setting's value. */
 #pragma once
 
-#include "base/text.h"
+#include "base/report.h"
 
 /* "none", or planes of four numbers joined by slashes. A failure leaves `clip` as it was. */
 vxm_status clip_parse(const char *text, vxm_clip_planes *clip, vxm_report *report);

@@ -75,7 +75,7 @@ vxm_status vxm_setting_parse(const vxm_setting *setting, void *parameters, const
                              vxm_report *report) {
     if (setting->offset >= struct_size_of(parameters))
         return FAIL(report, VXM_ERROR_ARGUMENT,
-                    "--%s is newer than this program; compile it with the current voxmarch.h",
+                    "`%s` is newer than this program; compile it with the current voxmarch.h",
                     setting->name);
     if (setting->kind == VXM_KIND_TRANSFER)
         return settings_parse_transfer(text, "", parameters, report);

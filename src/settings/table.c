@@ -19,6 +19,7 @@
 #define NUMBER(form, low, high) NUMBERS(form, 1, low, high)
 #define BYTES LIST(VXM_KIND_BYTES, "BYTES", 1, 0, 0x1p53)
 #define COLOR LIST(VXM_KIND_COLOR, "COLOR", 4, 0, 1)
+#define TEXT(form, size) .kind = VXM_KIND_TEXT, .hint = (form), .count = (size)
 #define PLANES .kind = VXM_KIND_PLANES, .hint = "A,B,C,D", .count = 1
 #define TRANSFER .kind = VXM_KIND_TRANSFER, .hint = "TF", .count = 1
 
@@ -40,6 +41,10 @@ static const vxm_setting SETTINGS[] = {
             "the length of a raw file's header"),
     SETTING("spacing", "Reading", "auto", READ(spacing), NUMBERS("X,Y,Z", 3, 1e-30, 1e30),
             "the distance between voxels along each axis"),
+    SETTING("unit", "Reading", "auto", READ(unit), TEXT("UNIT", 16),
+            "the unit of that distance, such as mm or um"),
+    SETTING("order", "Reading", "auto", READ(order), TEXT("AXES", 8),
+            "the file's axes, slowest first, from t c z y x, such as zcyx; overrides its header"),
     SETTING("channel", "Reading", "0", READ(channel), INTEGERS("N", 1, 0, INT32_MAX),
             "which channel of a file that has several"),
     SETTING("frame", "Reading", "0", READ(frame), INTEGERS("N", 1, 0, INT32_MAX),
@@ -139,7 +144,7 @@ static const vxm_setting SETTINGS[] = {
     SETTING("backend", "Machine", "auto", RENDERER(backend), CHOICE("auto", "cpu", "gpu"),
             "auto takes the one that will finish sooner; gpu (or cuda) never falls back"),
     SETTING("threads", "Machine", "auto", RENDERER(threads), INTEGERS("N", 1, 1, 4096),
-            "how many CPU threads render"),
+            "how many CPU threads read and render"),
     SETTING("memory", "Machine", "auto", READ(memory), BYTES,
             "host memory for the voxels, such as 512M; a larger file is read brick by brick"),
     SETTING("gpu-memory", "Machine", "auto", RENDERER(gpu_memory), BYTES,

@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "settings/clip.h"
 #include "transfer/color.h"
 #include "transfer/transfer.h"
@@ -119,7 +119,7 @@ static vxm_status reject(const vxm_setting *setting, const char *given, vxm_repo
     char expected[256];
     text_builder text = text_begin(expected, sizeof expected);
     describe_valid(setting, &text);
-    return FAIL(report, VXM_ERROR_ARGUMENT, "--%s cannot be '%.200s'; give %s", setting->name,
+    return FAIL(report, VXM_ERROR_ARGUMENT, "`%s` cannot be '%.200s'; give %s", setting->name,
                 given, expected);
 }
 
@@ -207,6 +207,14 @@ vxm_status value_parse(const vxm_setting *setting, void *field, const char *text
                        vxm_report *report) {
     if (setting->kind == VXM_KIND_PLANES)
         return clip_parse(text, field, report);
+    if (setting->kind == VXM_KIND_TEXT) {
+        if (strlen(text) >= (size_t)setting->count)
+            return FAIL(report, VXM_ERROR_ARGUMENT,
+                        "`%s` cannot be '%.200s'; give at most %d bytes", setting->name, text,
+                        setting->count - 1);
+        strncpy(field, strcasecmp(text, "auto") == 0 ? "" : text, (size_t)setting->count);
+        return VXM_OK;
+    }
     number_list numbers = {0};
     if (!read_value(setting, text, &numbers) || !is_valid(setting, numbers))
         return reject(setting, text, report);
@@ -219,6 +227,9 @@ void value_write(const vxm_setting *setting, const void *field, text_builder *te
         transfer_write(field, text);
     else if (setting->kind == VXM_KIND_PLANES)
         clip_write(field, text);
+    else if (setting->kind == VXM_KIND_TEXT)
+        text_append(text, "%.*s", setting->count,
+                    *(const char *)field ? (const char *)field : "auto");
     else
         write_numbers(setting, load(setting, field), text);
 }
@@ -228,6 +239,10 @@ vxm_status value_check(const vxm_setting *setting, const void *field, vxm_report
         return transfer_check(field, report);
     if (setting->kind == VXM_KIND_PLANES)
         return clip_check(field, report);
+    if (setting->kind == VXM_KIND_TEXT)
+        return memchr(field, 0, (size_t)setting->count)
+                   ? VXM_OK
+                   : FAIL(report, VXM_ERROR_ARGUMENT, "`%s` lacks its terminator", setting->name);
     const number_list numbers = load(setting, field);
     if (is_valid(setting, numbers))
         return VXM_OK;

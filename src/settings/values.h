@@ -1,7 +1,7 @@
 /* The kinds of value that a setting can have. A `field` is the setting's part of its struct. */
 #pragma once
 
-#include "base/text.h"
+#include "base/report.h"
 
 /* Any kind but a transfer function, which may set more than its field. */
 vxm_status value_parse(const vxm_setting *setting, void *field, const char *text,

@@ -1,7 +1,7 @@
 /* Colours as text. */
 #pragma once
 
-#include "base/text.h"
+#include "base/report.h"
 
 /* Reads #rrggbb, #rrggbbaa, a name, or R/G/B or R/G/B/A from 0 to 1, and moves `*cursor` on. */
 bool color_read(const char **cursor, double rgba[4]);

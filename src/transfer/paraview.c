@@ -2,7 +2,7 @@
 
 #include <strings.h>
 
-#include "base/text.h"
+#include "base/report.h"
 #include "transfer/color_space.h"
 #include "transfer/transfer.h"
 
@@ -64,7 +64,7 @@ vxm_status paraview_read(const json_object *root, const char *path, const char *
         const char *own_name = json_text(preset, "Name", "");
         if (!name && count > 1)
             report_note(report,
-                        "%s: took '%.80s', the first of %zu presets; choose with --tf FILE:NAME",
+                        "%s: took '%.80s', the first of %zu presets; choose with `tf=FILE:NAME`",
                         path, own_name, count);
         if (!name || strcasecmp(name, own_name) == 0)
             return read_preset(preset, transfer, report);

@@ -81,6 +81,6 @@ vxm_status transfer_parse(const char *text, const char *folder, vxm_scene *scene
     const char *preset = preset_points(text);
     if (preset || transfer_is_inline(text))
         return report_about(report, transfer_read(preset ? preset : text, &scene->transfer, report),
-                            "--tf");
+                            "`tf`");
     return strcasecmp(text, "auto") == 0 ? VXM_OK : find_file(text, folder, scene, report);
 }

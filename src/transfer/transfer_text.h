@@ -1,7 +1,7 @@
 /* A transfer function as inline text, such as 40:#aa3300:0,120:#ffeecc:0.8. */
 #pragma once
 
-#include "base/text.h"
+#include "base/report.h"
 
 /* Whether `text` starts as inline text does. */
 bool transfer_is_inline(const char *text);

@@ -75,24 +75,24 @@ static void pass_band(void *context, size_t job) {
     pthread_mutex_unlock(&pass->lock);
 }
 
-static vxm_status run_pass(box_pass *pass, pool *workers, vxm_report *report) {
+static vxm_status run_pass(box_pass *pass, int threads, vxm_report *report) {
     const int band_voxels = pass->volume->paged ? 1 << 20 : 1 << 18;
     pass->band_rows = max_int(1, band_voxels / pass->volume->info.dims[0]);
     pass->bands = (int)divide_up(pass->box.size[1], pass->band_rows);
-    return pool_run(workers, (size_t)pass->bands * pass->box.size[2], pass_band, pass, "reading",
-                    report);
+    return pool_run_on(threads, (size_t)pass->bands * pass->box.size[2], pass_band, pass, "reading",
+                       report);
 }
 
-vxm_status box_read(const vxm_volume *volume, voxel_box box, void *levels, pool *workers,
+vxm_status box_read(const vxm_volume *volume, voxel_box box, void *levels, int threads,
                     vxm_report *report) {
-    return run_pass(&(box_pass){volume, box, .target = levels}, workers, report);
+    return run_pass(&(box_pass){volume, box, .target = levels}, threads, report);
 }
 
-vxm_status box_range(const vxm_volume *volume, voxel_box box, double range[2], pool *workers,
+vxm_status box_range(const vxm_volume *volume, voxel_box box, double range[2], int threads,
                      vxm_report *report) {
     box_pass pass = {volume, box, .lock = PTHREAD_MUTEX_INITIALIZER,
                      .range = {INFINITY, -INFINITY}};
-    const vxm_status status = run_pass(&pass, workers, report);
+    const vxm_status status = run_pass(&pass, threads, report);
     memcpy(range, pass.range, sizeof pass.range);
     return status;
 }

@@ -13,9 +13,9 @@ const uint8_t *box_start(const vxm_volume *volume, voxel_box box);
 const uint8_t *box_in_place(const vxm_volume *volume, voxel_box box);
 
 /* Copies the levels, x fastest and with no gaps. */
-vxm_status box_read(const vxm_volume *volume, voxel_box box, void *levels, pool *workers,
+vxm_status box_read(const vxm_volume *volume, voxel_box box, void *levels, int threads,
                     vxm_report *report);
 
 /* The lowest and the highest level; the first is the higher if all are NaN. */
-vxm_status box_range(const vxm_volume *volume, voxel_box box, double range[2], pool *workers,
+vxm_status box_range(const vxm_volume *volume, voxel_box box, double range[2], int threads,
                      vxm_report *report);

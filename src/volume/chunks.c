@@ -18,5 +18,5 @@ static void run_chunk(void *context, size_t index) {
 vxm_status for_each_chunk(size_t voxels, chunk_job *job, void *context, const char *stage,
                           vxm_report *report) {
     chunk_pass pass = {voxels, job, context};
-    return pool_run_once(chunk_count(voxels), run_chunk, &pass, stage, report);
+    return pool_run(chunk_count(voxels), run_chunk, &pass, stage, report);
 }

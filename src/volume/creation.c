@@ -26,7 +26,7 @@ static vxm_status derive_geometry(vxm_volume *volume, vxm_report *report) {
     if (!affine_invert(info->affine, volume->world_to_index))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its axes are zero, parallel or not finite; correct the header, or give "
-                    "--spacing");
+                    "`spacing`");
     double lengths[3];
     affine_spacing(info->affine, lengths);
     volume->unit = affine_shortest_axis(info->affine);

@@ -29,7 +29,7 @@ vxm_status reduced_begin(const vxm_volume_info *full, vxm_type type, size_t max_
     if (max_voxels == 0)
         return FAIL(report, VXM_ERROR_ARGUMENT, "a reduced copy needs at least one voxel");
     if (!affine_invert(full->affine, inverse) || !isnormal(affine_shortest_axis(full->affine)))
-        return FAIL(report, VXM_ERROR_FORMAT, "its axes span no box; give --spacing");
+        return FAIL(report, VXM_ERROR_FORMAT, "its axes span no box; give `spacing`");
     vxm_volume_info *info = &reduced->info;
     *info = *full;
     info->type = type;
@@ -126,7 +126,7 @@ static vxm_status reduce(const vxm_volume *full, size_t max_voxels, stored_volum
         for (int cell = 0; cell <= cells[axis]; cell++)
             work.edges[axis][cell] =
                 (int)lround((double)cell * full->info.dims[axis] / cells[axis]);
-    return pool_run_once((size_t)cells[1] * cells[2], reduce_row, &work, "reducing", report);
+    return pool_run((size_t)cells[1] * cells[2], reduce_row, &work, "reducing", report);
 }
 
 vxm_status vxm_volume_reduce(const vxm_volume *volume, size_t max_voxels, vxm_volume **reduced,

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/affine.h"
+#include "base/machine.h"
 #include "base/numbers.h"
 #include "base/report.h"
 #include "volume/chunks.h"

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 
 vxm_status budget_allocate(const read_request *request, stored_volume *stored) {
     const memory_budget budget = stored_budget(stored, request->options);
@@ -18,7 +18,7 @@ vxm_status budget_allocate(const read_request *request, stored_volume *stored) {
     return FAIL(request->report, VXM_ERROR_MEMORY,
                 "not enough memory: its %s of voxels need %s to render, but %s %s",
                 text_of_bytes((double)bytes).chars, text_of_bytes(budget.needed).chars,
-                request->options->memory < 0 ? "the free memory allows" : "--memory is",
+                request->options->memory < 0 ? "the free memory allows" : "`memory` is",
                 text_of_bytes(budget.memory).chars);
 }
 
@@ -68,7 +68,7 @@ static void append_read_flags(text_builder *text, const vxm_read_options *option
         vxm_setting_format(setting, options, value, sizeof value);
         vxm_setting_format(setting, &usual, usual_value, sizeof usual_value);
         if (strcmp(value, usual_value) != 0)
-            text_append(text, " --%s %s", setting->name, value);
+            text_append(text, " `%s` %s", setting->name, value);
     }
 }
 
@@ -83,7 +83,7 @@ static void add_remedy(const read_request *request) {
                    "open the result:\n  voxmarch convert%s",
                    request->report->message,
                    request->options->map ? "" : " that is opened with the `map` option",
-                   request->options->memory < 0 ? "free some memory" : "raise --memory",
+                   request->options->memory < 0 ? "free some memory" : "raise `memory`",
                    text.length < text.size ? words : " FILE OUT.nrrd");
 }
 

@@ -11,10 +11,10 @@ vxm_status check_channel_and_frame(const read_request *request, const stored_vol
     for (int i = 0; i < 2; i++) {
         if (chosen[i] >= counts[i])
             return FAIL(request->report, VXM_ERROR_FORMAT,
-                        "it has no %s %d; give a --%s from 0 to %d", names[i], chosen[i], names[i],
+                        "it has no %s %d; give a `%s` from 0 to %d", names[i], chosen[i], names[i],
                         counts[i] - 1);
         if (counts[i] > 1)
-            report_note(request->report, "%s: reading %s %d of 0 to %d; choose with --%s",
+            report_note(request->report, "%s: reading %s %d of 0 to %d; choose with `%s`",
                         request->path, names[i], chosen[i], counts[i] - 1, names[i]);
     }
     return VXM_OK;
@@ -25,7 +25,7 @@ vxm_status choose_series(const read_request *request, size_t count, size_t autom
     const int64_t asked = request->options->series;
     *chosen = asked < 0 ? automatic : (size_t)asked;
     if (count > 1) {
-        report_note(request->report, "%s holds %zu series; choose with --series", request->path,
+        report_note(request->report, "%s holds %zu series; choose with `series`", request->path,
                     count);
         for (size_t i = 0; i < count; i++) {
             if (i >= MAX_LISTED && i != *chosen)
@@ -33,13 +33,13 @@ vxm_status choose_series(const read_request *request, size_t count, size_t autom
             char line[256];
             text_builder text = text_begin(line, sizeof line);
             describe(context, i, &text);
-            report_note(request->report, "  --series %zu: %s%s", i, line,
+            report_note(request->report, "  `series=%zu`: %s%s", i, line,
                         i == *chosen ? " (reading this one)" : "");
         }
     }
     if (*chosen >= count)
         return FAIL(request->report, VXM_ERROR_FORMAT,
-                    "it has no series %" PRId64 "; give a --series from 0 to %zu", asked,
+                    "it has no series %" PRId64 "; give a `series` from 0 to %zu", asked,
                     count - 1);
     return VXM_OK;
 }
@@ -48,5 +48,5 @@ vxm_status check_only_series(const read_request *request) {
     if (request->options->series <= 0)
         return VXM_OK;
     return FAIL(request->report, VXM_ERROR_FORMAT,
-                "it has no series %" PRId64 "; leave out --series", request->options->series);
+                "it has no series %" PRId64 "; leave out `series`", request->options->series);
 }

@@ -1,7 +1,7 @@
 /* The choice among an input's channels, frames and series. */
 #pragma once
 
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/format.h"
 
 /* Call it once the channels and frames are counted. It fails if the chosen one does not exist, and

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/list.h"
 #include "formats/common/words.h"
 

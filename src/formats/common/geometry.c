@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/units.h"
 
 void geometry_set_axis(stored_volume *stored, int axis, const double direction[3], double length) {

@@ -6,7 +6,6 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "base/report.h"
-#include "common/machine.h"
 
 typedef struct {
     const job_list *jobs;
@@ -54,7 +53,7 @@ static void run_job(void *context, size_t index) {
 static size_t thread_count(const job_list *jobs) {
     const size_t held = jobs->voxels && !jobs->voxels->backed_by_file ? jobs->voxels->size : 0;
     const size_t budget = (40 << 20) + held / 5;
-    const size_t useful = min_size(jobs->count, (size_t)usable_core_count());
+    const size_t useful = min_size(jobs->count, (size_t)pool_threads(0));
     const size_t threads =
         min_size(useful, budget / (jobs->scratch_bytes + spilled_part(jobs) + 1));
     return threads > 0 ? threads : 1;
@@ -66,12 +65,7 @@ static vxm_status run_on_threads(job_run *run, size_t threads, vxm_report *repor
         if (!run->idle_states[run->idle_count])
             return FAIL_OUT_OF_MEMORY(report);
     }
-    pool *workers = NULL;
-    TRY(pool_create((int)threads, &workers, report));
-    const vxm_status status =
-        pool_run(workers, run->jobs->count, run_job, run, run->jobs->stage, report);
-    pool_destroy(workers);
-    TRY(status);
+    TRY(pool_run_on((int)threads, run->jobs->count, run_job, run, run->jobs->stage, report));
     return run->status == VXM_OK ? VXM_OK : FAIL(report, run->status, "%s", run->failure.message);
 }
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 
 bool is_image_name(const char *name) {
     return text_ends_with(name, ".tif") || text_ends_with(name, ".tiff") ||

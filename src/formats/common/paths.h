@@ -4,7 +4,7 @@
 #include <dirent.h>
 #include <limits.h>
 
-#include "common/names.h"
+#include "base/paths.h"
 #include "voxmarch.h"
 
 /* Whether the name ends as those of TIFF and PNG files do. */

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/paths.h"
 #include "formats/data/text_header.h"
 

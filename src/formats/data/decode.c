@@ -1,6 +1,6 @@
 /* The layers for data written as text, and for numbers that need widening. */
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/data/layers.h"
 
 static bool is_space(int byte) {

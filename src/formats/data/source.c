@@ -194,7 +194,7 @@ static size_t fill_from_parts(stream *in, uint8_t *bytes, size_t size) {
     part_batch batch = {.all = all};
     batch.bytes = bytes;
     if (!all->current && whole_parts > 1 &&
-        pool_run_once(whole_parts, read_whole_part, &batch, "", NULL) == VXM_OK && !batch.failed) {
+        pool_run(whole_parts, read_whole_part, &batch, "", NULL) == VXM_OK && !batch.failed) {
         size = whole_parts * all->part_size;
     } else {
         size = min_size(size, all->part_size - done);

@@ -48,8 +48,7 @@ static bool take_from_file(stream *in, size_t size, take_terms terms, buffer *bl
     if ((double)size > terms.memory || buffer_allocate(block, size, "the voxels", NULL) != VXM_OK)
         return false;
     parallel_read work = {in, block, false};
-    in->status =
-        pool_run_once(divide_up(size, PIECE_BYTES), read_piece, &work, "reading", in->report);
+    in->status = pool_run(divide_up(size, PIECE_BYTES), read_piece, &work, "reading", in->report);
     return in->status == VXM_OK && !work.failed;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 

@@ -12,7 +12,7 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/optional.h"
 #include "formats/dicom/helper/protocol.h"
 

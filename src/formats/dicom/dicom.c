@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/folder.h"
 #include "formats/common/jobs.h"
 #include "formats/common/paths.h"

@@ -98,7 +98,7 @@ vxm_status grid_fit(const read_request *request, const image_list *stack, slice_
     const double height = measured ? first->pixel_spacing[0] : 1;
     const double width = measured ? first->pixel_spacing[1] : 1;
     if (!measured && isnan(request->options->spacing[0]))
-        report_note(request->report, "%s: it gives no pixel spacing; --spacing sets one",
+        report_note(request->report, "%s: it gives no pixel spacing; `spacing` sets one",
                     request->path);
 
     double advance[3];

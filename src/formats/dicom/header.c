@@ -6,7 +6,7 @@
 
 #include "base/affine.h"
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/dicom/pixel_data.h"
 
 enum {

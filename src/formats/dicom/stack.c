@@ -93,7 +93,7 @@ static void place_by_number(const read_request *request, image_list *series) {
     if (series->count > 1)
         report_note(request->report,
                     "%s: its slices have no distinct positions, so they are stacked by number, %g "
-                    "apart, and may be mirrored; --spacing sets the distance",
+                    "apart, and may be mirrored; `spacing` sets the distance",
                     request->path, spacing);
 }
 

@@ -1,7 +1,7 @@
 /* The .dat text file beside a raw one, as OpenQVis, Voreen and Inviwo write it. */
 #include <string.h>
 
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/geometry.h"
 #include "formats/common/paths.h"
 #include "formats/data/array.h"

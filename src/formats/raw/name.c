@@ -5,7 +5,7 @@
 #include <strings.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/words.h"
 
 static bool is_letter(char character) {

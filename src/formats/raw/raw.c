@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/paths.h"
 #include "formats/data/array.h"
 #include "formats/data/layers.h"
@@ -79,12 +79,12 @@ static vxm_status guess(const raw_file *raw, vxm_raw_shape known, raw_guesses *g
 }
 
 static void append_flags(text_builder *text, const vxm_raw_shape *shape) {
-    text_append(text, "--dims %dx%dx%d --type %s", shape->dims[0], shape->dims[1], shape->dims[2],
+    text_append(text, "`dims=%dx%dx%d` `type=%s`", shape->dims[0], shape->dims[1], shape->dims[2],
                 vxm_type_name(shape->type));
     if (shape->endian == VXM_BIG_ENDIAN)
-        text_append(text, " --endian big");
+        text_append(text, " `endian=big`");
     if (shape->offset > 0)
-        text_append(text, " --offset %" PRId64, shape->offset);
+        text_append(text, " `offset=%" PRId64 "`", shape->offset);
 }
 
 /* Fails with `problem`, and the guesses as flags to paste. */
@@ -120,13 +120,13 @@ static vxm_status fail_to_fit(const raw_file *raw) {
                 vxm_type_name(type), known_offset(shape) ? " and the offset" : "", needed,
                 raw->longer ? "more than " : "", raw->length);
     if (type_that_fills(raw))
-        text_append(&text, "--type %s would fit, or ", vxm_type_name(type_that_fills(raw)));
+        text_append(&text, "`type=%s` would fit, or ", vxm_type_name(type_that_fills(raw)));
     else if (is_short)
         text_append(&text, "copy it again if it was cut short, or ");
     else if (!raw->longer)
-        text_append(&text, "if it starts with a header, give --offset %" PRIu64 ", or ",
+        text_append(&text, "if it starts with a header, give `offset=%" PRIu64 "`, or ",
                     raw->length - needed + known_offset(shape));
-    text_append(&text, "check --dims and --type");
+    text_append(&text, "check `dims` and `type`");
     raw_guesses guesses;
     TRY(guess(raw, (vxm_raw_shape){.offset = -1}, &guesses));
     return fail_with_guesses(problem, &guesses, raw->request->report);
@@ -152,7 +152,7 @@ static vxm_status guess_everything(raw_file *raw) {
     char problem[256];
     text_builder text = text_begin(problem, sizeof problem);
     text_append(&text,
-                "nothing says what shape its %s%" PRIu64 " bytes have; give --dims and --type, "
+                "nothing says what shape its %s%" PRIu64 " bytes have; give `dims` and `type`, "
                 "or name it like scan_256x256x128_uint16.raw",
                 raw->longer ? "more than " : "", raw->length);
     return fail_with_guesses(problem, &guesses, raw->request->report);

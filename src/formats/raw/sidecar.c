@@ -5,7 +5,7 @@
 
 #include "base/input.h"
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/paths.h"
 
 enum { LARGEST_SIDECAR = 1 << 20, MOST_SIDECARS_ASKED = 256 };

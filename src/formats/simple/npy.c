@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/words.h"
 #include "formats/data/array.h"
 

@@ -3,7 +3,7 @@
 
 #include "base/affine.h"
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/geometry.h"
 #include "formats/common/paths.h"
 #include "formats/common/units.h"
@@ -355,7 +355,7 @@ static vxm_status describe_data(nrrd *file, stream *in) {
         return header_fail(fields, BYTE_SKIP, "at least 0, or -1 for binary data");
     if (is_big < 0 && encoding != ENCODING_TEXT && element_size(file->shape.element) > 1 &&
         !file->request->options->endian)
-        report_note(in->report, "%s: its header has no \"endian\"; assuming --endian little",
+        report_note(in->report, "%s: its header has no \"endian\"; assuming `endian=little`",
                     file->request->path);
     file->shape.endian = is_big == 1 ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
     source->encoding = (data_encoding)encoding;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/samples.h"
 #include "formats/common/words.h"
 #include "formats/raw/name.h"
@@ -50,12 +50,12 @@ static vxm_status fail_with_squares(const raw_slice_shape *shape, size_t file_co
     for (size_t size = 1; size <= sizeof(double); size *= 2) {
         const uint64_t side = (uint64_t)round(sqrt((double)bytes / (double)size));
         if (side > 0 && side * side * size == bytes)
-            text_append(&text, "\n  --dims %" PRIu64 "x%" PRIu64 "x%zu --type %s", side, side,
+            text_append(&text, "\n  `dims=%" PRIu64 "x%" PRIu64 "x%zu` `type=%s`", side, side,
                         file_count, vxm_type_name(usual_sample_type((double)size)));
     }
     return FAIL(report, VXM_ERROR_SHAPE,
                 "its files are not DICOM, TIFF or PNG, and nothing says what shape a raw slice of "
-                "%" PRIu64 " bytes has; give --dims and --type%s%s",
+                "%" PRIu64 " bytes has; give `dims` and `type`%s%s",
                 shape->file_size, text.length ? ", such as" : "", likely);
 }
 
@@ -63,7 +63,7 @@ static void guess_type(const read_request *request, raw_slice_shape *shape) {
     const double voxels = (double)shape->width * (double)shape->height * (double)shape->depth;
     shape->type = usual_sample_type(((double)shape->file_size - (double)shape->offset) / voxels);
     if (shape->type)
-        report_note(request->report, "%s: guessed --type %s from the files' size", request->path,
+        report_note(request->report, "%s: guessed `type=%s` from the files' size", request->path,
                     vxm_type_name(shape->type));
 }
 
@@ -86,7 +86,7 @@ vxm_status raw_slices_shape(const read_request *request, const char *first_path,
     if (slices % count != 0)
         return FAIL(request->report, VXM_ERROR_SHAPE,
                     "it should hold %" PRId64 " slices, but has %zu files; add the missing ones, "
-                    "or give --dims %" PRId64 "x%" PRId64 "x%zu",
+                    "or give `dims=%" PRId64 "x%" PRId64 "x%zu`",
                     slices, file_count, shape->width, shape->height, file_count);
     if (!shape->type)
         guess_type(request, shape);
@@ -96,7 +96,7 @@ vxm_status raw_slices_shape(const read_request *request, const char *first_path,
     if (!shape->type || needed != (double)file_size)
         return FAIL(request->report, VXM_ERROR_SHAPE,
                     "%s has %" PRIu64 " bytes, but %" PRId64 "x%" PRId64 "x%" PRId64 " %s voxels%s "
-                    "need %.0f; check --dims, --type and --offset",
+                    "need %.0f; check `dims`, `type` and `offset`",
                     text_file_name(first_path), file_size, shape->width, shape->height,
                     shape->depth, vxm_type_name(shape->type ? shape->type : VXM_UINT8),
                     shape->offset ? " and the offset" : "", needed);

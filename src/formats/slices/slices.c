@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/budget.h"
 #include "formats/common/choices.h"
 #include "formats/common/jobs.h"
@@ -168,8 +168,8 @@ static vxm_status load_stack_as_frame(const slice_load *load, const tiff_stack *
                     "it holds %zu time series; name one of the files", count);
     if (frame >= count)
         return FAIL(request->report, VXM_ERROR_FORMAT,
-                    "it has no frame %zu; give a --frame from 0 to %zu", frame, count - 1);
-    report_note(request->report, "%s: its %zu stacks are frames; reading %s; choose with --frame",
+                    "it has no frame %zu; give a `frame` from 0 to %zu", frame, count - 1);
+    report_note(request->report, "%s: its %zu stacks are frames; reading %s; choose with `frame`",
                 request->path, count, file_list_name(load->files, frame));
     vxm_read_options options = *request->options;
     options.frame = 0;

@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/units.h"
 #include "formats/common/words.h"
 #include "volume/stored.h"

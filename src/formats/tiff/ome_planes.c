@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/report.h"
 
 /* The other file that was listed last, as consecutive blocks mostly share one. */
 typedef struct {

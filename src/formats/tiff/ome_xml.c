@@ -3,7 +3,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/list.h"
 #include "formats/common/optional.h"
 #include "formats/common/words.h"

@@ -118,6 +118,6 @@ void tiff_stack_place(const read_request *request, const tiff_stack *stack, stor
         isnan(request->options->spacing[2]))
         report_note(request->report,
                     "%s: it gives no distance between slices, so that is a pixel's width, %g; "
-                    "--spacing sets another",
+                    "`spacing` sets another",
                     request->path, spacing[2]);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/budget.h"
 #include "formats/common/choices.h"
 #include "formats/common/jobs.h"

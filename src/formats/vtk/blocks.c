@@ -14,7 +14,6 @@
 
 #include "base/numbers.h"
 #include "base/pool.h"
-#include "common/machine.h"
 #include "formats/common/optional.h"
 #include "formats/data/layers.h"
 
@@ -77,8 +76,7 @@ typedef struct {
     vtk_compressor compressor;
     uint64_t size, block_size;
     size_t count;
-    uint64_t *starts; /* of each compressed block, and of the end */
-    pool *workers;
+    uint64_t *starts;        /* of each compressed block, and of the end */
     size_t first, end_block; /* the batch */
     buffer packed, batch;
     _Atomic vxm_status failure; /* of any block */
@@ -111,7 +109,7 @@ static vxm_status decode_batch(block_reader *layer) {
     TRY(buffer_reserve(&layer->batch, blocks * layer->block_size, "the voxels", report));
     if (stream_read(layer->base.source, layer->packed.bytes, packed_size) < packed_size)
         return stream_fail_short(layer->base.source, "its compressed data");
-    pool_run(layer->workers, blocks, decode_block, layer, "", NULL);
+    pool_run(blocks, decode_block, layer, "", NULL);
     if (layer->failure == VXM_ERROR_MEMORY)
         return FAIL_OUT_OF_MEMORY(report);
     if (layer->failure != VXM_OK)
@@ -133,7 +131,6 @@ static size_t fill_from_blocks(stream *in, uint8_t *bytes, size_t size) {
 
 static void release_blocks(stream *in) {
     block_reader *layer = (block_reader *)in;
-    pool_destroy(layer->workers);
     buffer_free(&layer->packed);
     buffer_free(&layer->batch);
     free(layer->starts);
@@ -202,8 +199,7 @@ static vxm_status layer_blocks(stream **top, const vtk_packing *packing, uint64_
     layer->block_size = block_size;
     layer->count = count;
     TRY(read_block_sizes(layer, packing));
-    return pool_create((int)min_size(count, (size_t)usable_core_count()), &layer->workers,
-                       in->report);
+    return VXM_OK;
 }
 
 vxm_status vtk_add_layers(stream **top, const void *context, uint64_t size) {

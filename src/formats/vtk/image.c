@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/affine.h"
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/geometry.h"
 
 vtk_image *vtk_image_create(void) {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/report.h"
 #include "formats/common/optional.h"
 #include "formats/common/xml.h"
 #include "formats/data/layers.h"

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "common/names.h"
+#include "base/paths.h"
 
 /* A link counts, even if it leads nowhere. */
 bool file_exists(const char *path);

@@ -3,7 +3,7 @@
 #include <GL/glew.h>
 #include <GLFW/glfw3.h>
 
-#include "common/try.h"
+#include "base/report.h"
 #include "viewer/base/support.h"
 
 static void free_buffer(canvas *self) {

@@ -1,7 +1,7 @@
 #include "viewer/work/document.h"
 
+#include "base/report.h"
 #include "cli/input.h"
-#include "common/try.h"
 #include "viewer/base/numbers.h"
 #include "viewer/base/support.h"
 

@@ -1,6 +1,6 @@
 #include "viewer/work/histogram.h"
 
-#include "common/try.h"
+#include "base/report.h"
 #include "viewer/base/numbers.h"
 
 enum { MAGNIFIED_BINS = 64 };

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
-#include "base/text.h"
+#include "base/report.h"
 
 static bool find_functions(tiff_library *library) {
     bool found = true;

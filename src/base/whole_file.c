@@ -1,4 +1,4 @@
-#include "common/whole_file.h"
+#include "base/whole_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/names.h"
+#include "base/paths.h"
 
 /* The only way to a nameless file that needs no privilege. */
 #define OPEN_FILES "/proc/self/fd"
