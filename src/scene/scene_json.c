@@ -1,5 +1,7 @@
 #include "scene/scene_json.h"
 
+#include <ctype.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,10 +67,26 @@ static void append_setting(const vxm_setting *setting, const scene_record *recor
     }
 }
 
+/* JSON is UTF-8, and a path is any bytes. Those of another encoding are written as in a URL. */
+static void append_volume(const char *path, text_builder *text) {
+    char printable[PATH_MAX], chars[3 * PATH_MAX];
+    vxm_make_printable(memcpy(printable, path, strlen(path) + 1));
+    text_builder encoded = text_begin(chars, sizeof chars);
+    bool is_utf8 = true;
+    for (size_t i = 0; path[i]; i++) {
+        const unsigned char byte = (unsigned char)path[i];
+        const bool is_stray = byte >= 0x80 && printable[i] == '?';
+        text_append(&encoded, is_stray || byte == '%' ? "%%%02X" : "%c", byte);
+        is_utf8 &= !is_stray;
+    }
+    json_append_string(text, is_utf8 ? path : chars);
+    text_append(text, "%s", is_utf8 ? "" : ",\n  \"volume-encoding\": \"percent\"");
+}
+
 static size_t write_record(const scene_record *record, char *chars, size_t size) {
     text_builder text = text_begin(chars, size);
     text_append(&text, "{\n  \"version\": %d,\n  \"volume\": ", VERSION);
-    json_append_string(&text, record->volume);
+    append_volume(record->volume, &text);
     for (size_t i = 0; vxm_setting_at(i); i++)
         if (is_kept(vxm_setting_at(i)))
             append_setting(vxm_setting_at(i), record, &text);
@@ -167,11 +185,20 @@ static vxm_status check_version(const json_object *root, vxm_report *report) {
     return VXM_OK;
 }
 
-static vxm_status read_volume(json_object *value, scene_record *record, vxm_report *report) {
+static vxm_status read_volume(const json_object *root, json_object *value, scene_record *record,
+                              vxm_report *report) {
+    const char *encoding = json_text(root, "volume-encoding", NULL);
+    if (encoding && strcmp(encoding, "percent") != 0)
+        return FAIL(report, VXM_ERROR_FORMAT, "\"volume-encoding\" can only be \"percent\"");
+    const char *given = json_text(root, "volume", "");
     text_builder path = text_begin(record->volume, sizeof record->volume);
-    append_scalar(value, &path);
-    if (!json_object_is_type(value, json_type_string) ||
-        strlen(record->volume) != (size_t)json_object_get_string_len(value))
+    for (const char *c = given; *c; c++) {
+        const bool is_code = encoding && *c == '%' && isxdigit(c[1] & 255) && isxdigit(c[2] & 255);
+        text_append(&path, "%c", is_code ? (int)strtol((char[3]){c[1], c[2]}, NULL, 16) : *c);
+        c += is_code ? 2 : 0;
+    }
+    if (!json_object_is_type(value, json_type_string) || strlen(record->volume) != path.length ||
+        strlen(given) != (size_t)json_object_get_string_len(value))
         return FAIL(report, VXM_ERROR_FORMAT, "\"volume\" is not a path; correct it");
     return VXM_OK;
 }
@@ -183,8 +210,9 @@ static vxm_status read_record(json_object *root, const char *folder, scene_recor
     TRY(read_transfer(root, folder, &record->scene, report));
     json_object_object_foreach(root, key, value) {
         if (strcmp(key, "volume") == 0)
-            TRY(read_volume(value, record, report));
-        else if (strcmp(key, "version") != 0 && strcmp(key, "tf") != 0)
+            TRY(read_volume(root, value, record, report));
+        else if (strcmp(key, "version") != 0 && strcmp(key, "tf") != 0 &&
+                 strcmp(key, "volume-encoding") != 0)
             TRY(read_setting(key, value, record, report));
     }
     return VXM_OK;
@@ -203,4 +231,35 @@ vxm_status scene_from_json(const char *text, const char *folder, scene_record *r
     const vxm_status status = read_record(root, folder, record, report);
     json_object_put(root);
     return status == VXM_ERROR_ARGUMENT ? VXM_ERROR_FORMAT : status;
+}
+
+/* By the keys of its outermost object, as no parser takes a damaged file. Much other JSON has a
+ * "version", so that alone is not enough. */
+bool scene_json_matches(const char *text) {
+    bool has_version = false, has_volume = false;
+    int depth = 0, known = 0, unknown = 0;
+    for (; *text; text++) {
+        depth += (*text == '{' || *text == '[') - (*text == '}' || *text == ']');
+        if (*text != '"')
+            continue;
+        const char *start = ++text;
+        for (; *text && *text != '"' && *text != '\n'; text++)
+            text += text[0] == '\\' && text[1];
+        if (!*text)
+            break;
+        const char *value = text + 1;
+        if (depth != 1 || !text_skip_one_of(&value, ":"))
+            continue;
+        char key[32];
+        snprintf(key, sizeof key, "%.*s", (int)(text - start), start);
+        const bool is_version = strcmp(key, "version") == 0 && isdigit(*value & 255);
+        const bool is_volume = strcmp(key, "volume") == 0 && *value == '"';
+        has_version |= is_version;
+        has_volume |= is_volume;
+        if (is_version || is_volume || strcmp(key, "layers") == 0 || vxm_setting_find(key))
+            known++;
+        else
+            unknown++;
+    }
+    return (has_version && has_volume) || ((has_version || has_volume) && known > 2 * unknown);
 }

@@ -19,3 +19,6 @@ vxm_status scene_to_json(const scene_record *record, char **text, vxm_report *re
  * with a slash, is where the path of a --tf file starts. */
 vxm_status scene_from_json(const char *text, const char *folder, scene_record *record,
                            vxm_report *report);
+
+/* Whether a text is that of a scene file, even a damaged or a newer one. */
+bool scene_json_matches(const char *text);

@@ -155,3 +155,60 @@ def test_no_input_is_overwritten(small_volume):
     ):
         assert "never overwritten" in run(*words, status=1).stderr
     assert "different" in run(small_volume, "-o", "b.png", "--save-scene=b.png", status=2).stderr
+
+
+OTHER_FILES = {
+    "other.nrrd": b"NRRD0004\ntype: uint8\n",
+    "notes.json": b"a note",
+    "package.json": b'{"name": "x", "version": "1.0.0", "type": "module"}',
+    "presets.json": b'{"version": 3, "configurePresets": [{"volume": "a", "size": 1}]}',
+    "paraview.json": b'[{"Name": "n", "RGBPoints": [0, 1, 1, 1]}]',
+    "brace.raw": b"{" + bytes(range(256)),
+}
+
+
+@pytest.mark.parametrize("name", [*OTHER_FILES, "carrier.png"])
+def test_a_scene_replaces_no_other_kind_of_file(name, small_volume):
+    run(small_volume, "--size=8x8", "-o", "carrier.png")
+    content = OTHER_FILES.get(name) or Path(name).read_bytes()
+    Path(name).write_bytes(content)
+    message = run(small_volume, "--save-scene", name, status=1).stderr
+    assert name in message and "not a scene" in message
+    assert Path(name).read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: "",
+        lambda text: text[:90],
+        lambda text: text.replace(",", "", 3),
+        lambda text: "\ufeff\r\n" + json.dumps(json.loads(text), sort_keys=True),
+        lambda text: '{"version": 2, "layers": [{"novelty": 1}]}',
+    ],
+    ids=["empty", "cut", "damaged", "sorted", "newer"],
+)
+def test_a_scene_replaces_a_scene(change, small_volume):
+    first = saved(small_volume)
+    Path("saved.json").write_text(change(Path("saved.json").read_text()))
+    assert saved(small_volume) == first
+
+
+@pytest.mark.parametrize("name", [b"caf\xe9 100%41", b"\xff\xc3", 'é%41\t"\\'.encode()])
+def test_any_name_gives_valid_json_that_opens_it_again(name, small_volume):
+    volume = small_volume.rename(os.fsdecode(name + b"_16x12x10_uint8.raw"))
+    first = render(volume, "--size=24x16", "--save-scene", "s.json")
+    shutil.copy("rendered.png", "s.png")
+    scene = json.loads(Path("s.json").read_bytes().decode())
+    with Image.open("s.png") as image:
+        assert json.loads(image.text["voxmarch"]) == scene
+    assert (scene["volume"] == volume.name) == name.startswith("é".encode())
+    for carrier in ("s.json", "s.png"):
+        assert np.array_equal(render("--scene", carrier), first)
+
+
+def test_a_name_in_raw_bytes_as_the_first_release_wrote_it(small_volume):
+    name = b"caf\xe9%41_16x12x10_uint8.raw"
+    first = render(small_volume.rename(os.fsdecode(name)), "--size=24x16")
+    Path("s.json").write_bytes(b'{"version": 1, "volume": "%s", "size": [24, 16]}' % name)
+    assert np.array_equal(render("--scene", "s.json"), first)
