@@ -1,6 +1,6 @@
 /* voxmarch: volume rendering on NVIDIA GPUs and on CPUs.
  *
- *     file or memory -> vxm_volume -> vxm_renderer + vxm_scene -> vxm_image -> PNG
+ *     file -> vxm_dataset -> vxm_volume -> vxm_renderer + vxm_scene -> vxm_image -> PNG
  *
  * Errors.   A function that can fail returns a vxm_status and explains itself in its vxm_report.
  *           It then leaves nothing to free. The library never prints, exits or handles a signal.
@@ -117,8 +117,8 @@ typedef struct vxm_read_options {
     int64_t offset;     /* bytes before the first voxel; -1 is automatic */
     int channel, frame; /* which one of a file that has several, from 0 */
     int64_t series;     /* which one of a DICOM folder that has several, from 0; -1 is automatic */
-    /* Bytes of host memory for the voxels; -1 is what is free. With `map`, an uncompressed file
-     * that is larger stays on disk and is rendered brick by brick. */
+    /* Bytes of host memory for the voxels; -1 is what is free. A volume that is larger stays on
+     * disk, in a temporary file if its own is compressed, and is rendered brick by brick. */
     int64_t memory;
     const vxm_team *team; /* NULL, the default, for a process on its own */
     char order[8]; /* the file's axes, slowest first, from "tczyx"; empty is as its header says */
@@ -147,7 +147,24 @@ typedef struct vxm_volume_info {
     bool inverted;         /* the file asks that low values be shown bright, as MONOCHROME1 does */
 } vxm_volume_info;
 
-/* Reads a file. `options` may be NULL. */
+/* An open file, of which only the headers have been read. Its stream, index or sorted series stays
+ * open, so reading every frame in turn costs one pass. Any number of threads may share it. */
+typedef struct vxm_dataset vxm_dataset;
+
+/* `options` may be NULL. Its channel and frame are the ones that are described. */
+VXM_API vxm_status vxm_dataset_open(const char *path, const vxm_read_options *options,
+                                    vxm_dataset **dataset, vxm_report *report);
+
+/* All but min, max and mean, which are NaN. Valid while the dataset lives. */
+VXM_API const vxm_volume_info *vxm_dataset_describe(const vxm_dataset *dataset);
+
+/* Reads one channel of one frame, each from 0. The volume may outlive the dataset. */
+VXM_API vxm_status vxm_dataset_read(const vxm_dataset *dataset, int channel, int frame,
+                                    vxm_volume **volume, vxm_report *report);
+
+VXM_API void vxm_dataset_destroy(vxm_dataset *dataset);
+
+/* Opens a dataset, and reads the channel and frame that `options`, which may be NULL, gives. */
 VXM_API vxm_status vxm_volume_open(const char *path, const vxm_read_options *options,
                                    vxm_volume **volume, vxm_report *report);
 
@@ -163,7 +180,7 @@ VXM_API vxm_status vxm_volume_reduce(const vxm_volume *volume, size_t max_voxels
                                      vxm_volume **reduced, vxm_report *report);
 
 /* A reduced copy made from a sample of a file's voxels, so it takes about as long at any size of
- * file. `full_dims` gets the file's own. Unless the file can be mapped, as a compressed one cannot,
+ * file. `full_dims` gets the file's own. Unless the file is one uncompressed array,
  * it soon fails with VXM_ERROR_UNAVAILABLE. `options` may be NULL. */
 VXM_API vxm_status vxm_volume_open_preview(const char *path, const vxm_read_options *options,
                                            size_t max_voxels, vxm_volume **preview,
@@ -172,13 +189,14 @@ VXM_API vxm_status vxm_volume_open_preview(const char *path, const vxm_read_opti
 /* Whether the voxels stay in their file, so that reading one may wait for the disk. */
 VXM_API bool vxm_volume_is_paged(const vxm_volume *volume);
 
-/* Destroy a volume's renderers first. */
+/* Gives up the caller's reference; a renderer keeps its own. */
 VXM_API void vxm_volume_destroy(vxm_volume *volume);
 
 /* Valid while the volume lives. */
 VXM_API const vxm_volume_info *vxm_volume_describe(const vxm_volume *volume);
 
-/* One voxel's value in the data's own units; NaN outside the volume. */
+/* One voxel's value in the data's own units; NaN outside the volume, or if a paged volume's file
+ * cannot be read. */
 VXM_API double vxm_volume_value(const vxm_volume *volume, int x, int y, int z);
 
 /* Counts the voxels in `bins` equal parts of `range`, leaving out NaN and what is outside it.
@@ -467,7 +485,7 @@ static inline vxm_renderer_options vxm_default_renderer_options(void) {
 
 typedef struct vxm_renderer vxm_renderer;
 
-/* `volume` must outlive the renderer. `options` may be NULL. */
+/* `options` may be NULL. */
 VXM_API vxm_status vxm_renderer_create(const vxm_volume *volume,
                                        const vxm_renderer_options *options, vxm_renderer **renderer,
                                        vxm_report *report);
