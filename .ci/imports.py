@@ -34,8 +34,8 @@ def is_allowed(user: str, used: str) -> bool:
         return user == "render"
     if used in LAYERS and user in LAYERS:
         return LAYERS.index(used) < LAYERS.index(user)
-    if used in LAYERS:  # the programs see little but the public header
-        return used in ("base", "session")
+    if used in LAYERS:  # of the library, programs see the public header, the helpers, and the session
+        return used in ("base", "session") or (user == "viewer" and used in ("scene", "volume"))
     return used == "include" or user not in LAYERS
 
 
@@ -44,6 +44,8 @@ def complaints() -> Iterator[str]:
     for source, header in includes():
         if not is_allowed(part_of(source), part_of(header)):
             yield f"{source} may not include {header}"
+        if part_of(header) == "cli" and part_of(source) == "viewer" and source.name != "main.c":
+            yield f"{source} may not include {header}: only main.c knows the command line"
         if source.with_suffix("") != header.with_suffix(""):
             parts[str(source.with_suffix(""))].add(str(header.with_suffix("")))
     try:

@@ -1,7 +1,7 @@
 """Fixtures for every test of the programs."""
 
 import pytest
-from harness import has_gpu, lopsided
+from harness import lopsided, need_gpu
 from optional_libraries import skip_without_a_library  # noqa: F401
 
 
@@ -19,8 +19,8 @@ def small_volume(tmp_path):
 
 @pytest.fixture(params=["cpu", "gpu"])
 def backend(request):
-    if request.param == "gpu" and not has_gpu():
-        pytest.skip("there is no GPU")
+    if request.param == "gpu":
+        need_gpu()
     return request.param
 
 

@@ -58,6 +58,11 @@ def has_gpu():
     return "unavailable" not in run("devices").stdout.splitlines()[0]
 
 
+def need_gpu():
+    if not has_gpu():
+        (pytest.fail if "VOXMARCH_REQUIRE_GPU" in os.environ else pytest.skip)("there is no GPU")
+
+
 def lopsided(shape=(10, 12, 16)):
     """Values from 0 to 100, indexed [z, y, x], that no flip or swap of axes leaves alike."""
     z, y, x = np.meshgrid(*(np.linspace(0, 1, n) for n in shape), indexing="ij")

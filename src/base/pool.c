@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 
 #include "base/machine.h"
 #include "base/numbers.h"
@@ -147,4 +148,24 @@ vxm_status pool_run_on(int threads, size_t count, pool_job *job, void *context, 
     const vxm_status status = work_and_report(&jobs, stage, report);
     withdraw(&jobs);
     return status;
+}
+
+pool_task *pool_start(pool_job *job, void *context) {
+    const int workers = pool_threads(0) - 1;
+    batch *task = workers > 0 ? malloc(sizeof *task) : NULL;
+    if (!task) {
+        job(context, 0);
+        return NULL;
+    }
+    *task = (batch){job, context, 1, .vacancies = workers};
+    post(task);
+    return task;
+}
+
+void pool_finish(pool_task *task) {
+    if (!task)
+        return;
+    run_next_job(task);
+    withdraw(task);
+    free(task);
 }

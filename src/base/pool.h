@@ -17,3 +17,11 @@ static inline vxm_status pool_run(size_t count, pool_job *job, void *context, co
                                   vxm_report *report) {
     return pool_run_on(0, count, job, context, stage, report);
 }
+
+typedef struct batch pool_task;
+
+/* Starts job 0 and returns at once. With no thread to spare it runs the job, and returns NULL. */
+pool_task *pool_start(pool_job *job, void *context);
+
+/* Waits for the job, or runs it here if no worker has begun it. `task` may be NULL. */
+void pool_finish(pool_task *task);

@@ -1,10 +1,4 @@
-target_sources(voxmarch_objects PRIVATE
-    axes.c
-    canvas.c
-    color_bar.c
-    font.c
-    overlay.c
-    scale_bar.c)
+target_sources(voxmarch_objects PRIVATE canvas.c overlay.c)
 
 find_file(VOXMARCH_FONT DejaVuSans.ttf REQUIRED DOC "The TrueType font that labels figures"
     PATHS /usr/share/fonts /usr/local/share/fonts

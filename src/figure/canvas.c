@@ -1,5 +1,8 @@
 #include "figure/canvas.h"
 
+#include <stdalign.h>
+#include <stdlib.h>
+
 #include "base/numbers.h"
 #include "image/image.h"
 
@@ -20,28 +23,96 @@ static void paint(canvas *on, int x, int y, const double rgb[3], double coverage
     pixel[3] = (uint8_t)lrint(255 * alpha);
 }
 
-void canvas_line(canvas *on, spot from, spot to, const double widths[2], const double rgb[3]) {
+void canvas_line(canvas *on, point from, point to, const double widths[2], const double rgb[3]) {
     const double halo = halo_width(on), reach = fmax(widths[0], widths[1]) / 2 + halo + 1;
-    const spot run = {to.x - from.x, to.y - from.y};
+    const point run = {to.x - from.x, to.y - from.y};
     const double square = fmax(run.x * run.x + run.y * run.y, 1e-9);
     const int left = (int)(fmin(from.x, to.x) - reach), right = (int)(fmax(from.x, to.x) + reach);
     const int top = (int)(fmin(from.y, to.y) - reach), bottom = (int)(fmax(from.y, to.y) + reach);
     for (int y = top; y <= bottom; y++) {
         for (int x = left; x <= right; x++) {
-            const spot at = {x + 0.5 - from.x, y + 0.5 - from.y};
+            const point at = {x + 0.5 - from.x, y + 0.5 - from.y};
             const double along = clamp((at.x * run.x + at.y * run.y) / square, 0, 1);
-            const spot off = {at.x - along * run.x, at.y - along * run.y};
+            const point off = {at.x - along * run.x, at.y - along * run.y};
             const double radius = mix(widths[0], widths[1], along) / 2 + halo;
             paint(on, x, y, rgb, radius + 0.5 - sqrt(off.x * off.x + off.y * off.y));
         }
     }
 }
 
-void canvas_box(canvas *on, spot low, spot high, const double rgb[3]) {
+void canvas_box(canvas *on, point low, point high, const double rgb[3]) {
     const int halo = (int)lround(halo_width(on));
     for (int y = (int)lround(low.y) - halo; y < lround(high.y) + halo; y++)
         for (int x = (int)lround(low.x) - halo; x < lround(high.x) + halo; x++)
             paint(on, x, y, rgb, 1);
+}
+
+/* stb_truetype crashes or draws nothing when an allocation fails, so it gets its memory from a
+ * block that is far larger than any glyph needs. */
+typedef struct {
+    char *next, *end;
+} scratch;
+
+static void *take(scratch *from, size_t size) {
+    size = divide_up(size, alignof(max_align_t)) * alignof(max_align_t);
+    if (size > (size_t)(from->end - from->next))
+        return NULL;
+    from->next += size;
+    return from->next - size;
+}
+
+#define STBTT_malloc(size, from) take(from, size)
+#define STBTT_free(block, from) ((void)(block), (void)(from))
+#define STB_TRUETYPE_IMPLEMENTATION
+#define STBTT_STATIC
+#include <stb_truetype.h>
+
+extern const unsigned char figure_font[];
+
+struct font {
+    stbtt_fontinfo outlines;
+    float scale;
+    scratch spare;
+    alignas(max_align_t) char block[];
+};
+
+font *font_create(double em) {
+    const size_t room = (4 << 20) + (size_t)(16 * em * em);
+    font *face = malloc(sizeof *face + room);
+    if (!face)
+        return NULL;
+    stbtt_InitFont(&face->outlines, figure_font, 0);
+    face->outlines.userdata = &face->spare;
+    face->scale = stbtt_ScaleForMappingEmToPixels(&face->outlines, (float)em);
+    face->spare = (scratch){face->block, face->block + room};
+    return face;
+}
+
+static double font_capital_height(const font *face) {
+    int top = 0;
+    stbtt_GetCodepointBox(&face->outlines, 'H', NULL, NULL, NULL, &top);
+    return (double)face->scale * top;
+}
+
+static double font_advance(const font *face, int character) {
+    int advance;
+    stbtt_GetCodepointHMetrics(&face->outlines, character, &advance, NULL);
+    return (double)face->scale * advance;
+}
+
+typedef struct {
+    const unsigned char *coverage; /* valid until the font's next glyph */
+    int width, height, left, top;  /* from the pen, on the baseline */
+} glyph;
+
+/* `shift`, from 0 to 1, is how far into its pixel the pen is. */
+static glyph font_glyph(font *face, int character, double shift) {
+    face->spare.next = face->block;
+    glyph shape = {0};
+    shape.coverage = stbtt_GetCodepointBitmapSubpixel(&face->outlines, face->scale, face->scale,
+                                                      (float)shift, 0, character, &shape.width,
+                                                      &shape.height, &shape.left, &shape.top);
+    return shape.coverage ? shape : (glyph){0};
 }
 
 static int next_character(const char **text) {
@@ -78,7 +149,7 @@ static void paint_glyph(canvas *on, const glyph *shape, int left, int top, const
     }
 }
 
-void canvas_text(canvas *on, spot at, alignment align, const char *text, const double rgb[3]) {
+void canvas_text(canvas *on, point at, alignment align, const char *text, const double rgb[3]) {
     double width = 0;
     for (const char *rest = text; *rest;)
         width += font_advance(on->face, next_character(&rest));

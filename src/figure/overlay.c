@@ -1,23 +1,187 @@
 #include "figure/overlay.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/numbers.h"
 #include "base/report.h"
-#include "figure/marks.h"
+#include "figure/canvas.h"
 #include "image/image.h"
 #include "scene/scene.h"
+
+static const double MARGIN = 1.4; /* between a mark and the image's edge, in ems */
+
+/* The greatest of ..., 0.5, 1, 2, 5, 10, ... that is no more than `limit`. */
+static double round_number_below(double limit) {
+    const double decade = pow(10, floor(log10(limit))), lead = limit / decade;
+    return decade * (lead >= 5 ? 5 : lead >= 2 ? 2 : 1);
+}
+
+/* ---- The scale bar, at the bottom right. In perspective it holds at the target's depth ---- */
+
+static const char *unit_name(const vxm_volume_info *info, double length) {
+    if (info->unit[0])
+        return info->unit;
+    if (info->spacing[0] == 1 && info->spacing[1] == 1 && info->spacing[2] == 1)
+        return length == 1 ? "voxel" : "voxels";
+    return length == 1 ? "unit" : "units";
+}
+
+static void draw_scale_bar(canvas *on, const vxm_volume *volume, const scene_view *view) {
+    const double em = on->em, width = view->size[0], height = view->size[1];
+    const double per_pixel = 2 * view_camera(view).half_width / width;
+    const double length = round_number_below(per_pixel * fmin(13 * em, 0.4 * width));
+    const double pixels = round(length / per_pixel);
+    const point end = {round(width - MARGIN * em), round(height - MARGIN * em)};
+    canvas_box(on, (point){end.x - pixels, end.y - fmax(2, 0.25 * em)}, end, on->ink);
+
+    char label[48];
+    text_builder text = text_begin(label, sizeof label);
+    text_append(&text, "%g %s", length, unit_name(&volume->info, length));
+    const bool fits = 0.6 * em * (double)text.length < pixels + MARGIN * em;
+    canvas_text(on, (point){end.x - (fits ? pixels / 2 : 0), end.y - 1.1 * em},
+                fits ? ALIGN_CENTRE : ALIGN_RIGHT, label, on->ink);
+}
+
+/* ---- The colour bar, at the right, with round values beside it ---- */
+
+enum { MAX_TICKS = 6 };
+
+typedef struct {
+    value_scale scale;
+    point low, high; /* corners */
+    double line;     /* the width of its frame and ticks */
+} bar;
+
+static void draw_tick(canvas *on, const bar *box, double value, int digits) {
+    const double coord = scale_coord(box->scale, value);
+    if (!(coord > -1e-9 && coord < 1 + 1e-9))
+        return;
+    const double y = round(mix(box->high.y, box->low.y - box->line, coord));
+    canvas_box(on, (point){box->low.x - 0.35 * on->em, y}, (point){box->low.x, y + box->line},
+               on->ink);
+    char label[40];
+    text_builder text = text_begin(label, sizeof label);
+    text_append(&text, "%s%.*g", value < 0 ? "−" : "", digits, fabs(value));
+    canvas_text(on, (point){box->low.x - 0.65 * on->em, y + box->line / 2}, ALIGN_RIGHT, label,
+                on->ink);
+}
+
+static void draw_even_ticks(canvas *on, const bar *box, const double range[2], int max_ticks) {
+    const double step = round_number_below(2.5 * (range[1] - range[0]) / max_ticks);
+    const double largest = fmax(fabs(range[0]), fabs(range[1]));
+    const int digits = (int)clamp(floor(log10(largest)) - floor(log10(step)) + 1, 6, 17);
+    for (int i = 0; i <= max_ticks; i++)
+        draw_tick(on, box, (ceil(range[0] / step - 1e-9) + i) * step, digits);
+}
+
+static void draw_decade_ticks(canvas *on, const bar *box, const double range[2], int max_ticks) {
+    const double decades = log10(range[1]) - log10(range[0]), step = ceil(decades / max_ticks);
+    for (int i = 0; i <= max_ticks + 1; i++) {
+        const double value = pow(10, (floor(log10(range[0]) / step) + i) * step);
+        draw_tick(on, box, value, 6);
+        if (2 * decades <= max_ticks)
+            draw_tick(on, box, 3 * value, 6);
+    }
+}
+
+static void draw_colors(canvas *on, const bar *box, const vxm_transfer *transfer) {
+    double span[2];
+    vxm_transfer_span(transfer, span);
+    const int rows = (int)(box->high.y - box->low.y);
+    for (int row = 0; row < rows; row++) {
+        double rgba[4];
+        vxm_transfer_evaluate(transfer, mix(span[1], span[0], (row + 0.5) / rows), rgba);
+        const double y = box->low.y + row;
+        canvas_box(on, (point){box->low.x, y}, (point){box->high.x, y + 1}, rgba);
+    }
+}
+
+static void draw_color_bar(canvas *on, const scene_layer *layer, const scene_view *view) {
+    const double em = on->em, right = round(view->size[0] - MARGIN * em);
+    const double middle = round(view->size[1] / 2.0), half = round(fmin(9 * em, middle / 2));
+    const bar box = {layer_scale(layer),
+                     {right - round(em), middle - half},
+                     {right, middle + half},
+                     fmax(1, round(em / 16))};
+    canvas_box(on, (point){box.low.x - box.line, box.low.y - box.line},
+               (point){box.high.x + box.line, box.high.y + box.line}, on->ink);
+    if (!on->drawing_halo)
+        draw_colors(on, &box, &layer->transfer);
+    const int max_ticks = (int)clamp(2 * half / (1.3 * em), 3, MAX_TICKS);
+    if (layer->log_scale && layer->range[1] >= 10 * layer->range[0])
+        draw_decade_ticks(on, &box, layer->range, max_ticks);
+    else
+        draw_even_ticks(on, &box, layer->range, max_ticks);
+}
+
+/* ---- The world's axes as the camera sees them, at the bottom left ---- */
+
+static const double ARM = 2.7; /* in ems */
+
+typedef struct {
+    int axis;
+    bool negative;
+    point direction; /* in the image; shorter the more it points at or away from the camera */
+    double depth;
+} arm;
+
+static int farthest_first(const void *a, const void *b) {
+    const arm *left = a, *right = b;
+    if (left->depth != right->depth)
+        return left->depth < right->depth ? 1 : -1;
+    return 2 * (left->axis - right->axis) + left->negative - right->negative;
+}
+
+static void draw_arm(canvas *on, point origin, arm own, const char *letter) {
+    /* Vermilion, green and blue that colour-blind readers can tell apart. */
+    static const double colors[3][3] = {{0.9, 0.4, 0.1}, {0.05, 0.68, 0.5}, {0.22, 0.58, 0.92}};
+    const double em = on->em, seen = hypot(own.direction.x, own.direction.y);
+    const double *color = colors[own.axis];
+    if (seen < 0.2) /* end on, its letter would cover the others' lines */
+        return;
+    const point way = {own.direction.x / seen * em, own.direction.y / seen * em};
+    const double tip = ARM * seen, neck = own.negative ? tip : tip - 0.6 * seen;
+    const double width = fmax(1, (own.negative ? 0.07 : 0.14) * em);
+    const point at_neck = {origin.x + way.x * neck, origin.y + way.y * neck};
+    canvas_line(on, origin, at_neck, (double[]){width, width}, color);
+    if (!own.negative)
+        canvas_line(on, at_neck, (point){origin.x + way.x * tip, origin.y + way.y * tip},
+                    (double[]){0.42 * em, 0}, color);
+    canvas_text(on, (point){origin.x + way.x * (tip + 0.7), origin.y + way.y * (tip + 0.7)},
+                ALIGN_CENTRE, letter, on->ink);
+}
+
+static void draw_axes(canvas *on, bool anatomical, const scene_view *view) {
+    const vxm_camera camera = view_camera(view);
+    arm arms[6];
+    const int count = anatomical ? 6 : 3;
+    for (int i = 0; i < count; i++) {
+        const int axis = i % 3;
+        const double sign = i < 3 ? 1 : -1;
+        arms[i] = (arm){axis,
+                        i >= 3,
+                        {sign * camera.right[axis], -sign * camera.up[axis]},
+                        sign * camera.forward[axis]};
+    }
+    qsort(arms, (size_t)count, sizeof *arms, farthest_first);
+    const double inset = (MARGIN + ARM + 0.5) * on->em;
+    for (const arm *own = arms; own < arms + count; own++)
+        draw_arm(on, (point){inset, view->size[1] - inset}, *own,
+                 direction_name(anatomical, own->axis, !own->negative));
+}
+
+/* ---- All together ---- */
 
 /* A transparent picture is most often bound for a white page, and the halo serves on a dark one. */
 static bool is_dark(const double rgba[4]) {
     return mix(1, 0.3 * rgba[0] + 0.59 * rgba[1] + 0.11 * rgba[2], rgba[3]) < 0.5;
 }
 
-vxm_status overlay_draw(const vxm_volume *volume, const vxm_scene *scene, vxm_image *image,
-                        vxm_report *report) {
-    if (!scene->scale_bar && !scene->color_bar && !scene->axes)
+vxm_status overlay_paint(const scene_layer *layer, const scene_view *view, vxm_image *image,
+                         vxm_report *report) {
+    if (!view->scale_bar && !view->color_bar && !view->axes)
         return VXM_OK;
-    const double halo = is_dark(scene->background) ? 0 : 1, ink = 1 - halo;
+    const double halo = is_dark(view->background) ? 0 : 1, ink = 1 - halo;
     canvas on = {.image = image,
                  .em = fmax(10, min_int(image->width, image->height) / 38.0),
                  .ink = {ink, ink, ink},
@@ -27,23 +191,33 @@ vxm_status overlay_draw(const vxm_volume *volume, const vxm_scene *scene, vxm_im
         return FAIL_OUT_OF_MEMORY(report);
     for (int pass = 0; pass < 2; pass++) {
         on.drawing_halo = pass == 0;
-        if (scene->scale_bar)
-            draw_scale_bar(&on, volume, scene);
-        if (scene->color_bar)
-            draw_color_bar(&on, scene);
-        if (scene->axes)
-            draw_axes(&on, volume, scene);
+        if (view->scale_bar)
+            draw_scale_bar(&on, layer->volume, view);
+        if (view->color_bar)
+            draw_color_bar(&on, layer, view);
+        if (view->axes)
+            draw_axes(&on, layer->volume->info.anatomical, view);
     }
-    font_destroy(on.face);
+    free(on.face);
     return VXM_OK;
 }
 
 vxm_status vxm_render_overlay(const vxm_volume *volume, const vxm_scene *scene, vxm_image **image,
                               vxm_report *report) {
-    vxm_scene resolved;
-    TRY(scene_resolve(scene, volume, &resolved, report));
-    const int width = resolved.size[0], height = resolved.size[1];
+    scene_layer layer;
+    scene_view view;
+    TRY(scene_import(scene, volume, &layer, &view, report));
+    const int width = view.size[0], height = view.size[1];
     TRY(image_resize(image, width, height, report));
     memset((*image)->pixels.bytes, 0, (size_t)width * (size_t)height * 4);
-    return overlay_draw(volume, &resolved, *image, report);
+    return overlay_paint(&layer, &view, *image, report);
+}
+
+/* BRIDGE */
+vxm_status overlay_draw(const vxm_volume *volume, const vxm_scene *scene, vxm_image *image,
+                        vxm_report *report) {
+    scene_layer layer;
+    scene_view view;
+    TRY(scene_import(scene, volume, &layer, &view, report));
+    return overlay_paint(&layer, &view, image, report);
 }

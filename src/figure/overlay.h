@@ -1,8 +1,14 @@
 /* The scale bar, the colour bar and the axes. */
 #pragma once
 
-#include "voxmarch.h"
+#include "scene/layer.h"
+#include "scene/view.h"
 
-/* Draws what a resolved scene asks for over its picture. */
+/* Draws what a resolved view asks for over its picture, with the colours and the unit of `layer`.
+ */
+vxm_status overlay_paint(const scene_layer *layer, const scene_view *view, vxm_image *image,
+                         vxm_report *report);
+
+/* BRIDGE */
 vxm_status overlay_draw(const vxm_volume *volume, const vxm_scene *scene, vxm_image *image,
                         vxm_report *report);

@@ -1,10 +1,2 @@
-target_sources(voxmarch_objects PRIVATE
-    auto_range.c
-    auto_transfer.c
-    camera.c
-    framing.c
-    histogram.c
-    looks.c
-    scene.c
-    scene_file.c
-    scene_json.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(voxmarch_objects PRIVATE ${sources})

@@ -1,8 +1,8 @@
-#include "scene/auto_range.h"
-
+/* Chooses the values that a transfer function is stretched over. */
 #include <float.h>
 
 #include "base/report.h"
+#include "scene/auto_look.h"
 #include "scene/histogram.h"
 
 /* The least and the greatest surveyed value from `low` to `high`. */
@@ -35,7 +35,7 @@ static int count_filled_bins(const volume_survey *survey, const double range[2])
     histogram_count(survey, scale_over(range, false), &values);
     int filled = 0;
     for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
-        filled += values.shares[bin] > 0;
+        filled += values.fractions[bin] > 0;
     return filled;
 }
 
@@ -78,18 +78,18 @@ data_traits find_traits(volume_survey *survey) {
     const double high_padding = remove_padding(survey, all, 1);
     all[1] = isnan(high_padding) ? all[1] : nextafter(high_padding, -INFINITY);
     remove_padding(survey, all, 0);
-    return (data_traits){hounsfield, high_padding};
+    return (data_traits){hounsfield, high_padding, false};
 }
 
 /* Narrows `range` where a few far values, such as a hot voxel, would squeeze all the others. */
 static void trim_outliers(const volume_survey *survey, double range[2]) {
-    const double outlier_share = 1e-4;
+    const double outlier_fraction = 1e-4;
     for (int round = 0; round < 8 && range[0] < range[1]; round++) {
         histogram values;
         histogram_count(survey, scale_over(range, false), &values);
-        const double low = histogram_quantile(&values, 0, outlier_share);
+        const double low = histogram_quantile(&values, 0, outlier_fraction);
         const double high =
-            histogram_quantile(&values, 0, 1 - outlier_share) + 1.0 / HISTOGRAM_BINS;
+            histogram_quantile(&values, 0, 1 - outlier_fraction) + 1.0 / HISTOGRAM_BINS;
         if (high - low > 0.5)
             return;
         double bulk[2];
@@ -111,9 +111,9 @@ static double lowest_for_log(const volume_survey *survey, double highest) {
     const value_scale scale = scale_over((double[]){positive[0], highest}, true);
     histogram values;
     histogram_count(survey, scale, &values);
-    values.shares[0] = fmax(0, values.shares[0] - survey_share(survey, -INFINITY, 0));
-    const double place = histogram_quantile(&values, 0, 0.001);
-    return place < 0.25 ? positive[0] : scale_value(scale, place);
+    values.fractions[0] = fmax(0, values.fractions[0] - survey_share(survey, -INFINITY, 0));
+    const double coord = histogram_quantile(&values, 0, 0.001);
+    return coord < 0.25 ? positive[0] : scale_value(scale, coord);
 }
 
 /* Such as velocity: most values are near 0, and they reach about as far below it as above. */
@@ -123,20 +123,20 @@ static bool is_signed_field(const volume_survey *survey, const double range[2]) 
     const value_scale scale = scale_over(range, false);
     histogram values;
     histogram_count(survey, scale, &values);
-    return fabs(histogram_mode(&values, 1) - scale_place(scale, 0)) < 0.05;
+    return fabs(histogram_mode(&values, 1) - scale_coord(scale, 0)) < 0.05;
 }
 
-static void fit_bulk(vxm_scene *scene, const volume_survey *survey, data_traits traits) {
-    double *range = scene->range, kept[2], span[2];
+static void fit_bulk(scene_layer *layer, const volume_survey *survey, data_traits traits) {
+    double *range = layer->range, kept[2], span[2];
     extremes_within(survey, -DBL_MAX, DBL_MAX, kept);
     if (kept[0] < kept[1] && survey_share(survey, -INFINITY, INFINITY) < 1) {
         range[0] = kept[0];
         range[1] = kept[1];
     }
-    if (scene->log_scale)
+    if (layer->log_scale)
         return;
     trim_outliers(survey, range);
-    const vxm_transfer *transfer = &scene->transfer;
+    const vxm_transfer *transfer = &layer->transfer;
     vxm_transfer_span(transfer, span);
     if (transfer->opacity_count == 0 && traits.hounsfield) {
         range[0] = -1024;
@@ -147,21 +147,21 @@ static void fit_bulk(vxm_scene *scene, const volume_survey *survey, data_traits 
     }
 }
 
-vxm_status auto_range(vxm_scene *scene, const vxm_volume *volume, const volume_survey *survey,
-                      data_traits traits, vxm_report *report) {
-    const vxm_transfer *transfer = &scene->transfer;
-    double *range = scene->range;
+vxm_status auto_range(scene_layer *layer, const volume_survey *survey, data_traits traits,
+                      vxm_report *report) {
+    const vxm_transfer *transfer = &layer->transfer;
+    double *range = layer->range;
     vxm_transfer_span(transfer, range);
-    if (transfer->in_data_units && !(scene->log_scale && range[0] <= 0))
+    if (transfer->in_data_units && !(layer->log_scale && range[0] <= 0))
         return VXM_OK;
-    range[0] = vxm_volume_describe(volume)->min;
-    range[1] = vxm_volume_describe(volume)->max;
+    range[0] = layer->volume->info.min;
+    range[1] = layer->volume->info.max;
     if (transfer->opacity_count == 0 || transfer->robust)
-        fit_bulk(scene, survey, traits);
-    if (scene->log_scale && range[1] <= 0)
+        fit_bulk(layer, survey, traits);
+    if (layer->log_scale && range[1] <= 0)
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "`log-scale` needs values above 0, and the volume has none; leave it out");
-    if (scene->log_scale)
+    if (layer->log_scale)
         range[0] = lowest_for_log(survey, range[1]);
     if (range[0] == range[1]) /* a constant volume is put at the top, where it shows */
         range[0] -= fmax(1, fabs(range[0]));

@@ -1,11 +1,17 @@
 /* Aims the camera so that what is visible fills the image. */
 #pragma once
 
+#include "scene/layer.h"
+#include "scene/view.h"
 #include "volume/survey.h"
 
-/* Moves the target and the zoom of a scene that has nothing automatic left. */
-void framing_fit(vxm_scene *scene, const vxm_volume *volume, const volume_survey *survey);
+/* Resolved layers, with a survey of each. */
+typedef struct {
+    const scene_layer *layers;
+    const volume_survey *surveys;
+    int count;
+} framing_subject;
 
-/* Likewise, but so that it fits from every azimuth. */
-vxm_status framing_fit_orbit(vxm_scene *scene, const vxm_volume *volume,
-                             const volume_survey *survey, vxm_report *report);
+/* Moves the target and the zoom of a view that has nothing automatic left. For an `orbit`, the
+ * subject fits from every azimuth. */
+vxm_status framing_fit(scene_view *view, framing_subject subject, bool orbit, vxm_report *report);

@@ -1,8 +1,6 @@
-#include "scene/looks.h"
-
+/* Reads a survey for the kind of thing that it shows, and gives colours and opacities to suit. */
+#include "scene/auto_look.h"
 #include "scene/histogram.h"
-#include "transfer/transfer.h"
-#include "volume/volume.h"
 
 /* A coarse grid keeps the renderer's lookup table small, and the points short as text. */
 static const double GRID = 1.0 / 64;
@@ -10,23 +8,23 @@ static const double GRID = 1.0 / 64;
 /* Puts stops on the grid, each above the one before, and holds the ends. */
 static look look_of(const stop *stops, size_t count, double surface) {
     look made = {1, {stops[0]}, surface};
-    made.stops[0].place = 0;
+    made.stops[0].coord = 0;
     for (size_t i = 0; i < count; i++) {
-        const double lowest = i == 0 ? 0 : made.stops[made.count - 1].place + GRID;
+        const double lowest = i == 0 ? 0 : made.stops[made.count - 1].coord + GRID;
         const double highest = 1 - (double)(count - 1 - i) * GRID;
         stop next = stops[i];
-        next.place = clamp(round(next.place / GRID) * GRID, lowest, highest);
-        if (next.place > 0)
+        next.coord = clamp(round(next.coord / GRID) * GRID, lowest, highest);
+        if (next.coord > 0)
             made.stops[made.count++] = next;
     }
-    if (made.stops[made.count - 1].place < 1) {
+    if (made.stops[made.count - 1].coord < 1) {
         made.stops[made.count] = stops[count - 1];
-        made.stops[made.count++].place = 1;
+        made.stops[made.count++].coord = 1;
     }
     return made;
 }
 
-/* What the histogram shows, as places. */
+/* What the histogram shows, as coordinates. */
 typedef struct {
     histogram values;
     double width;      /* of the volume, in the lengths that opacity counts by */
@@ -44,20 +42,20 @@ static void find_landmarks(landmarks *at) {
     at->top = fmax(histogram_quantile(values, at->dense, 0.9), at->dense);
 }
 
-static double share_between(const landmarks *at, double from, double to) {
-    return histogram_share(&at->values, from, to);
+static double fraction_between(const landmarks *at, double from, double to) {
+    return histogram_fraction(&at->values, from, to);
 }
 
-/* Where `share` of the volume lies higher. */
-static double place_under(const landmarks *at, double share) {
-    return histogram_quantile(&at->values, 0, fmax(0, 1 - share / share_between(at, 0, 1)));
+/* Where `fraction` of the volume lies higher. */
+static double coord_under(const landmarks *at, double fraction) {
+    return histogram_quantile(&at->values, 0, fmax(0, 1 - fraction / fraction_between(at, 0, 1)));
 }
 
-/* The opacity, to three digits, that makes the values between two places a veil of a certain
+/* The opacity, to three digits, that makes the values between two coordinates a veil of a certain
  * optical depth, however many of them there are. */
 static double veil(const landmarks *at, double from, double to, double depth) {
-    const double cross_section = pow(fmax(share_between(at, from, 1), 1e-6), 2.0 / 3);
-    const double path = fmax(1, at->width * share_between(at, from, to) / cross_section);
+    const double cross_section = pow(fmax(fraction_between(at, from, 1), 1e-6), 2.0 / 3);
+    const double path = fmax(1, at->width * fraction_between(at, from, to) / cross_section);
     const double opacity = clamp(1 - exp(-depth / path), 1e-6, 0.25);
     const double scale = pow(10, 2 - floor(log10(opacity)));
     return round(opacity * scale) / scale;
@@ -75,7 +73,7 @@ static bool meets_tissue(const volume_survey *survey, int sample, int axis, int 
 }
 
 /* Of the volume: air that has tissue on all four sides within its slice. */
-static double enclosed_air_share(const volume_survey *survey) {
+static double enclosed_air_fraction(const volume_survey *survey) {
     const int stride = 37; /* a few samples are enough, and a prime spreads them over the rows */
     int enclosed = 0;
     for (int i = 0; i < (int)survey->count; i += stride)
@@ -95,16 +93,16 @@ static look ct_look(value_scale scale, const volume_survey *survey) {
     enum { LUNG_STOPS = 5 };
     const double tissue = survey_share(survey, -150, 150);
     const bool has_bone = survey_share(survey, 250, INFINITY) > 0.005 * tissue;
-    const bool has_lungs = enclosed_air_share(survey) > 0.12 * tissue;
+    const bool has_lungs = enclosed_air_fraction(survey) > 0.12 * tissue;
     const stop *chosen = has_lungs ? chest : has_bone ? chest + LUNG_STOPS : flesh;
     const size_t count =
         chosen == flesh ? COUNT_OF(flesh) : COUNT_OF(chest) - (has_lungs ? 0 : LUNG_STOPS);
     stop stops[COUNT_OF(chest)];
     for (size_t i = 0; i < count; i++) {
         stops[i] = chosen[i];
-        stops[i].place = scale_place(scale, chosen[i].place);
+        stops[i].coord = scale_coord(scale, chosen[i].coord);
     }
-    return look_of(stops, count, scale_place(scale, has_bone ? 300 : -500));
+    return look_of(stops, count, scale_coord(scale, has_bone ? 300 : -500));
 }
 
 /* ---- Solids: a surface half way from the background to the first material ---- */
@@ -139,15 +137,15 @@ static look veiled_look(const landmarks *at, double material) {
 
 static bool has_much_faint_matter(const landmarks *at, double material) {
     const double edge = mix(at->background, material, 0.5);
-    return share_between(at, at->onset, edge) > share_between(at, edge, 1);
+    return fraction_between(at, at->onset, edge) > fraction_between(at, edge, 1);
 }
 
 /* ---- Threads, such as vessels: thin ones never reach high values, and show a deeper red ---- */
 
 static look thread_look(const landmarks *at) {
-    const double most_share = 0.05; /* of the volume; more would be a thicket */
+    const double max_fraction = 0.05; /* of the volume; more would be a thicket */
     const double rise =
-        fmax(fmax(at->onset, mix(at->background, at->dense, 0.35)), place_under(at, most_share));
+        fmax(fmax(at->onset, mix(at->background, at->dense, 0.35)), coord_under(at, max_fraction));
     const double top = fmax(at->top, mix(at->background, rise, 3));
     const stop stops[] = {
         {rise, 0xe81030, 0},
@@ -164,7 +162,7 @@ enum { FIELD_STOPS = 6 };
 
 /* However much of the box the field fills, only a part of it is hazy, and little of it solid. */
 static double core_of(const landmarks *at) {
-    return fmax(at->dense, fmin(place_under(at, 0.04), mix(at->dense, 1, 0.5)));
+    return fmax(at->dense, fmin(coord_under(at, 0.04), mix(at->dense, 1, 0.5)));
 }
 
 static void field_stops(const landmarks *at, const uint32_t colors[FIELD_STOPS],
@@ -174,7 +172,7 @@ static void field_stops(const landmarks *at, const uint32_t colors[FIELD_STOPS],
     const double faintest =
         fmin(mix(at->background, core, 0.25), histogram_quantile(&at->values, at->onset, 0.2));
     const double rise =
-        fmax(fmax(at->onset, faintest), fmin(place_under(at, 0.35), mix(at->onset, core, 0.6)));
+        fmax(fmax(at->onset, faintest), fmin(coord_under(at, 0.35), mix(at->onset, core, 0.6)));
     const double haze = veil(at, rise, core, 1.3);
     stops[0] = (stop){rise, colors[0], 0};
     stops[1] = (stop){mix(rise, core, 0.2), colors[1], haze};
@@ -199,9 +197,9 @@ static look signed_look(const landmarks *at, bool mostly_above) {
     field_stops(at, (uint32_t[]){0x2850f0, 0x3078ff, 0x3898ff, 0x48b0ff, 0x68d0ff, 0xe0ffff},
                 below);
     for (int i = 0; i < FIELD_STOPS; i++) {
-        const double distance = fmax(round(above[i].place / 2 / GRID), i + 1) * GRID;
-        above[i].place = 0.5 + distance;
-        below[i].place = 0.5 - distance;
+        const double distance = fmax(round(above[i].coord / 2 / GRID), i + 1) * GRID;
+        above[i].coord = 0.5 + distance;
+        below[i].coord = 0.5 - distance;
         stops[FIELD_STOPS + i] = above[i];
         stops[FIELD_STOPS - 1 - i] = below[i];
     }
@@ -211,7 +209,7 @@ static look signed_look(const landmarks *at, bool mostly_above) {
 /* How much of the way from the background to the dense part a step of one voxel goes, on average,
  * about half way there. Near 1 at the edges of things, and far less in a smooth field. */
 static double steepness(const landmarks *at, value_scale scale, const vxm_volume *volume,
-                        const volume_survey *survey) {
+                        const volume_survey *survey, bool inverted) {
     const double contrast = at->dense - at->background;
     const double low = scale_value(scale, at->background + 0.4 * contrast),
                  high = scale_value(scale, at->dense);
@@ -222,9 +220,10 @@ static double steepness(const landmarks *at, value_scale scale, const vxm_volume
             continue;
         double steepest = 0;
         for (int axis = 0; axis < 3; axis++) {
-            const double next = survey_neighbour(survey, volume, i, axis);
+            double next = survey_neighbour(survey, volume, i, axis);
+            next = inverted ? reflect_value(volume, next) : next;
             steepest = fmax(steepest,
-                            fabs(scale_place(scale, next) - scale_place(scale, survey->values[i])));
+                            fabs(scale_coord(scale, next) - scale_coord(scale, survey->values[i])));
         }
         sum += fmin(steepest / contrast, 1);
         count++;
@@ -232,18 +231,18 @@ static double steepness(const landmarks *at, value_scale scale, const vxm_volume
     return count ? sum / count : 1;
 }
 
-look choose_look(const vxm_scene *scene, const vxm_volume *volume, const volume_survey *survey,
-                 data_traits traits) {
-    const value_scale scale = scale_of(scene);
-    const double *range = scene->range;
-    if (traits.hounsfield && !scene->log_scale && range[0] <= -900 && range[1] >= 1200 &&
+look choose_look(const scene_layer *layer, const volume_survey *survey, data_traits traits) {
+    const vxm_volume *volume = layer->volume;
+    const value_scale scale = layer_scale(layer);
+    const double *range = layer->range;
+    if (traits.hounsfield && !layer->log_scale && range[0] <= -900 && range[1] >= 1200 &&
         range[1] - range[0] < 8000)
         return ct_look(scale, survey);
     landmarks at = {.width = volume->radius / volume->unit};
     histogram_count(survey, scale, &at.values);
     const bool is_signed =
         range[0] == -range[1] && fabs(histogram_mode(&at.values, 1) - 0.5) < 0.05;
-    const bool mostly_above = share_between(&at, 0.625, 1) >= share_between(&at, 0, 0.375);
+    const bool mostly_above = fraction_between(&at, 0.625, 1) >= fraction_between(&at, 0, 0.375);
     if (is_signed)
         histogram_fold(&at.values);
     find_landmarks(&at);
@@ -257,8 +256,8 @@ look choose_look(const vxm_scene *scene, const vxm_volume *volume, const volume_
     if (!isnan(material))
         return solid_look(&at, material, anatomical);
 
-    const bool sparse = share_between(&at, at.dense, 1) < 0.08;
-    const bool sharp = steepness(&at, scale, volume, survey) > 0.3;
+    const bool sparse = fraction_between(&at, at.dense, 1) < 0.08;
+    const bool sharp = steepness(&at, scale, volume, survey, traits.inverted) > 0.3;
     if (!sparse && (sharp || anatomical)) /* such as MRI, whose tissues blur into each other */
         return solid_look(&at, at.dense, anatomical);
     return sharp ? thread_look(&at) : field_look(&at);

@@ -1,15 +1,60 @@
 #include "scene/scene.h"
 
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/affine.h"
 #include "base/report.h"
-#include "scene/auto_transfer.h"
+#include "scene/auto_look.h"
 #include "scene/camera.h"
 #include "scene/framing.h"
 #include "settings/settings.h"
-#include "volume/volume.h"
 
-static bool wants_framing(const vxm_scene *scene) {
-    return scene->fit || (isnan(scene->azimuth) && isnan(scene->elevation) && isnan(scene->fov) &&
-                          isnan(scene->zoom) && isnan(scene->target[0]) && !scene->ortho);
+/* clang-format off */
+#define LAYER_FIELDS(X) X(transfer) X(range) X(log_scale) X(iso)
+#define VIEW_FIELDS(X) \
+    X(size) X(background) X(scale_bar) X(color_bar) X(axes) \
+    X(mode) X(sampling) X(filter) X(step) X(supersample) \
+    X(shade) X(ambient) X(diffuse) X(specular) X(specular_power) \
+    X(key_azimuth) X(key_elevation) X(key_light) X(sky_light) \
+    X(samples) X(bounces) X(seed) X(exposure) X(crop) X(clip) \
+    X(azimuth) X(elevation) X(fov) X(zoom) X(target) X(view) X(up) X(ortho) X(fit)
+/* clang-format on */
+
+vxm_status scene_split(const vxm_scene *scene, const vxm_volume *volume, scene_layer *layer,
+                       scene_view *view, vxm_report *report) {
+    vxm_scene checked;
+    TRY(settings_import(VXM_GROUP_SCENE, scene, &checked, report));
+    layer->volume = volume;
+    view->space = (view_space){0};
+#define TO_LAYER(name) memcpy(&layer->name, &checked.name, sizeof layer->name);
+#define TO_VIEW(name) memcpy(&view->name, &checked.name, sizeof view->name);
+    LAYER_FIELDS(TO_LAYER)
+    VIEW_FIELDS(TO_VIEW)
+    return VXM_OK;
+}
+
+void scene_join(const scene_layer *layer, const scene_view *view, vxm_scene *scene) {
+    *scene = (vxm_scene){.struct_size = sizeof *scene};
+#define FROM_LAYER(name) memcpy(&scene->name, &layer->name, sizeof scene->name);
+#define FROM_VIEW(name) memcpy(&scene->name, &view->name, sizeof scene->name);
+    LAYER_FIELDS(FROM_LAYER)
+    VIEW_FIELDS(FROM_VIEW)
+}
+
+/* The first layer's sphere, widened about its centre until it holds the others'. */
+static view_space space_of(const scene_layer *layers, int count) {
+    view_space space = {.unit = INFINITY};
+    volume_centre(layers->volume, space.centre);
+    for (int i = 0; i < count; i++) {
+        double offset[3];
+        volume_centre(layers[i].volume, offset);
+        for (int axis = 0; axis < 3; axis++)
+            offset[axis] -= space.centre[axis];
+        space.radius = fmax(space.radius, length3(offset) + layers[i].volume->radius);
+        space.unit = fmin(space.unit, layers[i].volume->unit);
+    }
+    return space;
 }
 
 static double given_or(double given, double otherwise) {
@@ -24,13 +69,14 @@ static bool lies_flat(const vxm_volume *volume, vxm_axis up) {
     return height < 0.4 * volume->radius;
 }
 
-static void complete_camera(vxm_scene *scene, const vxm_volume *volume) {
+/* The first layer's volume says which way is the front. */
+static void complete_camera(scene_view *view, const vxm_volume *volume) {
     /* Anatomy faces +y, with its right at +x. From above and below, its front is at the top. */
     const bool anatomical = volume->info.anatomical;
     const double angles[][2] = {
-        [VXM_VIEW_AUTO] = {anatomical ? 55 : 35, lies_flat(volume, scene->up) ? 55
-                                                 : anatomical                 ? 12
-                                                                              : 22},
+        [VXM_VIEW_AUTO] = {anatomical ? 55 : 35, lies_flat(volume, view->up) ? 55
+                                                 : anatomical                ? 12
+                                                                             : 22},
         [VXM_VIEW_ANTERIOR] = {90, 0},
         [VXM_VIEW_POSTERIOR] = {270, 0},
         [VXM_VIEW_LEFT] = {180, 0},
@@ -38,84 +84,127 @@ static void complete_camera(vxm_scene *scene, const vxm_volume *volume) {
         [VXM_VIEW_SUPERIOR] = {270, 90},
         [VXM_VIEW_INFERIOR] = {90, -90},
     };
-    scene->azimuth = given_or(scene->azimuth, angles[scene->view][0]);
-    scene->elevation = given_or(scene->elevation, angles[scene->view][1]);
-    if (scene->view != VXM_VIEW_AUTO)
-        scene->up = VXM_AXIS_Z;
-    scene->view = VXM_VIEW_AUTO;
-    scene->fov = given_or(scene->fov, 30);
-    scene->zoom = given_or(scene->zoom, 1);
-    if (isnan(scene->target[0]))
-        volume_centre(volume, scene->target);
+    view->azimuth = given_or(view->azimuth, angles[view->view][0]);
+    view->elevation = given_or(view->elevation, angles[view->view][1]);
+    if (view->view != VXM_VIEW_AUTO)
+        view->up = VXM_AXIS_Z;
+    view->view = VXM_VIEW_AUTO;
+    view->fov = given_or(view->fov, 30);
+    view->zoom = given_or(view->zoom, 1);
+    if (isnan(view->target[0]))
+        memcpy(view->target, view->space.centre, sizeof view->target);
 }
 
-/* Surveying the volume takes milliseconds, so a scene that needs none gets none. */
-typedef enum { FOR_ONE_RENDER, FOR_KEEPING, FOR_AN_ORBIT } purpose;
+/* A projection shows what the file wants brightest, which in an inverted look is the lowest. */
+static void follow_inversion(const scene_layer *layer, scene_view *view, vxm_report *report) {
+    if (!auto_look_inverts(layer) || (view->mode != VXM_MIP && view->mode != VXM_MINIP))
+        return;
+    view->mode = view->mode == VXM_MIP ? VXM_MINIP : VXM_MIP;
+    report_note(report, "the file shows low values as bright, so this is `mode=%s` of its values",
+                view->mode == VXM_MIP ? "mip" : "minip");
+}
 
-static vxm_status resolve(const vxm_scene *given, const vxm_volume *volume, purpose use,
-                          vxm_scene *resolved, vxm_report *report) {
-    TRY(settings_import(VXM_GROUP_SCENE, given, resolved, report));
-    if (resolved->log_scale && resolved->range[0] <= 0)
+/* Surveying a volume takes milliseconds, so a layer that needs none gets none. */
+static vxm_status resolve_layer(scene_layer *layer, const scene_view *view, resolve_purpose purpose,
+                                volume_survey *survey, vxm_report *report) {
+    if (layer->log_scale && layer->range[0] <= 0)
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "`log-scale` needs a `range` above 0, and this one starts at %g; raise it, or "
                     "give `range=auto`",
-                    resolved->range[0]);
-    if (resolved->view != VXM_VIEW_AUTO && !volume->info.anatomical)
+                    layer->range[0]);
+    const bool wants_iso =
+        isnan(layer->iso) && (view->mode == VXM_ISO || purpose != RESOLVE_TO_RENDER);
+    if (view_wants_framing(view) || wants_iso || auto_look_needs_survey(layer))
+        TRY(survey_take(layer->volume, survey, report));
+    return auto_look_complete(layer, view->mode, survey, wants_iso, report);
+}
+
+static vxm_status resolve_with(volume_survey *surveys, scene_layer *layers, int count,
+                               scene_view *view, resolve_purpose purpose, vxm_report *report) {
+    if (view->view != VXM_VIEW_AUTO && !layers->volume->info.anatomical)
         report_note(report, "the file has no anatomical orientation, so `view` takes +x for right, "
                             "+y for anterior and +z for superior");
-    const bool framed = wants_framing(resolved);
-    const bool wants_iso =
-        isnan(resolved->iso) && (resolved->mode == VXM_ISO || use != FOR_ONE_RENDER);
-    volume_survey survey = {0};
-    if (framed || wants_iso || auto_transfer_needs_survey(resolved))
-        TRY(survey_take(volume, &survey, report));
-    vxm_status status = auto_transfer_complete(resolved, volume, &survey, wants_iso, report);
-    complete_camera(resolved, volume);
-    if (status == VXM_OK && framed && use == FOR_AN_ORBIT)
-        status = framing_fit_orbit(resolved, volume, &survey, report);
-    else if (status == VXM_OK && framed)
-        framing_fit(resolved, volume, &survey);
-    resolved->fit = false;
-    survey_free(&survey);
+    follow_inversion(layers, view, report);
+    for (int i = 0; i < count; i++)
+        TRY(resolve_layer(&layers[i], view, purpose, &surveys[i], report));
+    const bool framed = view_wants_framing(view);
+    view->fit = false;
+    view->space = space_of(layers, count);
+    complete_camera(view, layers->volume);
+    const framing_subject subject = {layers, surveys, count};
+    return framed ? framing_fit(view, subject, purpose == RESOLVE_TO_ORBIT, report) : VXM_OK;
+}
+
+vxm_status scene_resolve_layers(scene_layer *layers, int count, scene_view *view,
+                                resolve_purpose purpose, vxm_report *report) {
+    volume_survey *surveys = calloc((size_t)count, sizeof *surveys);
+    if (!surveys)
+        return FAIL_OUT_OF_MEMORY(report);
+    const vxm_status status = resolve_with(surveys, layers, count, view, purpose, report);
+    for (int i = 0; i < count; i++)
+        survey_free(&surveys[i]);
+    free(surveys);
     return status;
 }
 
-vxm_status scene_resolve(const vxm_scene *given, const vxm_volume *volume, vxm_scene *resolved,
-                         vxm_report *report) {
-    return resolve(given, volume, FOR_ONE_RENDER, resolved, report);
+vxm_status scene_import(const vxm_scene *scene, const vxm_volume *volume, scene_layer *layer,
+                        scene_view *view, vxm_report *report) {
+    TRY(scene_split(scene, volume, layer, view, report));
+    return scene_resolve_layers(layer, 1, view, RESOLVE_TO_RENDER, report);
 }
 
-static vxm_status resolve_in_place(vxm_scene *scene, const vxm_volume *volume, purpose use,
-                                   vxm_report *report) {
+static vxm_status resolve_in_place(vxm_scene *scene, const vxm_volume *volume,
+                                   resolve_purpose purpose, vxm_report *report) {
+    scene_layer layer;
+    scene_view view;
+    TRY(scene_split(scene, volume, &layer, &view, report));
+    TRY(scene_resolve_layers(&layer, 1, &view, purpose, report));
     vxm_scene resolved;
-    TRY(resolve(scene, volume, use, &resolved, report));
+    scene_join(&layer, &view, &resolved);
     settings_export(&resolved, scene);
     return VXM_OK;
 }
 
 vxm_status vxm_scene_resolve(vxm_scene *scene, const vxm_volume *volume, vxm_report *report) {
-    return resolve_in_place(scene, volume, FOR_KEEPING, report);
+    return resolve_in_place(scene, volume, RESOLVE_TO_KEEP, report);
 }
 
 vxm_status vxm_scene_resolve_orbit(vxm_scene *scene, const vxm_volume *volume, vxm_report *report) {
-    return resolve_in_place(scene, volume, FOR_AN_ORBIT, report);
+    return resolve_in_place(scene, volume, RESOLVE_TO_ORBIT, report);
 }
 
 vxm_status vxm_scene_camera(const vxm_scene *scene, const vxm_volume *volume, vxm_camera *camera,
                             vxm_report *report) {
-    vxm_scene resolved;
-    TRY(scene_resolve(scene, volume, &resolved, report));
-    *camera = camera_of(&resolved, volume);
+    scene_layer layer;
+    scene_view view;
+    TRY(scene_import(scene, volume, &layer, &view, report));
+    *camera = view_camera(&view);
+    return VXM_OK;
+}
+
+int vxm_scene_passes(const vxm_scene *scene) {
+    scene_layer layer;
+    scene_view view;
+    /* Rendering a wrong scene will say what is wrong. */
+    return scene_split(scene, NULL, &layer, &view, NULL) == VXM_OK ? view_passes(&view) : 1;
+}
+
+/* BRIDGE */
+vxm_status scene_resolve(const vxm_scene *given, const vxm_volume *volume, vxm_scene *resolved,
+                         vxm_report *report) {
+    scene_layer layer;
+    scene_view view;
+    TRY(scene_import(given, volume, &layer, &view, report));
+    scene_join(&layer, &view, resolved);
     return VXM_OK;
 }
 
 int scene_passes(const vxm_scene *scene) {
-    return scene->mode == VXM_PATH ? scene->samples : scene->supersample * scene->supersample;
+    return vxm_scene_passes(scene);
 }
 
-int vxm_scene_passes(const vxm_scene *scene) {
-    vxm_scene checked;
-    if (settings_import(VXM_GROUP_SCENE, scene, &checked, NULL) != VXM_OK)
-        return 1; /* rendering it will say what is wrong */
-    return scene_passes(&checked);
+vxm_camera camera_of(const vxm_scene *scene, const vxm_volume *volume) {
+    vxm_camera camera = {0};
+    vxm_scene_camera(scene, volume, &camera, NULL);
+    return camera;
 }

@@ -47,8 +47,9 @@ void choose_device(int count, char **words) {
     char name[256];
     vxm_report report = {0};
     if (vxm_probe_device(&options, name, sizeof name, &report) != VXM_OK) {
-        printf("skipped: %s\n", report.message);
-        exit(SKIPPED);
+        const bool required = options.backend == VXM_BACKEND_GPU && getenv("VOXMARCH_REQUIRE_GPU");
+        printf("%s: %s\n", required ? "failed" : "skipped", report.message);
+        exit(required ? EXIT_FAILURE : SKIPPED);
     }
 }
 

@@ -1,0 +1,52 @@
+/* A view: the camera, the light, the mode, the cuts and the image. It knows no volume. */
+#pragma once
+
+#include "voxmarch.h"
+
+/* All that a view needs of its layers: the sphere round their boxes, and their finest spacing. */
+typedef struct {
+    double centre[3], radius;
+    double unit;
+} view_space;
+
+/* The fields after the space are those of vxm_scene. */
+typedef struct {
+    view_space space; /* set when the view is resolved */
+
+    int size[2];
+    double background[4];
+    bool scale_bar, color_bar, axes;
+
+    vxm_mode mode;
+    vxm_sampling sampling;
+    vxm_filter filter;
+    double step;
+    int supersample;
+
+    vxm_shade shade;
+    double ambient, diffuse, specular, specular_power;
+    double key_azimuth, key_elevation, key_light, sky_light;
+    int samples, bounces, seed;
+    double exposure;
+
+    double crop[6];
+    vxm_clip_planes clip;
+
+    double azimuth, elevation, fov, zoom, target[3];
+    vxm_view view;
+    vxm_axis up;
+    bool ortho, fit;
+} scene_view;
+
+/* The camera of the image model, for a resolved view. */
+vxm_camera view_camera(const scene_view *view);
+
+/* Whether resolving the view will frame what is visible. */
+bool view_wants_framing(const scene_view *view);
+
+/* Such as "R" or "L" in a body, and otherwise "X" or "-X". */
+const char *direction_name(bool anatomical, int axis, bool positive);
+
+static inline int view_passes(const scene_view *view) {
+    return view->mode == VXM_PATH ? view->samples : view->supersample * view->supersample;
+}
