@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include "base/numbers.h"
 #include "base/report.h"
 #include "transfer/color_space.h"
 #include "transfer/transfer.h"
@@ -42,6 +43,29 @@ static vxm_status read_list(const json_object *preset, bool colors, vxm_transfer
     return VXM_OK;
 }
 
+/* ParaView stretches each list over the range by itself, and measures a preset that was saved on a
+ * log scale by its logarithms. So do that, and give the opacities the colours' span. */
+static void align_lists(bool logarithmic, vxm_transfer *transfer) {
+    vxm_color_point *colors = transfer->colors;
+    vxm_opacity_point *opacities = transfer->opacities;
+    for (int i = transfer->color_count - 1; logarithmic && i >= 0 && colors[0].x > 0; i--)
+        colors[i].x = log10(colors[i].x);
+    for (int i = transfer->opacity_count - 1; logarithmic && i >= 0 && opacities[0].x > 0; i--)
+        opacities[i].x = log10(opacities[i].x);
+    if (transfer->opacity_count == 0)
+        return;
+    const double from[2] = {opacities[0].x, opacities[transfer->opacity_count - 1].x};
+    const double to[2] = {colors[0].x, colors[transfer->color_count - 1].x};
+    for (int i = 0; to[0] == to[1] && i < transfer->color_count; i++)
+        colors[i].x = from[0];
+    if (to[0] == to[1] || (from[0] == to[0] && from[1] == to[1]))
+        return;
+    for (int i = 0; i < transfer->opacity_count; i++) {
+        const double fraction = (opacities[i].x - from[0]) / (from[1] - from[0]);
+        opacities[i].x = clamp(mix(to[0], to[1], fraction), to[0], to[1]);
+    }
+}
+
 static vxm_status read_preset(const json_object *preset, vxm_transfer *transfer,
                               vxm_report *report) {
     TRY(read_color_space(preset, transfer, report));
@@ -50,7 +74,9 @@ static vxm_status read_preset(const json_object *preset, vxm_transfer *transfer,
     if (transfer->color_count == 0)
         return FAIL(report, VXM_ERROR_FORMAT,
                     "the preset has no RGBPoints; export a continuous colour map from ParaView");
-    return transfer_check(transfer, report);
+    TRY(transfer_check(transfer, report));
+    align_lists(json_is_on(preset, "UseLogScale"), transfer);
+    return VXM_OK;
 }
 
 vxm_status paraview_read(const json_object *root, const char *path, const char *name,

@@ -130,6 +130,51 @@ def test_the_head_under_slicers_bone_preset_matches_vtk(backend):
     assert psnr(picture, read_png(sample("pictures/head-ct-bone.png"))) >= 35
 
 
+def colours_of(values, *flags):
+    """Each value's colour in a projection."""
+    np.array(values, "<f4").repeat(9).tofile(name := f"steps_{9 * len(values)}x1x1_float32.raw")
+    zoom = np.hypot(9 * len(values), np.sqrt(2))
+    view = (
+        f"--mode=mip --ortho --azimuth=270 --elevation=0 --size={9 * len(values)}x1 --zoom={zoom}"
+    )
+    return render(name, *view.split(), *flags)[0, 4::9, :3]
+
+
+BLUE_GREEN_RED = np.array([[0, 0, 255], [0, 255, 0], [255, 0, 0]])
+
+
+@pytest.mark.parametrize(
+    ("name", "middle", "flags"),
+    [("paraview_unlike_ranges.json", 5000, []), ("paraview_log.json", 100, ["--log-scale"])],
+)
+def test_paraviews_samples(name, middle, flags):
+    flags = ["--tf", sample(f"faults/{name}"), "--range=1,10000", *flags]
+    assert colours_of([1, middle, 10000], *flags) == pytest.approx(BLUE_GREEN_RED, abs=2)
+
+
+@pytest.mark.parametrize(
+    ("colours_at", "opacities_at", "is_log"),
+    [
+        ((0, 0.25, 1), (0, 127.5, 255), False),
+        ((-300, -100, 500), (7, 8, 9), False),
+        ((1e-3, 1e-2, 10), (1, 100, 1e4), True),
+        ((0, 1, 4), (0, 1, 2), True),  # which have no logarithm
+    ],
+)
+@pytest.mark.parametrize("scale", ["--log-scale", "--no-log-scale"])
+def test_paraview_stretches_each_list_by_itself(colours_at, opacities_at, is_log, scale):
+    preset = {
+        "UseLogScale": is_log,
+        "RGBPoints": np.c_[colours_at, BLUE_GREEN_RED / 255].ravel().tolist(),
+        "Points": np.c_[opacities_at, [0, 0.5, 0], [0.5] * 3, [0] * 3].ravel().tolist(),
+    }
+    Path("p.json").write_text(json.dumps(preset))
+    (4.0 ** np.linspace(0, 6, 512, dtype="f4")).astype("<f4").tofile("v_8x8x8_float32.raw")
+    flags = ["v_8x8x8_float32.raw", "--range=1,4096", "--size=32x32", scale]
+    inline = "--tf=0:#0000ff:0,1:#00ff00,2:0.5,4:#ff0000:0"
+    assert psnr(render(*flags, "--tf=p.json"), render(*flags, inline)) > 50
+
+
 def test_paraviews_colour_maps_match_vtk():
     core = pytest.importorskip("vtkmodules.vtkRenderingCore")
     path = sample("presets/ColorMaps.json")
