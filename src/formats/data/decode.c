@@ -57,11 +57,26 @@ vxm_status layer_hex(stream **top) {
     return layer_digits(top, "0123456789abcdef0123456789ABCDEF", 4);
 }
 
+static size_t fill_from_bits(stream *in, uint8_t *bytes, size_t size) {
+    size_t count = 0;
+    for (int byte; count < size && (byte = stream_peek(in->source)) >= 0; count++) {
+        const unsigned bit = 7 - (in->position + count) % 8;
+        bytes[count] = byte >> bit & 1;
+        stream_consume(in->source, bit == 0);
+    }
+    return count;
+}
+
+vxm_status layer_bits(stream **top) {
+    static const stream_kind kind = {.fill = fill_from_bits};
+    return stream_push(top, &kind, sizeof(stream), 8);
+}
+
 typedef struct {
     stream base;
     element_type element;
     vxm_endian endian;
-    bool commas_separate;
+    text_dialect dialect;
 } number_decoder;
 
 /* False at the end. A word that is too long comes back ending in a '?'. */
@@ -69,7 +84,7 @@ static bool next_value(const number_decoder *layer, char *word, size_t size) {
     stream *source = layer->base.source;
     size_t length = 0;
     for (int byte; length + 1 < size && (byte = stream_peek(source)) >= 0 && byte != '<';) {
-        const bool separates = is_space(byte) || (byte == ',' && layer->commas_separate);
+        const bool separates = is_space(byte) || (byte == ',' && layer->dialect == TEXT_PLAIN);
         if (separates && length > 0)
             break;
         stream_consume(source, 1);
@@ -82,31 +97,40 @@ static bool next_value(const number_decoder *layer, char *word, size_t size) {
     return length > 0 && source->status == VXM_OK;
 }
 
+static double value_meant(const number_decoder *layer, double written) {
+    if (layer->dialect == TEXT_VTK_COLORS)
+        return floor(255 * written + 0.5);
+    const bool wraps = layer->dialect == TEXT_VTK && layer->element == VXM_INT8;
+    return wraps && written > INT8_MAX && written <= UINT8_MAX ? written - 256 : written;
+}
+
 static size_t fill_from_text(stream *in, uint8_t *bytes, size_t size) {
     const number_decoder *layer = (number_decoder *)in;
     const vxm_type type = (vxm_type)layer->element;
     const size_t step = vxm_type_size(type);
+    const bool is_color = layer->dialect == TEXT_VTK_COLORS;
     size_t count = 0;
     for (char word[400]; count + step <= size && next_value(layer, word, sizeof word);
          count += step) {
         const char *cursor = word;
         double value;
         if (!text_read_number(&cursor, &value) || *cursor ||
-            !element_store(value, type, bytes + count))
+            !element_store(value_meant(layer, value), type, bytes + count))
             return STREAM_FAIL(in, VXM_ERROR_FORMAT,
-                               "its data has \"%.40s\" where a number of type %s is expected; "
+                               "its data has \"%.40s\" where a number %s %s is expected; "
                                "check the type and the size, and write decimals with a dot",
-                               word, vxm_type_name(type));
+                               word, is_color ? "from" : "of type",
+                               is_color ? "0 to 1" : vxm_type_name(type));
     }
     return count;
 }
 
-vxm_status layer_text(stream **top, vxm_type type, bool commas_separate) {
+vxm_status layer_text(stream **top, vxm_type type, text_dialect dialect) {
     static const stream_kind kind = {.fill = fill_from_text};
     TRY(stream_push(top, &kind, sizeof(number_decoder), (double)vxm_type_size(type) / 2));
     number_decoder *layer = (number_decoder *)*top;
     layer->element = type;
-    layer->commas_separate = commas_separate;
+    layer->dialect = dialect;
     return VXM_OK;
 }
 

@@ -19,6 +19,15 @@ vxm_status layer_unwrap(stream **top);
 vxm_status layer_base64(stream **top);
 vxm_status layer_hex(stream **top);
 
+/* Gives a byte for each bit, the highest first. */
+vxm_status layer_bits(stream **top);
+
+typedef enum {
+    TEXT_PLAIN,      /* commas may part the numbers */
+    TEXT_VTK,        /* they may not; and a signed byte may be written as its unsigned twin */
+    TEXT_VTK_COLORS, /* bytes, written from 0 to 1 */
+} text_dialect;
+
 /* These two give numbers in this machine's byte order. */
-vxm_status layer_text(stream **top, vxm_type type, bool commas_separate);
+vxm_status layer_text(stream **top, vxm_type type, text_dialect dialect);
 vxm_status layer_widen(stream **top, element_type element, vxm_endian endian);

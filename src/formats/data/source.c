@@ -6,7 +6,6 @@
 
 #include "base/numbers.h"
 #include "base/pool.h"
-#include "formats/data/layers.h"
 
 /* How much is decompressed, before or after an array, only to be dropped. */
 enum { MOST_DROPPED_BYTES = 64 << 20 };
@@ -101,8 +100,10 @@ static vxm_status open_part(const joined_parts *all, size_t index, stream **top,
     const bool embedded = source->surplus == SURPLUS_EXPECTED;
     if (source->encoding == ENCODING_HEX)
         TRY(layer_hex(top));
+    if (source->encoding == ENCODING_BITS)
+        TRY(layer_bits(top));
     if (source->encoding == ENCODING_TEXT)
-        TRY(layer_text(top, type, !embedded));
+        TRY(layer_text(top, type, source->dialect));
     else if (encoded_size(all) > stream_most_left(*top))
         return fail_short(encoded_size(all), stream_file(*top) ? "holds" : "can hold at most",
                           stream_most_left(*top), report);

@@ -3,7 +3,7 @@
 
 #include "formats/common/element.h"
 #include "formats/common/folder.h"
-#include "formats/data/stream.h"
+#include "formats/data/layers.h"
 #include "formats/format.h"
 
 typedef enum {
@@ -12,6 +12,7 @@ typedef enum {
     ENCODING_BZIP2,
     ENCODING_HEX,
     ENCODING_TEXT,
+    ENCODING_BITS,
 } data_encoding;
 
 /* What to make of bytes after the array. */
@@ -26,6 +27,7 @@ typedef struct {
     uint64_t start;
     int64_t lines_to_skip;
     data_encoding encoding;
+    text_dialect dialect;
     /* Optional: a format's own layers, which are to give `size` bytes. */
     vxm_status (*add_layers)(stream **top, const void *context, uint64_t size);
     const void *context;

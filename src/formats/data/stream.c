@@ -174,11 +174,19 @@ bool stream_take(stream *in, size_t size, take_terms terms, buffer *block) {
     return true;
 }
 
-size_t stream_peek_text(stream *in, char *text, size_t size) {
-    const size_t count = min_size(stream_buffer(in), size - 1);
+void stream_peek_text(stream *in, char *text, size_t size) {
+    size_t count = in->filled - in->next;
+    for (size_t more = 1; more > 0 && count < size - 1; count += more) {
+        memmove(in->window, in->window + in->next, count);
+        in->position += count; /* a fill starts at the position */
+        more = fill(in, in->window + count, STREAM_WINDOW);
+        in->position -= count;
+        in->next = 0;
+        in->filled = count + more;
+    }
+    count = min_size(count, size - 1);
     memcpy(text, in->window + in->next, count);
     text[count] = '\0';
-    return count;
 }
 
 bool stream_line(stream *in, char *line, size_t size) {

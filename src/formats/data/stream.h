@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "base/input.h"
 
-enum { STREAM_WINDOW = 1 << 16 };
+enum { STREAM_WINDOW = 1 << 16, STREAM_LOOKAHEAD = 256 };
 
 typedef struct stream stream;
 
@@ -36,7 +36,7 @@ struct stream {
     uint64_t end;      /* no byte lies past it: exact for a file, and a bound for a layer */
     bool lone_returns; /* its lines end with a carriage return alone */
     size_t next, filled;
-    uint8_t window[STREAM_WINDOW];
+    uint8_t window[STREAM_WINDOW + STREAM_LOOKAHEAD];
 };
 
 /* Fails a stream, unless it has failed already, and yields 0. */
@@ -69,8 +69,8 @@ uint64_t stream_skip(stream *in, uint64_t size);
 /* Hands over the next `size` bytes as a whole, if there is a quicker way than stream_read. */
 bool stream_take(stream *in, size_t size, take_terms terms, buffer *block);
 
-/* Copies what fits of the bytes that stream_buffer counts, as a string, and returns how many. */
-size_t stream_peek_text(stream *in, char *text, size_t size);
+/* Copies the next bytes as a string of `size`, at most STREAM_LOOKAHEAD, and leaves them unread. */
+void stream_peek_text(stream *in, char *text, size_t size);
 
 /* Reads a line that ends with LF, CR or both, and drops what does not fit. False at the end. */
 bool stream_line(stream *in, char *line, size_t size);

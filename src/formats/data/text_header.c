@@ -66,6 +66,7 @@ char *header_split(char *line, char separator) {
     if (!split)
         return NULL;
     *split = '\0';
+    trim(line);
     return trim(split + 1);
 }
 

@@ -31,7 +31,7 @@ char *header_line(stream *in, char line[HEADER_LINE_SIZE]);
 /* Fails once `in` is past the limit for a text header. */
 vxm_status check_header_size(const stream *in);
 
-/* Cuts `line` at `separator`, and returns the trimmed rest; NULL if there is none. */
+/* Cuts `line` at `separator`, and returns the rest, both less blanks; NULL if there is none. */
 char *header_split(char *line, char separator);
 
 /* The key's number, or -1. */

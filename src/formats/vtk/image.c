@@ -29,7 +29,9 @@ vxm_status vtk_image_add(vtk_image *image, const vtk_array *array, vxm_report *r
     if (image->array_count == MAX_VTK_ARRAYS)
         return FAIL(report, VXM_ERROR_FORMAT,
                     "it has more than the limit of %d arrays; save fewer of them", MAX_VTK_ARRAYS);
-    const int place = array->active && !image->arrays[0].active ? 0 : image->array_count;
+    const vtk_array *first = image->arrays;
+    const bool leads = array->active && (!first->active || (first->on_cells && !array->on_cells));
+    const int place = leads ? 0 : image->array_count;
     memmove(image->arrays + place + 1, image->arrays + place,
             (size_t)(image->array_count++ - place) * sizeof *array);
     image->arrays[place] = *array;

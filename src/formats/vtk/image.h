@@ -27,7 +27,8 @@ vtk_image *vtk_image_create(void);
 /* From the first and the last index along each axis. False unless they are whole numbers. */
 bool vtk_image_set_extent(vtk_image *image, const double extent[6]);
 
-/* The active scalars go first, and the rest keep their order. */
+/* The active scalars go first, those of the points before the cells', and the rest keep their
+ * order. */
 vxm_status vtk_image_add(vtk_image *image, const vtk_array *array, vxm_report *report);
 
 /* The components of all arrays are the channels. */
