@@ -132,3 +132,25 @@ def test_a_dat_file_may_be_bare_voxels():
 def test_content_comes_before_the_name(name):
     path = FORMS[name].write(VALUES, AFFINE)
     assert info(path) == info(path.rename("misnamed.npy"))
+
+
+@pytest.mark.parametrize(
+    "own",
+    ["orientation = axial", "offset = 1 2 3", "POSITION = HFS", "dimsize = big", "headersize = 9"],
+)
+@pytest.mark.parametrize("before", [b"ObjectType", b"DimSize"])
+def test_a_users_own_metaimage_key_is_not_the_standards(own, before):
+    path = FORMS["metaimage-raw"].write(VALUES, AFFINE)
+    clean = info(path)
+    assert (
+        info(save(path, path.read_bytes().replace(before, own.encode() + b"\n" + before))) == clean
+    )
+
+
+def test_a_metaimage_typed_by_hand_may_slip_in_case():
+    header = "NDims = 3\nDimSize = 16 12 10\nelementspacing = 1 2 3\norientation = axial\n"
+    path = save(
+        "v.mha", header, "ElementType = MET_SHORT\nElementDataFile = LOCAL\n", packed(VALUES)
+    )
+    assert info(path)["spacing"] == [1, 2, 3]
+    assert 'ignoring "axial"' in run("info", path).stderr

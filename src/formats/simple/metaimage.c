@@ -1,4 +1,5 @@
 /* MetaImage, the format of ITK: .mha with its data attached, and .mhd with it in other files. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
@@ -68,19 +69,69 @@ static bool is_local(const char *name) {
     return word_is_among(name, "LOCAL");
 }
 
+static bool is_spelled_exactly(const char *name, int key) {
+    const size_t length = strlen(name);
+    for (const char *at = KEYS[key]; (at = strstr(at, name)); at++)
+        if ((at == KEYS[key] || at[-1] == '|') && strchr("|", at[length]))
+            return true;
+    return false;
+}
+
+static void drop_field(header *fields, int key) {
+    free(fields->values[key]);
+    fields->values[key] = NULL;
+}
+
+/* To ITK, "orientation" is a key of the user's own, but in a header typed by hand it is a slip. So
+ * such a key counts only for lack of the exact one. `exact` has a bit for each of those. */
+static vxm_status set_field(header *fields, unsigned *exact, char *line) {
+    const char *value = *line == '#' ? NULL : header_split(line, strchr(line, '=') ? '=' : ':');
+    const int key = value ? header_find(fields, line) : -1;
+    if (key < 0)
+        return VXM_OK;
+    const bool is_exact = is_spelled_exactly(line, key), had_exact = *exact >> key & 1;
+    if (is_exact && !had_exact)
+        drop_field(fields, key);
+    *exact |= (unsigned)is_exact << key;
+    return is_exact || !had_exact ? header_set(fields, line, value) : VXM_OK;
+}
+
+/* Nor does it count in a header that ITK wrote, or with words where numbers belong. */
+static void drop_own_keys(metaimage *file, unsigned exact) {
+    const unsigned always_written = 1U << OBJECT_TYPE | 1U << DIMENSIONS | 1U << SIZES |
+                                    1U << TYPE | 1U << BINARY | 1U << BIG_ENDIAN_DATA |
+                                    1U << COMPRESSED | 1U << SPACING | 1U << ORIGIN | 1U << MATRIX |
+                                    1U << DATA_FILE;
+    const unsigned numeric = 1U << CHANNELS | 1U << HEADER_SIZE | 1U << SPACING | 1U << VOXEL_SIZE |
+                             1U << ORIGIN | 1U << MATRIX | 1U << SLOPE | 1U << INTERCEPT;
+    for (int key = 0; KEYS[key]; key++) {
+        const char *value = file->fields.values[key];
+        if (!value || exact >> key & 1)
+            continue;
+        const bool has_words = numeric >> key & 1 && !strspn(value, DIGITS "+-.");
+        if ((exact & always_written) != always_written && !has_words)
+            continue;
+        report_note(file->request->report,
+                    "%s: ignoring \"%.80s\", whose key is not spelled exactly as %.*s",
+                    file->request->path, value, (int)strcspn(KEYS[key], "|"), KEYS[key]);
+        drop_field(&file->fields, key);
+    }
+}
+
 /* The data, or a list of its files, follows the ElementDataFile line at once. */
-static vxm_status read_fields(header *fields, stream *in) {
+static vxm_status read_fields(metaimage *file, stream *in) {
+    header *fields = &file->fields;
     char chars[HEADER_LINE_SIZE];
+    unsigned exact = 0;
     for (char *line; (line = header_line(in, chars));) {
         TRY(check_header_size(in));
-        const char *value = *line == '#' ? NULL : header_split(line, strchr(line, '=') ? '=' : ':');
-        if (value)
-            TRY(header_set(fields, line, value));
+        TRY(set_field(fields, &exact, line));
         const char *name = fields->values[DATA_FILE];
         if (name && (is_local(name) || is_file_list(name)))
             break;
     }
     TRY(in->status);
+    drop_own_keys(file, exact);
     return fields->values[DATA_FILE] ? VXM_OK : header_fail(fields, DATA_FILE, "");
 }
 
@@ -198,7 +249,7 @@ static vxm_status describe_data(metaimage *file, stream *in) {
 }
 
 static vxm_status read_described(metaimage *file, stream *in, stored_volume *stored) {
-    TRY(read_fields(&file->fields, in));
+    TRY(read_fields(file, in));
     TRY(read_shape(file));
     TRY(place(file, stored));
     TRY(header_numbers(&file->fields, SLOPE, 1, &stored->slope));
