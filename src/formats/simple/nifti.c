@@ -7,6 +7,7 @@
 #include "formats/common/geometry.h"
 #include "formats/common/paths.h"
 #include "formats/data/array.h"
+#include "formats/simple/matlab.h"
 
 /* The two versions have the same fields, in other places and widths. */
 typedef struct {
@@ -50,6 +51,8 @@ static const header_layout VERSION_2 = {.size = 540,
                                         .offset_type = ELEMENT_INT64,
                                         .code_type = VXM_INT32,
                                         .units_type = VXM_INT32};
+
+enum { ANALYZE_ORIENT = 252, ANALYZE_ORIGINATOR = 253 };
 
 typedef struct {
     uint8_t bytes[540];
@@ -206,21 +209,84 @@ static void place_nifti(const read_request *request, const nifti_header *nifti,
         keep_scanner_spacing(request, spacing, stored);
 }
 
-static void place_analyze(const read_request *request, const nifti_header *nifti,
-                          stored_volume *stored) {
+/* `found` stays false if the file lacks the variable, or is damaged. */
+static vxm_status find_spm_matrix(const read_request *request, const char *path, const char *name,
+                                  double matrix[16], bool *found, stored_volume *stored) {
+    stream *in;
+    vxm_status status = stream_open(path, false, &in, NULL);
+    if (status == VXM_OK)
+        status = stored_add_source(stored, stream_file(in)->identity, NULL);
+    if (status == VXM_OK)
+        status = layer_unwrap(&in);
+    if (status == VXM_OK) {
+        double inverse[16];
+        *found = matlab_find_matrix(in, name, matrix) && affine_invert(matrix, inverse);
+        status = in->status;
+    }
+    stream_close(in);
+    return status == VXM_ERROR_MEMORY ? FAIL_OUT_OF_MEMORY(request->report) : VXM_OK;
+}
+
+/* SPM keeps a matrix beside the header, which counts voxels from 1: "mat" leads to RAS, and the
+ * older "M" leaves out the flip from left to right. */
+static vxm_status place_by_spm(const read_request *request, stored_volume *stored) {
+    char path[PATH_MAX];
+    double matrix[16], origin[3];
+    bool has_mat = false, has_m = false;
+    TRY(find_with_ending(request->path, ".mat", path, request->report));
+    if (!*path)
+        return VXM_OK;
+    TRY(find_spm_matrix(request, path, "mat", matrix, &has_mat, stored));
+    if (!has_mat)
+        TRY(find_spm_matrix(request, path, "M", matrix, &has_m, stored));
+    if (!has_mat && !has_m) {
+        report_note(request->report,
+                    "%s: ignoring %s, which holds no 4 x 4 \"mat\" or \"M\" in a MATLAB format up "
+                    "to -v7",
+                    request->path, path);
+        return VXM_OK;
+    }
+    memcpy(stored->info.affine, matrix, 12 * sizeof *matrix);
+    affine_point(matrix, (const double[3]){1, 1, 1}, origin);
+    geometry_set_origin(stored, origin);
+    geometry_to_ras(stored, has_mat ? "RAS" : "LAS");
+    return VXM_OK;
+}
+
+/* The voxel at the world's origin: the one that SPM names, counting from 1, or else the middle. */
+static void find_analyze_origin(const nifti_header *nifti, double origin[3]) {
+    double sizes[3];
+    bool named = false, near = true;
+    for (int axis = 0; axis < 3; axis++) {
+        sizes[axis] = fmax(1, field(nifti, nifti->layout->dim, VXM_INT16, 1 + axis));
+        origin[axis] = field(nifti, ANALYZE_ORIGINATOR, VXM_INT16, axis);
+        named |= origin[axis] != 0;
+        near &= origin[axis] > -sizes[axis] && origin[axis] < 2 * sizes[axis];
+    }
+    for (int axis = 0; axis < 3; axis++)
+        origin[axis] = named && near ? origin[axis] - 1 : (sizes[axis] - 1) / 2;
+}
+
+static vxm_status place_analyze(const read_request *request, const nifti_header *nifti,
+                                stored_volume *stored) {
     static const char *const orientations[] = {"LAS", "LSA", "ASL", "LPS", "LIA", "ASR"};
-    const uint8_t orient = nifti->bytes[252];
+    stored->info.format = "analyze";
+    TRY(place_by_spm(request, stored));
+    if (stored->info.anatomical)
+        return VXM_OK;
+    const uint8_t orient = nifti->bytes[ANALYZE_ORIENT];
     const char *letters = orientations[orient < COUNT_OF(orientations) ? orient : 0];
-    double spacing[3];
+    double spacing[3], origin[3];
     read_spacing(nifti, spacing);
+    find_analyze_origin(nifti, origin);
     affine_from_spacing(spacing, stored->info.affine);
     for (int axis = 0; axis < 3; axis++)
-        stored->info.affine[4 * axis + 3] = -spacing[axis] * (stored->info.dims[axis] - 1) / 2;
+        stored->info.affine[4 * axis + 3] = -spacing[axis] * origin[axis];
     geometry_to_ras(stored, letters);
-    stored->info.format = "analyze";
     report_note(request->report,
                 "%s: Analyze files do not record left and right reliably; taking its axes as %s",
                 request->path, letters);
+    return VXM_OK;
 }
 
 static vxm_status describe_data(const read_request *request, const nifti_header *nifti,
@@ -270,7 +336,10 @@ static vxm_status read_nifti(const read_request *request, stream *in, stored_vol
     file_list_free(&source.files);
     TRY(status);
 
-    (nifti.is_analyze ? place_analyze : place_nifti)(request, &nifti, stored);
+    if (nifti.is_analyze)
+        TRY(place_analyze(request, &nifti, stored));
+    else
+        place_nifti(request, &nifti, stored);
     /* SPM keeps its scaling of Analyze files in the same place. */
     const double slope = real(&nifti, nifti.layout->scl_slope, 0);
     const double intercept = real(&nifti, nifti.layout->scl_slope, 1);
