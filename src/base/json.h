@@ -1,4 +1,4 @@
-/* JSON: read with json-c, and written as text. */
+/* JSON: read and written with json-c. */
 #pragma once
 
 #include <json-c/json.h>
@@ -28,6 +28,19 @@ bool json_is_on(const json_object *object, const char *key);
 /* 0 and NULL unless `list` is an array. */
 size_t json_length(const json_object *list);
 json_object *json_item(const json_object *list, size_t index);
+
+/* In the fewest digits that read back exactly. */
+json_object *json_new_number(double value);
+json_object *json_new_numbers(const double *values, int count);
+json_object *json_new_integers(const int *values, int count);
+
+/* Each returns its first argument, grown. Given NULL, which is a lack of memory, it releases the
+ * other argument and returns NULL, so a chain of calls needs one check. */
+json_object *json_with(json_object *object, const char *key, json_object *value);
+json_object *json_with_item(json_object *list, json_object *item);
+
+/* Releases `root`. The text ends with a newline, and is the caller's; NULL if memory is short. */
+char *json_write(json_object *root, bool indented);
 
 void json_append_string(text_builder *text, const char *string);
 void json_append_numbers(text_builder *text, const double *numbers, int count);
