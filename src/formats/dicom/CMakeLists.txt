@@ -11,6 +11,7 @@ target_sources(voxmarch_objects PRIVATE
     pixels.c
     rle.c
     stack.c
+    values.c
     voxels.c)
 
 # GDCM lives in a program of its own, which the library starts for JPEG-compressed slices.

@@ -50,24 +50,18 @@ static bool is_or_holds_dicom(const format_probe *probe) {
                          : looks_like_dicom(probe->head, probe->head_size);
 }
 
-static void note_oddities(const read_request *request, const dicom_image *image) {
-    const char *oddity = NULL;
-    if (strstr(image->type, "MOSAIC"))
-        oddity = "each image is a mosaic of slices, shown as stored; unpack it with dcm2niix";
-    else if (image->file->has_value_table)
-        oddity = "its Modality LUT is not applied, so the values are the stored ones";
-    else if (strcmp(image->file->photometric, "MONOCHROME1") == 0)
-        oddity = "it is MONOCHROME1, so its lowest values are meant to look brightest";
-    if (oddity)
-        report_note(request->report, "%s: %s", request->path, oddity);
-}
-
 static vxm_status read_series(const read_request *request, image_list *series, size_t name_start,
                               stored_volume *stored) {
     slice_grid grid;
     TRY(stack_arrange(request, series, stored));
     TRY(grid_fit(request, series, &grid, stored));
-    note_oddities(request, series->images[0]);
+    const dicom_image *first = series->images[0];
+    stored->info.inverted = strcmp(first->file->photometric, "MONOCHROME1") == 0;
+    if (strstr(first->type, "MOSAIC") && !first->file->mosaic.across)
+        report_note(request->report,
+                    "%s: its mosaics do not say how many slices they hold, so they are shown as "
+                    "stored; export them with their private tags",
+                    request->path);
     return voxels_load(request, series, &grid, name_start, stored);
 }
 

@@ -14,30 +14,50 @@ typedef enum {
     PIXELS_JPEG_2000,
 } pixel_coding;
 
+enum { MAX_DIMENSIONS = 7 };
+
 /* What tells apart the images at one position, the weightiest first. */
 typedef enum {
-    LABEL_ECHO,
-    LABEL_TIME_POINT,
-    LABEL_ACQUISITION,
-    LABEL_TRIGGER,
-    LABEL_COUNT,
-} image_label;
+    KEY_DIMENSION, /* Dimension Index Values, or nuclear medicine's frame vectors */
+    KEY_TYPE = KEY_DIMENSION + MAX_DIMENSIONS, /* stands for the texts `component` and `type` */
+    KEY_GE_COMPONENT,
+    KEY_ECHO,
+    KEY_ECHO_TIME,
+    KEY_TIME_POINT,
+    KEY_ACQUISITION,
+    KEY_B_VALUE,
+    KEY_GRADIENT,    /* the rank of the first image that has its direction */
+    KEY_IMAGE_INDEX, /* of PET, which counts R-R intervals, gates, times and slices */
+    KEY_RR_INTERVAL,
+    KEY_RESPIRATORY_PHASE,
+    KEY_CARDIAC_PHASE,
+    KEY_TRIGGER_TIME,
+    KEY_TIME_OFFSET,
+    KEY_INVERSION_TIME,
+    KEY_FLIP_ANGLE,
+    KEY_DATE,
+    KEY_CLOCK,
+    KEY_COUNT,
+} sort_key;
 
 typedef struct dicom_file dicom_file;
 
 /* What the standard calls a frame. A number that the file does not give is NaN. */
 typedef struct {
     const dicom_file *file;
-    size_t number;
+    size_t number; /* in its file */
+    size_t rank;   /* in its series, by instance number */
 
     double position[3];      /* of the first pixel, toward the left, posterior and superior */
     double orientation[6];   /* along a row, then down a column */
     double pixel_spacing[2]; /* between rows, then between columns */
-    double location;         /* along the normal, once the image is stacked */
+    double volume_position[3], volume_orientation[6]; /* of 3D ultrasound, in axes of its own */
+    double location;       /* along the normal, once the image is stacked */
+    double stack_position; /* counts slices from 1 */
     double thickness, slice_spacing;
     double slope, intercept;
-    double labels[LABEL_COUNT], segment;
-    char type[DICOM_TEXT_SIZE]; /* such as ORIGINAL\PRIMARY\M, for a magnitude image */
+    double keys[KEY_COUNT], gradient[3], segment;
+    char component[12], type[DICOM_TEXT_SIZE]; /* such as PHASE, and ORIGINAL\PRIMARY\M */
 
     uint64_t offset, size; /* of its pixels, or of the items that hold them */
     unsigned lead;         /* samples at `offset` that belong to the image before */
@@ -47,17 +67,29 @@ struct dicom_file {
     const char *path;
     file_identity identity;
     char syntax[DICOM_TEXT_SIZE], object_class[DICOM_TEXT_SIZE], object_uid[DICOM_TEXT_SIZE];
-    char series_uid[DICOM_TEXT_SIZE], description[DICOM_TEXT_SIZE], modality[DICOM_TEXT_SIZE];
-    char photometric[DICOM_TEXT_SIZE];
+    char series_uid[DICOM_TEXT_SIZE], modality[DICOM_TEXT_SIZE], photometric[DICOM_TEXT_SIZE];
+    char character_set[DICOM_TEXT_SIZE], description[3 * DICOM_TEXT_SIZE];
     double series_number, instance_number, declared_images;
+    bool own_axes; /* its positions are not the patient's */
 
     int rows, columns, samples, planar;
+    int width, height; /* of a slice: less than the columns and rows in a mosaic */
+    struct {
+        double slices, normal[3];
+        int across;    /* tiles in a row; 0 unless the file is unpacked as a mosaic */
+        bool backward; /* the slices run against the normal of the rows and columns */
+    } mosaic;
+    double padding[2]; /* the stored values from the one to the other are not part of the image */
+    struct {
+        double descriptor[3];  /* entries, the stored value of the first, and bits */
+        uint64_t offset, size; /* of its data; the size is 0 if there is none */
+        vxm_endian endian;
+    } lut; /* the Modality LUT */
     int bits_allocated, bits_stored, high_bit, is_signed;
     vxm_type type;
     pixel_coding coding;
     vxm_endian endian;
-    bool bytes_in_words; /* pairs of 8-bit samples are stored as big-endian words */
-    bool has_value_table;
+    bool bytes_in_words;    /* pairs of 8-bit samples are stored as big-endian words */
     uint64_t deflated_from; /* 0 unless the data set is deflated */
 
     dicom_image *images;
@@ -74,6 +106,10 @@ vxm_status dicom_file_add_image(dicom_file *file, const dicom_image *image, vxm_
 
 static inline size_t dicom_pixel_count(const dicom_file *file) {
     return (size_t)file->rows * (size_t)file->columns;
+}
+
+static inline size_t dicom_lut_entries(const dicom_file *file) {
+    return file->lut.descriptor[0] > 0 ? (size_t)file->lut.descriptor[0] : 1 << 16;
 }
 
 /* The bytes of one decoded image, with all its samples. */

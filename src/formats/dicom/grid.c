@@ -1,6 +1,7 @@
 #include "formats/dicom/grid.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/affine.h"
 #include "base/numbers.h"
@@ -29,12 +30,48 @@ static vxm_status plan_resampling(const read_request *request, const image_list 
     const double span = stack->images[count]->location - grid->first;
     const double steps =
         clamp(round(span / gaps[count / 4]), (double)count, (double)count * MAX_GROWTH);
-    *grid = (slice_grid){(size_t)steps + 1, grid->first, span / steps, true};
+    *grid = (slice_grid){(size_t)steps + 1, grid->first, span / steps, true, 0};
     report_note(request->report,
                 "%s: its %zu slices are unevenly spaced, from %.4g to %.4g mm apart, as if some "
                 "were missing; resampled to %zu slices, %.4g mm apart",
                 request->path, stack->count, gaps[0], gaps[count - 1], grid->count, grid->step);
     free(gaps);
+    return VXM_OK;
+}
+
+static bool lies_on_grid(const image_list *stack, double step) {
+    for (size_t i = 1; i < stack->count; i++) {
+        const double steps = (stack->images[i]->location - stack->images[i - 1]->location) / step;
+        if (!(round(steps) >= 1 && fabs(steps - round(steps)) < JITTER))
+            return false;
+    }
+    return true;
+}
+
+/* A segmentation leaves out its empty frames, so its gaps are whole numbers of the true step. */
+static vxm_status space_segmentation(const image_list *stack, slice_grid *grid,
+                                     vxm_report *report) {
+    enum { MAX_SLICES = 1 << 16 };
+    const double declared = fabs(dicom_declared_spacing(stack->images[0]));
+    const double span = stack->images[stack->count - 1]->location - grid->first;
+    double narrowest = span;
+    for (size_t i = 1; i < stack->count; i++)
+        narrowest = fmin(narrowest, stack->images[i]->location - stack->images[i - 1]->location);
+    double step = declared;
+    for (int parts = 1; parts <= 4 && !lies_on_grid(stack, step); parts++)
+        step = narrowest / parts;
+    const bool even = lies_on_grid(stack, step);
+    step = even ? step : narrowest;
+    double steps = 0; /* gap by gap, so that a rounded step adds up to no error */
+    for (size_t i = 1; i < stack->count; i++)
+        steps += round((stack->images[i]->location - stack->images[i - 1]->location) / step);
+    if (!(steps < fmax(MAX_SLICES, (double)stack->count)))
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its segment spans %.4g mm in steps of %.4g mm, past the limit of %d slices; "
+                    "correct its positions",
+                    span, step, MAX_SLICES);
+    const double thickness = even ? span / steps : fmax(span / steps, declared);
+    *grid = (slice_grid){(size_t)steps + 1, grid->first, span / steps, true, 0.501 * thickness};
     return VXM_OK;
 }
 
@@ -47,6 +84,8 @@ static vxm_status space_slices(const read_request *request, const image_list *st
         grid->step = isnan(declared) ? 1 : declared;
         return VXM_OK;
     }
+    if (strcmp(first->file->modality, "SEG") == 0 || !isnan(first->segment))
+        return space_segmentation(stack, grid, request->report);
     grid->step = (last->location - first->location) / (double)(stack->count - 1);
     double worst = 0;
     for (size_t i = 0; i < stack->count; i++)

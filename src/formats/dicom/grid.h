@@ -7,6 +7,7 @@ typedef struct {
     size_t count;
     double first, step; /* locations along the normal */
     bool resampled;     /* if not, slice i is image i */
+    double reach; /* of a segmentation's images, past which slices are empty; 0 for other kinds */
 } slice_grid;
 
 /* Takes what stack_arrange leaves, and sets the volume's affine and unit. */

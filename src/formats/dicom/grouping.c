@@ -4,6 +4,7 @@
 
 #include "formats/common/choices.h"
 #include "formats/common/list.h"
+#include "formats/dicom/values.h"
 
 enum { MAX_SERIES = 4096 };
 
@@ -22,8 +23,8 @@ static bool are_close(const double *a, const double *b, int count, double tolera
 /* One DICOM series may hold several of ours, such as a localizer beside its slices. */
 static bool stack_together(const dicom_image *a, const dicom_image *b) {
     const dicom_file *first = a->file, *second = b->file;
-    return are_close(a->orientation, b->orientation, 6, 2e-3) && first->rows == second->rows &&
-           first->columns == second->columns && first->samples == second->samples &&
+    return are_close(a->orientation, b->orientation, 6, 2e-3) && first->height == second->height &&
+           first->width == second->width && first->samples == second->samples &&
            are_close(a->pixel_spacing, b->pixel_spacing, 2, 1e-3 * fabs(a->pixel_spacing[0])) &&
            are_close(&a->segment, &b->segment, 1, 0) &&
            are_close(&first->series_number, &second->series_number, 1, 0) &&
@@ -64,15 +65,18 @@ static void describe_series(const void *context, size_t index, text_builder *tex
     const dicom_image *image = series->images[0];
     const dicom_file *file = image->file;
     text_append(text, "%zu image%s of %dx%d", series->count, series->count > 1 ? "s" : "",
-                file->columns, file->rows);
+                file->width, file->height);
     if (*file->modality)
         text_append(text, ", %s", file->modality);
     if (!isnan(file->series_number))
         text_append(text, ", number %.0f", file->series_number);
     if (!isnan(image->segment))
         text_append(text, ", segment %.0f", image->segment);
-    if (*file->description)
-        text_append(text, ", \"%s\"", file->description);
+    if (*file->description) {
+        text_append(text, ", \"");
+        append_dicom_text(text, file->description, file->character_set);
+        text_append(text, "\"");
+    }
 }
 
 static vxm_status group_and_choose(const read_request *request, const dicom_file *files,

@@ -8,96 +8,187 @@
 #include "base/numbers.h"
 #include "base/report.h"
 #include "formats/dicom/pixel_data.h"
+#include "formats/dicom/values.h"
 
-enum {
-    TAG_VALUE_TABLE = 0x00283000,
-    TAG_GRID_OFFSETS = 0x3004000c,
-    TAG_IMAGE_GROUPS = 0x52009230,
-    MAX_NESTING = 32,
-};
+enum { TAG_IMAGE_GROUPS = 0x52009230, MAX_NESTING = 32, CREATOR_BLOCKS = 16 };
+
+/* Lists with a number for each frame. The first are nuclear medicine's dimensions. */
+enum { VECTOR_SLICE = MAX_DIMENSIONS, VECTOR_OFFSET, VECTOR_COUNT };
 
 typedef enum {
+    AS_SEQUENCE, /* describes this file's images; others hold the same tags about other images */
     AS_TEXT,
-    AS_SHORT,   /* US, into an int */
-    AS_BINARY,  /* US, UL or FD, into a double */
-    AS_NUMBERS, /* DS or IS, into doubles */
-    AS_HINT,    /* one DS or IS, which may be malformed without harm */
+    AS_INT,
+    AS_NUMBERS,
+    AS_HINT, /* numbers that may be malformed without harm */
+    AS_LIST, /* as many numbers as there are */
+    AS_VECTOR,
+    AS_LUT_DATA,
+    AS_CSA,
 } value_kind;
 
 typedef struct {
-    uint32_t tag;
+    uint32_t tag; /* a private one as if its block were the first */
+    char vr[3];   /* for a file that does not say */
     value_kind kind;
     bool of_image;
     size_t offset, size;
+    const char *creator; /* of a private tag */
 } attribute;
 
-#define FIELD(type, field) offsetof(type, field), sizeof((type *)NULL)->field
-#define OF_FILE(field) false, FIELD(dicom_file, field)
-#define OF_IMAGE(field) true, FIELD(dicom_image, field)
+#define FIELD(type, field) .offset = offsetof(type, field), .size = sizeof((type *)NULL)->field
+#define OF_FILE(field) FIELD(dicom_file, field)
+#define OF_IMAGE(field) .of_image = true, FIELD(dicom_image, field)
+#define KEY(name) AS_HINT, OF_IMAGE(keys[KEY_##name])
+#define SEQUENCE "SQ", .kind = AS_SEQUENCE
+#define VECTOR(index) AS_VECTOR, .offset = (index)
 
+static const char SIEMENS[] = "SIEMENS MR HEADER", GE_ACQUISITION[] = "GEMS_ACQU_01",
+                  GE_PARAMETERS[] = "GEMS_PARM_01", PHILIPS[] = "Philips Imaging DD 001",
+                  PHILIPS_MR[] = "Philips MR Imaging DD 001", UIH[] = "Image Private Header";
+
+/* In the order of their tags. Where two fill one field, the later in the file wins. */
 static const attribute ATTRIBUTES[] = {
-    {0x00020002, AS_TEXT, OF_FILE(object_class)},
-    {0x00020010, AS_TEXT, OF_FILE(syntax)},
-    {0x00080008, AS_TEXT, OF_IMAGE(type)},
-    {0x00080016, AS_TEXT, OF_FILE(object_class)},
-    {0x00080018, AS_TEXT, OF_FILE(object_uid)},
-    {0x00080060, AS_TEXT, OF_FILE(modality)},
-    {0x0008103e, AS_TEXT, OF_FILE(description)},
-    {0x00089208, AS_TEXT, OF_IMAGE(type)}, /* Complex Image Component */
-    {0x00180050, AS_HINT, OF_IMAGE(thickness)},
-    {0x00180086, AS_HINT, OF_IMAGE(labels[LABEL_ECHO])},
-    {0x00180088, AS_HINT, OF_IMAGE(slice_spacing)},
-    {0x00181060, AS_HINT, OF_IMAGE(labels[LABEL_TRIGGER])},
-    {0x00181164, AS_NUMBERS, OF_IMAGE(pixel_spacing)}, /* of the imager; Pixel Spacing wins */
-    {0x00189082, AS_BINARY, OF_IMAGE(labels[LABEL_ECHO])},
-    {0x0020000e, AS_TEXT, OF_FILE(series_uid)},
-    {0x00200011, AS_HINT, OF_FILE(series_number)},
-    {0x00200012, AS_HINT, OF_IMAGE(labels[LABEL_ACQUISITION])},
-    {0x00200013, AS_HINT, OF_FILE(instance_number)},
-    {0x00200032, AS_NUMBERS, OF_IMAGE(position)},
-    {0x00200037, AS_NUMBERS, OF_IMAGE(orientation)},
-    {0x00200100, AS_HINT, OF_IMAGE(labels[LABEL_TIME_POINT])},
-    {0x00201041, AS_HINT, OF_IMAGE(location)},
-    {0x00209128, AS_BINARY, OF_IMAGE(labels[LABEL_TIME_POINT])},
-    {0x00209153, AS_BINARY, OF_IMAGE(labels[LABEL_TRIGGER])},
-    {0x00280002, AS_SHORT, OF_FILE(samples)},
-    {0x00280004, AS_TEXT, OF_FILE(photometric)},
-    {0x00280006, AS_SHORT, OF_FILE(planar)},
-    {0x00280008, AS_NUMBERS, OF_FILE(declared_images)},
-    {0x00280010, AS_SHORT, OF_FILE(rows)},
-    {0x00280011, AS_SHORT, OF_FILE(columns)},
-    {0x00280030, AS_NUMBERS, OF_IMAGE(pixel_spacing)},
-    {0x00280100, AS_SHORT, OF_FILE(bits_allocated)},
-    {0x00280101, AS_SHORT, OF_FILE(bits_stored)},
-    {0x00280102, AS_SHORT, OF_FILE(high_bit)},
-    {0x00280103, AS_SHORT, OF_FILE(is_signed)},
-    {0x00281052, AS_NUMBERS, OF_IMAGE(intercept)},
-    {0x00281053, AS_NUMBERS, OF_IMAGE(slope)},
-    {0x00541300, AS_HINT, OF_IMAGE(labels[LABEL_TRIGGER])}, /* a PET frame's time */
-    {0x0062000b, AS_BINARY, OF_IMAGE(segment)},
+    {0x00020002, "UI", AS_TEXT, OF_FILE(object_class)},
+    {0x00020010, "UI", AS_TEXT, OF_FILE(syntax)},
+    {0x00080005, "CS", AS_TEXT, OF_FILE(character_set)},
+    {0x00080008, "CS", AS_TEXT, OF_IMAGE(type)},
+    {0x00080016, "UI", AS_TEXT, OF_FILE(object_class)},
+    {0x00080018, "UI", AS_TEXT, OF_FILE(object_uid)},
+    {0x00080022, "DA", KEY(DATE)},
+    {0x0008002a, "DT", KEY(CLOCK)},
+    {0x00080032, "TM", KEY(CLOCK)},
+    {0x00080060, "CS", AS_TEXT, OF_FILE(modality)},
+    {0x0008103e, "LO", AS_TEXT, OF_FILE(description)},
+    {0x00089007, "CS", AS_TEXT, OF_IMAGE(type)},
+    {0x00089208, "CS", AS_TEXT, OF_IMAGE(component)},
+    {0x00180050, "DS", AS_HINT, OF_IMAGE(thickness)},
+    {0x00180081, "DS", KEY(ECHO_TIME)},
+    {0x00180082, "DS", KEY(INVERSION_TIME)},
+    {0x00180086, "IS", KEY(ECHO)},
+    {0x00180088, "DS", AS_HINT, OF_IMAGE(slice_spacing)},
+    {0x00181060, "DS", KEY(TRIGGER_TIME)},
+    {0x00181081, "IS", KEY(RR_INTERVAL)},
+    {0x00181164, "DS", AS_NUMBERS, OF_IMAGE(pixel_spacing)}, /* of the imager */
+    {0x00181314, "DS", KEY(FLIP_ANGLE)},
+    {0x00182005, "DS", VECTOR(VECTOR_OFFSET)}, /* Slice Location */
+    {0x00189074, "DT", KEY(CLOCK)},
+    {0x00189076, SEQUENCE}, /* Diffusion Gradient Direction */
+    {0x00189079, "FD", KEY(INVERSION_TIME)},
+    {0x00189082, "FD", KEY(ECHO_TIME)},
+    {0x00189087, "FD", KEY(B_VALUE)},
+    {0x00189089, "FD", AS_HINT, OF_IMAGE(gradient)},
+    {0x00189112, SEQUENCE}, /* MR Timing and Related Parameters */
+    {0x00189114, SEQUENCE}, /* MR Echo */
+    {0x00189115, SEQUENCE}, /* MR Modifier */
+    {0x00189117, SEQUENCE}, /* MR Diffusion */
+    {0x00189118, SEQUENCE}, /* Cardiac Synchronization */
+    {0x00189151, "DT", KEY(CLOCK)},
+    {0x00189226, SEQUENCE}, /* MR Image Frame Type */
+    {0x00189807, SEQUENCE}, /* Image Data Type, of ultrasound */
+    {0x00189808, "CS", AS_TEXT, OF_IMAGE(type)},
+    {0x0019100a, "US", AS_HINT, OF_FILE(mosaic.slices), SIEMENS},
+    {0x0019100c, "IS", KEY(B_VALUE), SIEMENS},
+    {0x0019100e, "FD", AS_HINT, OF_IMAGE(gradient), SIEMENS},
+    {0x001910bb, "DS", AS_HINT, OF_IMAGE(gradient[0]), GE_ACQUISITION},
+    {0x001910bc, "DS", AS_HINT, OF_IMAGE(gradient[1]), GE_ACQUISITION},
+    {0x001910bd, "DS", AS_HINT, OF_IMAGE(gradient[2]), GE_ACQUISITION},
+    {0x0020000e, "UI", AS_TEXT, OF_FILE(series_uid)},
+    {0x00200011, "IS", AS_HINT, OF_FILE(series_number)},
+    {0x00200012, "IS", KEY(ACQUISITION)},
+    {0x00200013, "IS", AS_HINT, OF_FILE(instance_number)},
+    {0x00200032, "DS", AS_NUMBERS, OF_IMAGE(position)},
+    {0x00200037, "DS", AS_NUMBERS, OF_IMAGE(orientation)},
+    {0x00200100, "IS", KEY(TIME_POINT)},
+    {0x00201041, "DS", AS_HINT, OF_IMAGE(location)},
+    {0x00209057, "UL", AS_HINT, OF_IMAGE(stack_position)},
+    {0x00209111, SEQUENCE}, /* Frame Content */
+    {0x00209113, SEQUENCE}, /* Plane Position */
+    {0x00209116, SEQUENCE}, /* Plane Orientation */
+    {0x00209128, "UL", KEY(TIME_POINT)},
+    {0x00209153, "FD", KEY(TRIGGER_TIME)},
+    {0x00209156, "US", KEY(ACQUISITION)},
+    {0x00209157, "UL", AS_LIST, OF_IMAGE(keys)},
+    {0x00209241, "FL", KEY(CARDIAC_PHASE)},
+    {0x00209245, "FL", KEY(RESPIRATORY_PHASE)},
+    {0x00209253, SEQUENCE}, /* Respiratory Synchronization */
+    {0x00209255, "FD", KEY(RESPIRATORY_PHASE)},
+    {0x00209301, "FD", AS_HINT, OF_IMAGE(volume_position)},
+    {0x00209302, "FD", AS_HINT, OF_IMAGE(volume_orientation)},
+    {0x0020930d, "FD", KEY(TIME_OFFSET)},
+    {0x0020930e, SEQUENCE}, /* Plane Position (Volume) */
+    {0x0020930f, SEQUENCE}, /* Plane Orientation (Volume) */
+    {0x00209310, SEQUENCE}, /* Temporal Position */
+    {0x00280002, "US", AS_INT, OF_FILE(samples)},
+    {0x00280004, "CS", AS_TEXT, OF_FILE(photometric)},
+    {0x00280006, "US", AS_INT, OF_FILE(planar)},
+    {0x00280008, "IS", AS_NUMBERS, OF_FILE(declared_images)},
+    {0x00280010, "US", AS_INT, OF_FILE(rows)},
+    {0x00280011, "US", AS_INT, OF_FILE(columns)},
+    {0x00280030, "DS", AS_NUMBERS, OF_IMAGE(pixel_spacing)},
+    {0x00280100, "US", AS_INT, OF_FILE(bits_allocated)},
+    {0x00280101, "US", AS_INT, OF_FILE(bits_stored)},
+    {0x00280102, "US", AS_INT, OF_FILE(high_bit)},
+    {0x00280103, "US", AS_INT, OF_FILE(is_signed)},
+    {0x00280120, "US", AS_HINT, OF_FILE(padding[0])},
+    {0x00280121, "US", AS_HINT, OF_FILE(padding[1])},
+    {0x00280122, "FL", AS_HINT, OF_FILE(padding[0])},
+    {0x00280123, "FD", AS_HINT, OF_FILE(padding[0])},
+    {0x00280124, "FL", AS_HINT, OF_FILE(padding[1])},
+    {0x00280125, "FD", AS_HINT, OF_FILE(padding[1])},
+    {0x00281052, "DS", AS_NUMBERS, OF_IMAGE(intercept)},
+    {0x00281053, "DS", AS_NUMBERS, OF_IMAGE(slope)},
+    {0x00283000, SEQUENCE}, /* Modality LUT */
+    {0x00283002, "US", AS_HINT, OF_FILE(lut.descriptor)},
+    {0x00283006, "OW", .kind = AS_LUT_DATA},
+    {0x00289110, SEQUENCE}, /* Pixel Measures */
+    {0x00289145, SEQUENCE}, /* Pixel Value Transformation */
+    {0x00291010, "OB", AS_CSA, .creator = "SIEMENS CSA HEADER"},
+    {0x0043102f, "SS", KEY(GE_COMPONENT), GE_PARAMETERS},
+    {0x00431039, "IS", KEY(B_VALUE), GE_PARAMETERS},
+    {0x00540010, "US", VECTOR(0)},            /* Energy Window */
+    {0x00540020, "US", VECTOR(1)},            /* Detector */
+    {0x00540022, SEQUENCE},                   /* Detector Information */
+    {0x00540030, "US", VECTOR(2)},            /* Phase */
+    {0x00540050, "US", VECTOR(3)},            /* Rotation */
+    {0x00540060, "US", VECTOR(4)},            /* R-R Interval */
+    {0x00540070, "US", VECTOR(5)},            /* Time Slot */
+    {0x00540080, "US", VECTOR(VECTOR_SLICE)}, /* Slice */
+    {0x00540090, "US", VECTOR(VECTOR_SLICE)}, /* Angular View */
+    {0x00540100, "US", VECTOR(6)},            /* Time Slice */
+    {0x00541300, "DS", KEY(TIME_OFFSET)},     /* Frame Reference Time */
+    {0x00541330, "US", KEY(IMAGE_INDEX)},
+    {0x0062000a, SEQUENCE}, /* Segment Identification */
+    {0x0062000b, "US", AS_HINT, OF_IMAGE(segment)},
+    {0x00651009, "FD", KEY(B_VALUE), UIH},
+    {0x00651037, "FD", AS_HINT, OF_IMAGE(gradient), UIH},
+    {0x20011003, "FL", KEY(B_VALUE), PHILIPS},
+    {0x20011008, "IS", KEY(CARDIAC_PHASE), PHILIPS},
+    {0x200510b0, "FL", AS_HINT, OF_IMAGE(gradient[0]), PHILIPS_MR},
+    {0x200510b1, "FL", AS_HINT, OF_IMAGE(gradient[1]), PHILIPS_MR},
+    {0x200510b2, "FL", AS_HINT, OF_IMAGE(gradient[2]), PHILIPS_MR},
+    {0x3004000c, "DS", VECTOR(VECTOR_OFFSET)},       /* Grid Frame Offset */
+    {0x3004000e, "DS", AS_NUMBERS, OF_IMAGE(slope)}, /* Dose Grid Scaling */
+    {0x52009229, SEQUENCE},                          /* Shared Functional Groups */
+    {TAG_IMAGE_GROUPS, SEQUENCE},
 };
 
-/* The sequences that describe this file's images. Others hold the same tags about other images. */
-static const uint32_t OWN_SEQUENCES[] = {
-    0x00189114, /* MR Echo */
-    0x00189118, /* Cardiac Synchronization */
-    0x00189226, /* MR Image Frame Type */
-    0x00209111, /* Frame Content */
-    0x00209113, /* Plane Position */
-    0x00209116, /* Plane Orientation */
-    0x00289110, /* Pixel Measures */
-    0x00289145, /* Pixel Value Transformation */
-    0x00540022, /* Detector Information, in nuclear medicine */
-    0x0062000a, /* Segment Identification */
-    0x52009229, /* Shared Functional Groups */
-    TAG_IMAGE_GROUPS,
-};
+typedef struct {
+    uint32_t tag; /* 0 if the file has no such vector */
+    char vr[3];
+    char *bytes;
+    dicom_value rest;
+} frame_vector;
 
 typedef struct {
     dicom_cursor cursor;
     dicom_file *file;
     dicom_image common; /* what all the images share */
-    char *grid_offsets; /* the text of a dose grid's slice offsets */
+    frame_vector vectors[VECTOR_COUNT];
+    struct {
+        uint32_t group;
+        char name[32];
+    } creators[CREATOR_BLOCKS]; /* who has reserved each block of private tags */
     vxm_report *report;
 } header_walk;
 
@@ -109,37 +200,22 @@ typedef struct {
     dicom_image *image; /* takes the attributes in here; NULL if they are of no concern */
 } container;
 
-/* A backslash parts the values, so a comma can only be a decimal one. */
-static bool next_decimal(char **text, double *value) {
-    for (char *c = *text; *c && *c != '\\'; c++)
-        if (*c == ',')
-            *c = '.';
-    const char *rest = *text;
-    if (!text_read_number(&rest, value) || !(fabs(*value) < 1e30))
-        return false;
-    const bool whole = text_skip_one_of(&rest, "\\") || *rest == '\0';
-    *text += rest - *text;
-    return whole;
+static int compare_tag(const void *tag, const void *entry) {
+    const uint32_t a = *(const uint32_t *)tag, b = ((const attribute *)entry)->tag;
+    return (a > b) - (a < b);
 }
 
-static vxm_status store_numbers(const attribute *wanted, char *text, double *field,
-                                vxm_report *report) {
-    if (text[strspn(text, " \\")] == '\0')
-        return VXM_OK;
-    double values[6];
-    const size_t count = wanted->size / sizeof *values;
-    char *rest = text;
-    size_t found = 0;
-    while (found < count && next_decimal(&rest, &values[found]))
-        found++;
-    if (found == count)
-        memcpy(field, values, wanted->size);
-    else if (wanted->kind != AS_HINT)
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "its attribute (%04X,%04X) is \"%s\", which is not %zu number%s; correct it or "
-                    "export the file again",
-                    wanted->tag >> 16, wanted->tag & 0xffff, text, count, count > 1 ? "s" : "");
-    return VXM_OK;
+/* NULL if the tag is of no concern. Anonymisers may drop the creator of a private block. */
+static const attribute *find_attribute(const header_walk *walk, uint32_t tag) {
+    const uint32_t group = tag >> 16, block = (tag >> 8 & 0xff) - 0x10;
+    const uint32_t usual = group % 2 ? (tag & 0xffff00ff) | 0x1000 : tag;
+    const attribute *found =
+        bsearch(&usual, ATTRIBUTES, COUNT_OF(ATTRIBUTES), sizeof *found, compare_tag);
+    if (!found || !found->creator)
+        return found;
+    if (block >= CREATOR_BLOCKS || walk->creators[block].group != group)
+        return block == 0 ? found : NULL;
+    return strcasecmp(walk->creators[block].name, found->creator) == 0 ? found : NULL;
 }
 
 static void store_text(const char *text, char *field, size_t size) {
@@ -151,66 +227,111 @@ static void store_text(const char *text, char *field, size_t size) {
     field[length] = '\0';
 }
 
-static vxm_status read_attribute(header_walk *walk, const attribute *wanted, uint32_t length,
-                                 const container *inside) {
-    char text[256] = {0};
-    const size_t kept = min_size(length, sizeof text - 1);
-    TRY(cursor_read(&walk->cursor, text, kept, walk->report));
-    TRY(cursor_skip(&walk->cursor, length - kept, walk->report));
-    void *field = (wanted->of_image ? (char *)inside->image : (char *)walk->file) + wanted->offset;
-    const uint64_t bits =
-        unsigned_at((const uint8_t *)text, min_size(length, 8), inside->syntax.endian);
-    if (wanted->kind == AS_NUMBERS || wanted->kind == AS_HINT)
-        return store_numbers(wanted, text, field, walk->report);
-    if (wanted->kind == AS_TEXT)
-        store_text(text, field, wanted->size);
-    else if (wanted->kind == AS_SHORT && length > 0)
-        *(int *)field = (uint16_t)bits;
-    else if (wanted->kind == AS_BINARY && length == sizeof(double))
-        memcpy(field, &bits, sizeof(double));
-    else if (wanted->kind == AS_BINARY && length > 0)
-        *(double *)field = (double)bits;
+static vxm_status store_value(const attribute *wanted, dicom_value value, void *field,
+                              vxm_report *report) {
+    double number, *numbers = field;
+    const size_t count = wanted->size / sizeof number;
+    if (wanted->kind == AS_TEXT) {
+        store_text(value.bytes, field, wanted->size);
+    } else if (wanted->kind == AS_INT) {
+        if (value_numbers(value, 1, &number))
+            *(int *)field = (int)clamp(number, 0, UINT16_MAX);
+    } else if (wanted->kind == AS_LIST) {
+        for (int i = 0; i < MAX_DIMENSIONS && value_next_number(&value, &number); i++)
+            numbers[i] = number;
+    } else if (!value_numbers(value, count, numbers) && wanted->kind == AS_NUMBERS &&
+               value.bytes[strspn(value.bytes, " \\")] != '\0') {
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its attribute (%04X,%04X) is \"%s\", which is not %zu number%s; correct it or "
+                    "export the file again",
+                    wanted->tag >> 16, wanted->tag & 0xffff, value.bytes, count,
+                    count > 1 ? "s" : "");
+    }
     return VXM_OK;
 }
 
-static vxm_status read_grid_offsets(header_walk *walk, uint32_t length) {
-    const size_t kept = min_size(length, 17 * MAX_FILE_IMAGES);
-    free(walk->grid_offsets);
-    walk->grid_offsets = calloc(kept + 1, 1);
-    if (!walk->grid_offsets)
-        return FAIL_OUT_OF_MEMORY(walk->report);
-    TRY(cursor_read(&walk->cursor, walk->grid_offsets, kept, walk->report));
-    return cursor_skip(&walk->cursor, length - kept, walk->report);
+/* Keeps as much of the element's value as `value->size` allows. */
+static vxm_status read_bytes(header_walk *walk, const dicom_element *element, dicom_value *value) {
+    value->size = min_size(value->size, element->length);
+    value->bytes[value->size] = '\0';
+    TRY(cursor_read(&walk->cursor, value->bytes, value->size, walk->report));
+    return cursor_skip(&walk->cursor, element->length - value->size, walk->report);
+}
+
+/* The caller frees `value->bytes`, even after a failure. */
+static vxm_status read_long_value(header_walk *walk, const dicom_element *element,
+                                  dicom_value *value) {
+    value->size = min_size(element->length, 17 * MAX_FILE_IMAGES);
+    value->bytes = malloc(value->size + 1);
+    return value->bytes ? read_bytes(walk, element, value) : FAIL_OUT_OF_MEMORY(walk->report);
+}
+
+static vxm_status read_vector(header_walk *walk, const dicom_element *element, dicom_value value,
+                              frame_vector *vector) {
+    free(vector->bytes);
+    const vxm_status status = read_long_value(walk, element, &value);
+    *vector = (frame_vector){element->tag, .bytes = value.bytes, .rest = value};
+    vector->rest.vr = memcpy(vector->vr, value.vr, sizeof vector->vr);
+    return status;
+}
+
+static vxm_status read_csa(header_walk *walk, const dicom_element *element, dicom_value value) {
+    const vxm_status status = read_long_value(walk, element, &value);
+    if (status == VXM_OK) {
+        csa_numbers(&value, "NumberOfImagesInMosaic", 1, &walk->file->mosaic.slices);
+        csa_numbers(&value, "SliceNormalVector", 3, walk->file->mosaic.normal);
+        csa_numbers(&value, "B_value", 1, &walk->common.keys[KEY_B_VALUE]);
+        csa_numbers(&value, "DiffusionGradientDirection", 3, walk->common.gradient);
+    }
+    free(value.bytes);
+    return status;
 }
 
 static vxm_status read_value(header_walk *walk, const dicom_element *element,
-                             const container *inside, bool top_level) {
-    if (top_level && element->tag == TAG_GRID_OFFSETS && element->length > 0)
-        return read_grid_offsets(walk, element->length);
-    for (size_t i = 0; inside->image && i < COUNT_OF(ATTRIBUTES); i++)
-        if (ATTRIBUTES[i].tag == element->tag && (top_level || ATTRIBUTES[i].of_image))
-            return read_attribute(walk, &ATTRIBUTES[i], element->length, inside);
-    return cursor_skip(&walk->cursor, element->length, walk->report);
-}
-
-static bool is_own_sequence(uint32_t tag) {
-    for (size_t i = 0; i < COUNT_OF(OWN_SEQUENCES); i++)
-        if (OWN_SEQUENCES[i] == tag)
-            return true;
-    return false;
+                             const attribute *wanted, const container *inside) {
+    char bytes[256];
+    dicom_value value = {element->vr, bytes, sizeof bytes - 1, inside->syntax.endian};
+    const uint32_t group = element->tag >> 16, block = (element->tag & 0xffff) - 0x10;
+    if (inside->image && group % 2 && block < CREATOR_BLOCKS) {
+        TRY(read_bytes(walk, element, &value));
+        walk->creators[block].group = group;
+        store_text(bytes, walk->creators[block].name, sizeof walk->creators[block].name);
+        return VXM_OK;
+    }
+    /* The CSA header is long, and only these kinds of image need it. */
+    if (!wanted || element->length == 0 ||
+        (wanted->kind == AS_CSA && !strstr(walk->common.type, "MOSAIC") &&
+         !strstr(walk->common.type, "DIFFUSION")))
+        return cursor_skip(&walk->cursor, element->length, walk->report);
+    if (!*element->vr || *element->vr == 'O' || strcmp(element->vr, "UN") == 0)
+        value.vr = wanted->vr;
+    switch (wanted->kind) {
+    case AS_VECTOR:
+        return read_vector(walk, element, value, &walk->vectors[wanted->offset]);
+    case AS_CSA:
+        return read_csa(walk, element, value);
+    case AS_LUT_DATA:
+        walk->file->lut.offset = walk->cursor.position;
+        walk->file->lut.size = element->length;
+        walk->file->lut.endian = value.endian;
+        return cursor_skip(&walk->cursor, element->length, walk->report);
+    default:
+        TRY(read_bytes(walk, element, &value));
+        char *owner = wanted->of_image ? (char *)inside->image : (char *)walk->file;
+        return store_value(wanted, value, owner + wanted->offset, walk->report);
+    }
 }
 
 /* Opens, as `inner`, the sequence or the item that `element` starts at the given depth. */
-static vxm_status enter(header_walk *walk, const dicom_element *element, int depth,
+static vxm_status enter(header_walk *walk, const dicom_element *element, bool is_own, int depth,
                         const container *outer, container *inner) {
-    const bool is_item = element->tag == TAG_ITEM;
     *inner = (container){.tag = element->tag,
                          .end = element->length == UNDEFINED_LENGTH
                                     ? UINT64_MAX
                                     : walk->cursor.position + element->length,
                          .syntax = strcmp(element->vr, "UN") == 0 ? IMPLICIT_LITTLE : outer->syntax,
-                         .image = is_item || is_own_sequence(element->tag) ? outer->image : NULL};
-    if (is_item && depth == 1 && outer->tag == TAG_IMAGE_GROUPS) {
+                         .image = is_own ? outer->image : NULL};
+    if (element->tag == TAG_ITEM && depth == 1 && outer->tag == TAG_IMAGE_GROUPS) {
         TRY(dicom_file_add_image(walk->file, &walk->common, walk->report));
         inner->image = &walk->file->images[walk->file->image_count - 1];
     }
@@ -233,16 +354,16 @@ static vxm_status walk_data_set(header_walk *walk, element_syntax syntax, dicom_
         TRY(element_read(&walk->cursor, inside->syntax, element, walk->report));
         if (depth == 0 && is_pixel_data(element->tag))
             return VXM_OK;
-        walk->file->has_value_table |= depth == 0 && element->tag == TAG_VALUE_TABLE;
 
-        const bool delimited = element->length == UNDEFINED_LENGTH;
+        const attribute *wanted = inside->image ? find_attribute(walk, element->tag) : NULL;
+        const bool is_own =
+            (inside->image && element->tag == TAG_ITEM) || (wanted && wanted->kind == AS_SEQUENCE);
         if (element->tag == TAG_ITEM_END || element->tag == TAG_SEQUENCE_END) {
             depth -= depth > 0 && inside->end == UINT64_MAX;
-        } else if (!delimited && !(inside->image &&
-                                   (element->tag == TAG_ITEM || is_own_sequence(element->tag)))) {
-            TRY(read_value(walk, element, inside, depth == 0));
+        } else if (!is_own && element->length != UNDEFINED_LENGTH) {
+            TRY(read_value(walk, element, wanted, inside));
         } else if (depth + 1 < MAX_NESTING) {
-            TRY(enter(walk, element, depth, inside, &nest[depth + 1]));
+            TRY(enter(walk, element, is_own, depth, inside, &nest[depth + 1]));
             depth++;
         } else {
             return FAIL(walk->report, VXM_ERROR_FORMAT,
@@ -269,7 +390,7 @@ static vxm_status read_file_meta(header_walk *walk, element_syntax *syntax) {
         const container meta = {.syntax = syntax_of(next), .image = &walk->common};
         dicom_element element;
         TRY(element_read(cursor, meta.syntax, &element, walk->report));
-        TRY(read_value(walk, &element, &meta, true));
+        TRY(read_value(walk, &element, find_attribute(walk, element.tag), &meta));
     }
     if (strcmp(walk->file->syntax, "1.2.840.10008.1.2.1.99") == 0) {
         walk->file->deflated_from = cursor->position;
@@ -280,35 +401,122 @@ static vxm_status read_file_meta(header_walk *walk, element_syntax *syntax) {
     return VXM_OK;
 }
 
-/* Without functional groups, a file gives the position of its first image alone. */
-static vxm_status place_later_images(header_walk *walk) {
+static void move_along(dicom_image *image, const double direction[3], double distance) {
+    for (int axis = 0; axis < 3; axis++)
+        image->position[axis] += distance * direction[axis];
+}
+
+/* Without functional groups, a file gives the position of its first slice alone. Vectors give each
+ * frame's place in every dimension; without any, the frames are slices, in order. */
+static vxm_status apply_vectors(header_walk *walk) {
     const dicom_image *common = &walk->common;
-    double normal[3], first = 0;
+    double normal[3], first_offset = 0;
     cross3(common->orientation, common->orientation + 3, normal);
-    char *rest = walk->grid_offsets;
     for (size_t i = 0; i < walk->file->image_count; i++) {
-        double offset = i > 0 ? (double)i * dicom_declared_spacing(common) : 0;
-        if (rest && !next_decimal(&rest, &offset))
-            return FAIL(walk->report, VXM_ERROR_FORMAT,
-                        "its Grid Frame Offset Vector lacks slice %zu; export it again", i);
-        first = i == 0 ? offset : first;
+        double values[VECTOR_COUNT];
+        bool indexed = false;
+        for (int k = 0; k < VECTOR_COUNT; k++) {
+            frame_vector *vector = &walk->vectors[k];
+            values[k] = NAN;
+            if (vector->tag && !value_next_number(&vector->rest, &values[k]))
+                return FAIL(walk->report, VXM_ERROR_FORMAT,
+                            "its vector (%04X,%04X) lacks frame %zu; export it again",
+                            vector->tag >> 16, vector->tag & 0xffff, i);
+            indexed |= vector->tag && k <= VECTOR_SLICE;
+        }
         dicom_image *image = &walk->file->images[i];
-        image->location = rest ? offset : NAN;
-        for (int axis = 0; axis < 3; axis++)
-            image->position[axis] += (offset - first) * normal[axis];
+        memcpy(image->keys + KEY_DIMENSION, values, MAX_DIMENSIONS * sizeof *values);
+        image->stack_position = !indexed ? NAN : fmax(values[VECTOR_SLICE], 1);
+        image->location = values[VECTOR_OFFSET];
+        first_offset = i == 0 ? image->location : first_offset;
+        const double slice = indexed ? image->stack_position - 1 : (double)i;
+        if (!isnan(image->location))
+            move_along(image, normal, image->location - first_offset);
+        else if (slice > 0)
+            move_along(image, normal, slice * dicom_declared_spacing(common));
     }
     return VXM_OK;
 }
 
+/* A Siemens mosaic holds a volume's slices as the tiles of a square. Its position is that of a
+ * slice as large as the whole mosaic, and centred on the first true one. */
+static vxm_status unpack_mosaic(dicom_file *file, vxm_report *report) {
+    dicom_image tile = file->images[0];
+    const double across = ceil(sqrt(file->mosaic.slices));
+    if (!(across > 1 && across <= min_int(file->rows, file->columns)))
+        return VXM_OK;
+    file->mosaic.across = (int)across;
+    file->width /= file->mosaic.across;
+    file->height /= file->mosaic.across;
+    const double margin = (1 - 1 / across) / 2;
+    move_along(&tile, tile.orientation, margin * file->columns * tile.pixel_spacing[1]);
+    move_along(&tile, tile.orientation + 3, margin * file->rows * tile.pixel_spacing[0]);
+    double normal[3];
+    cross3(tile.orientation, tile.orientation + 3, normal);
+    file->mosaic.backward = dot3(normal, file->mosaic.normal) < 0;
+    const double step = fabs(dicom_declared_spacing(&tile));
+    tile.location = NAN;
+    dicom_file_free(file);
+    for (int i = 1; i <= file->mosaic.slices && i <= MAX_FILE_IMAGES + 1; i++) {
+        tile.stack_position = i;
+        TRY(dicom_file_add_image(file, &tile, report));
+        move_along(&tile, normal, file->mosaic.backward ? -step : step);
+    }
+    return VXM_OK;
+}
+
+static void use_volume_axes(dicom_file *file) {
+    file->own_axes = true;
+    for (size_t i = 0; i < file->image_count; i++) {
+        dicom_image *image = &file->images[i];
+        memcpy(image->position, image->volume_position, sizeof image->position);
+        memcpy(image->orientation, image->volume_orientation, sizeof image->orientation);
+    }
+}
+
+/* A 16-bit number that stands for a pixel is signed if the pixels are, whatever its VR says. */
+static double as_pixel(const dicom_file *file, double number) {
+    if (file->type == VXM_FLOAT32 || file->type == VXM_FLOAT64)
+        return number;
+    if (file->is_signed)
+        return number > INT16_MAX ? number - 65536 : number;
+    return number < 0 ? number + 65536 : number;
+}
+
+static vxm_status check_value_mapping(dicom_file *file, vxm_report *report) {
+    const double value = as_pixel(file, file->padding[0]), limit = as_pixel(file, file->padding[1]);
+    const bool padded = file->samples == 1 && !isnan(value);
+    file->padding[0] = padded ? fmin(value, limit) : NAN;
+    file->padding[1] = padded ? fmax(value, limit) : NAN;
+    if (file->lut.size == 0)
+        return VXM_OK;
+    double *descriptor = file->lut.descriptor;
+    descriptor[0] += descriptor[0] < 0 ? 65536 : 0;
+    descriptor[1] = as_pixel(file, descriptor[1]);
+    if (!(descriptor[0] <= 65536) || isnan(descriptor[1]) ||
+        file->lut.size < dicom_lut_entries(file) * (descriptor[2] > 8 ? 2 : 1))
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its Modality LUT lacks its descriptor, or some entries; export it again");
+    return VXM_OK;
+}
+
 static vxm_status walk_file(header_walk *walk) {
+    dicom_file *file = walk->file;
     element_syntax syntax;
     dicom_element pixels;
     TRY(read_file_meta(walk, &syntax));
     TRY(walk_data_set(walk, syntax, &pixels));
-    const bool has_groups = walk->file->image_count > 0;
-    walk->file->endian = syntax.endian;
-    TRY(pixel_data_locate(&walk->cursor, &pixels, &walk->common, walk->file, walk->report));
-    return !has_groups && walk->file->image_count > 1 ? place_later_images(walk) : VXM_OK;
+    const bool has_groups = file->image_count > 0;
+    file->endian = syntax.endian;
+    file->width = file->columns;
+    file->height = file->rows;
+    TRY(pixel_data_locate(&walk->cursor, &pixels, &walk->common, file, walk->report));
+    TRY(check_value_mapping(file, walk->report));
+    if (isnan(file->images[0].position[0]) && !isnan(file->images[0].volume_position[0]))
+        use_volume_axes(file);
+    if (file->image_count == 1 && strstr(walk->common.type, "MOSAIC"))
+        return unpack_mosaic(file, walk->report);
+    return !has_groups && file->image_count > 1 ? apply_vectors(walk) : VXM_OK;
 }
 
 vxm_status dicom_file_read(dicom_file *file, vxm_report *report) {
@@ -316,14 +524,16 @@ vxm_status dicom_file_read(dicom_file *file, vxm_report *report) {
     for (size_t i = 0; i < COUNT_OF(ATTRIBUTES); i++) {
         const attribute *each = &ATTRIBUTES[i];
         void *field = (each->of_image ? (char *)&walk.common : (char *)file) + each->offset;
-        for (size_t k = 0; each->kind >= AS_BINARY && k < each->size / sizeof(double); k++)
+        for (size_t k = 0; each->kind >= AS_NUMBERS && k < each->size / sizeof(double); k++)
             ((double *)field)[k] = NAN;
     }
+    walk.common.keys[KEY_B_VALUE] = 0; /* images without diffusion may leave it out */
     TRY(cursor_open(&walk.cursor, file->path, report));
     file->identity = walk.cursor.file.identity;
     const vxm_status status = walk_file(&walk);
     cursor_close(&walk.cursor);
-    free(walk.grid_offsets);
+    for (int i = 0; i < VECTOR_COUNT; i++)
+        free(walk.vectors[i].bytes);
     if (status != VXM_OK)
         dicom_file_free(file);
     return status;

@@ -54,6 +54,8 @@ static vxm_status choose_type(const dicom_element *element, dicom_file *file, vx
     }
     if (file->bits_allocated == 12 && file->coding >= PIXELS_JPEG)
         file->bits_allocated = 16;
+    if (file->bits_allocated == 1 && file->coding >= PIXELS_JPEG)
+        file->bits_allocated = 8;
     const int bits = file->bits_allocated;
     const bool is_mask = bits == 1 && file->samples == 1 && file->coding == PIXELS_NATIVE;
     if (!is_mask && bits != 8 && bits != 16 && bits != 32)

@@ -1,5 +1,7 @@
 #include "formats/dicom/pixels.h"
 
+#include <string.h>
+
 #include "base/report.h"
 #include "formats/common/samples.h"
 #include "formats/dicom/rle.h"
@@ -16,21 +18,24 @@ void pixel_reader_free(pixel_reader *reader) {
     decoder_stop(&reader->decoder);
     buffer_free(&reader->packed);
     buffer_free(&reader->decoded);
+    buffer_free(&reader->mosaic);
+    buffer_free(&reader->lut);
 }
 
 /* A cursor only moves forward, so going back means opening the file again. */
-static vxm_status seek(pixel_reader *reader, const dicom_image *image, vxm_report *report) {
+static vxm_status seek(pixel_reader *reader, const dicom_file *file, uint64_t offset,
+                       vxm_report *report) {
     dicom_cursor *cursor = &reader->cursor;
-    if (reader->open_file != image->file || cursor->position > image->offset) {
+    if (reader->open_file != file || cursor->position > offset) {
         close_file(reader);
-        TRY(cursor_open(cursor, image->file->path, report));
-        reader->open_file = image->file;
-        if (image->file->deflated_from) {
-            TRY(cursor_skip(cursor, image->file->deflated_from, report));
+        TRY(cursor_open(cursor, file->path, report));
+        reader->open_file = file;
+        if (file->deflated_from) {
+            TRY(cursor_skip(cursor, file->deflated_from, report));
             TRY(cursor_begin_inflating(cursor, report));
         }
     }
-    return cursor_skip(cursor, image->offset - cursor->position, report);
+    return cursor_skip(cursor, offset - cursor->position, report);
 }
 
 /* Joins the values of the image's items in `reader->packed`. */
@@ -101,9 +106,11 @@ static vxm_status read_encapsulated(pixel_reader *reader, const dicom_image *ima
     return VXM_OK;
 }
 
-/* Unused bits may hold an overlay or noise. Flipping and subtracting the sign bit extends it. */
-static void keep_stored_bits(const dicom_file *file, void *values) {
-    const size_t count = dicom_pixel_count(file), size = vxm_type_size(file->type);
+/* Flipping and subtracting the sign bit extends it. */
+void pixels_keep_stored_bits(const dicom_file *file, void *values, size_t count) {
+    if (file->bits_stored == file->bits_allocated)
+        return;
+    const size_t size = vxm_type_size(file->type);
     const int shift = (file->high_bit + 1 - file->bits_stored) & 31;
     const uint32_t mask = (1U << file->bits_stored) - 1;
     const uint32_t sign = file->is_signed ? 1U << (file->bits_stored - 1) : 0;
@@ -118,16 +125,53 @@ static void keep_stored_bits(const dicom_file *file, void *values) {
         words[i] = ((words[i] >> shift & mask) ^ sign) - sign;
 }
 
-vxm_status pixels_read(pixel_reader *reader, const dicom_image *image, int channel, uint8_t *values,
-                       vxm_report *report) {
+static vxm_status read_frame(pixel_reader *reader, const dicom_image *image, int channel,
+                             uint8_t *values, vxm_report *report) {
     const dicom_file *file = image->file;
-    TRY(seek(reader, image, report));
+    TRY(seek(reader, file, image->offset, report));
     TRY(file->coding == PIXELS_NATIVE ? read_native(reader, image, channel, values, report)
                                       : read_encapsulated(reader, image, channel, values, report));
     const size_t size = vxm_type_size(file->type);
     if (file->coding < PIXELS_RLE && endian_is_swapped(file->endian))
         swap_bytes(&size, values, values, dicom_pixel_count(file));
-    if (file->bits_stored < file->bits_allocated)
-        keep_stored_bits(file, values);
+    return VXM_OK;
+}
+
+vxm_status pixels_read(pixel_reader *reader, const dicom_image *image, int channel, uint8_t *values,
+                       vxm_report *report) {
+    const dicom_file *file = image->file;
+    if (!file->mosaic.across)
+        return read_frame(reader, image, channel, values, report);
+    if (reader->mosaic_file != file || reader->mosaic_channel != channel) {
+        reader->mosaic_file = NULL;
+        TRY(buffer_reserve(&reader->mosaic, dicom_image_bytes(file), "a mosaic", report));
+        TRY(read_frame(reader, image, channel, reader->mosaic.bytes, report));
+        reader->mosaic_file = file;
+        reader->mosaic_channel = channel;
+    }
+    const size_t size = vxm_type_size(file->type), row = file->width * size;
+    const size_t top = image->number / file->mosaic.across * file->height;
+    const uint8_t *column = reader->mosaic.bytes + image->number % file->mosaic.across * row;
+    for (int y = 0; y < file->height; y++)
+        memcpy(values + y * row, column + (top + y) * file->columns * size, row);
+    return VXM_OK;
+}
+
+/* Entries of 8 bits take a byte each, or in older files a word. */
+vxm_status pixels_read_lut(pixel_reader *reader, const dicom_file *file, const uint16_t **entries,
+                           vxm_report *report) {
+    const size_t count = dicom_lut_entries(file), size = file->lut.size >= 2 * count ? 2 : 1;
+    TRY(buffer_reserve(&reader->lut, 4 * count, "a Modality LUT", report));
+    uint16_t *table = (uint16_t *)reader->lut.bytes;
+    *entries = table;
+    if (reader->lut_file == file)
+        return VXM_OK;
+    reader->lut_file = NULL;
+    uint8_t *stored = reader->lut.bytes + 2 * count;
+    TRY(seek(reader, file, file->lut.offset, report));
+    TRY(cursor_read(&reader->cursor, stored, count * size, report));
+    for (size_t i = 0; i < count; i++)
+        table[i] = (uint16_t)unsigned_at(stored + i * size, size, file->lut.endian);
+    reader->lut_file = file;
     return VXM_OK;
 }

@@ -24,25 +24,48 @@ static void describe(gdcm::ImageCodec &codec, const decode_request &request) {
         narrow(request.bits_stored - 1), narrow(request.is_signed)));
 }
 
-/* GDCM trusts the DICOM header, even where the compressed image has another size. */
-static decode_result check_shape(gdcm::ImageCodec &&codec, const decode_request &request,
-                                 const char *packed) {
-    describe(codec, request);
+/* GDCM trusts the DICOM header, even where the compressed image has another size. That image may
+ * have narrower samples than the header allocates: then `request` is changed to describe them. */
+static decode_result fit_to_image(gdcm::ImageCodec &&codec, decode_request &request,
+                                  const char *packed) {
+    decode_request guess = request;
+    if (request.codec == CODEC_JPEG && request.bits_allocated > 16) /* GDCM would abort */
+        guess.bits_allocated = guess.bits_stored = 16;
+    describe(codec, guess);
     std::istringstream stream(std::string(packed, request.packed_size));
     gdcm::TransferSyntax syntax;
     if (!codec.GetHeaderInfo(stream, syntax))
         return DECODE_CORRUPT;
     const gdcm::PixelFormat &format = codec.GetPixelFormat();
-    const bool same = codec.GetDimensions()[0] == request.columns &&
-                      codec.GetDimensions()[1] == request.rows &&
-                      format.GetSamplesPerPixel() == request.samples &&
-                      (format.GetBitsAllocated() + 7U) / 8 == request.bits_allocated / 8;
-    return same ? DECODE_DONE : DECODE_OTHER_SHAPE;
+    const uint32_t bits = (format.GetBitsAllocated() + 7U) / 8 * 8;
+    if (codec.GetDimensions()[0] != request.columns || codec.GetDimensions()[1] != request.rows ||
+        format.GetSamplesPerPixel() != request.samples)
+        return DECODE_OTHER_SHAPE;
+    if ((bits == 8 || bits == 16) && bits < request.bits_allocated) {
+        request.decoded_size /= request.bits_allocated / bits;
+        request.bits_allocated = bits;
+        request.bits_stored = format.GetBitsStored();
+        request.is_signed = request.codec == CODEC_JPEG_2000 && format.GetPixelRepresentation();
+    }
+    return bits == request.bits_allocated ? DECODE_DONE : DECODE_OTHER_SHAPE;
+}
+
+template <typename Narrow>
+static void widen(const char *from, size_t size, uint32_t bits, char *to) {
+    for (size_t i = 0; i < size / sizeof(Narrow); i++) {
+        Narrow value;
+        std::memcpy(&value, from + i * sizeof value, sizeof value);
+        if (bits == 16)
+            reinterpret_cast<int16_t *>(to)[i] = static_cast<int16_t>(value);
+        else
+            reinterpret_cast<int32_t *>(to)[i] = value;
+    }
 }
 
 template <typename Codec>
-static decode_result decode(const decode_request &request, const char *packed, char *decoded) {
-    const decode_result shape = check_shape(Codec(), request, packed);
+static decode_result decode(decode_request request, const char *packed, char *decoded) {
+    const uint32_t bits_wanted = request.bits_allocated;
+    const decode_result shape = fit_to_image(Codec(), request, packed);
     if (shape != DECODE_DONE)
         return shape;
     gdcm::Fragment fragment;
@@ -56,7 +79,13 @@ static decode_result decode(const decode_request &request, const char *packed, c
     const gdcm::ByteValue *bytes = codec.Decode(input, output) ? output.GetByteValue() : nullptr;
     if (!bytes || bytes->GetLength() < request.decoded_size)
         return DECODE_CORRUPT;
-    std::memcpy(decoded, bytes->GetPointer(), request.decoded_size);
+    const auto widen_8 = request.is_signed ? widen<int8_t> : widen<uint8_t>;
+    const auto widen_16 = request.is_signed ? widen<int16_t> : widen<uint16_t>;
+    if (request.bits_allocated == bits_wanted)
+        std::memcpy(decoded, bytes->GetPointer(), request.decoded_size);
+    else
+        (request.bits_allocated == 8 ? widen_8 : widen_16)(
+            bytes->GetPointer(), request.decoded_size, bits_wanted, decoded);
     return DECODE_DONE;
 }
 
