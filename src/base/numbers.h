@@ -38,3 +38,10 @@ static inline size_t divide_up(size_t dividend, size_t divisor) {
 static inline double radians(double degrees) {
     return degrees * (M_PI / 180);
 }
+
+/* To the power of ten at or below `precision`, so that the number is short as text. */
+static inline double round_to_precision(double value, double precision) {
+    const double exponent = floor(log10(precision)), unit = pow(10, fabs(exponent));
+    const double result = exponent < 0 ? round(value * unit) / unit : round(value / unit) * unit;
+    return isfinite(result) ? result + 0.0 : value; /* the sum turns -0 into 0 */
+}
