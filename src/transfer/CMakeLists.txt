@@ -1,13 +1,4 @@
-target_sources(voxmarch_objects PRIVATE
-    color.c
-    color_space.c
-    paraview.c
-    presets.c
-    slicer.c
-    transfer.c
-    transfer_json.c
-    transfer_source.c
-    transfer_text.c)
+target_sources(voxmarch_objects PRIVATE color.c notation.c presets.c slicer.c transfer.c)
 
 include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 file(GLOB presets CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/assets/presets/*.txt)

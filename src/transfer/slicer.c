@@ -1,13 +1,9 @@
-#include "transfer/slicer.h"
-
+/* 3D Slicer's volume properties. */
 #include <string.h>
 #include <strings.h>
 
 #include "base/numbers.h"
-#include "transfer/color_space.h"
 #include "transfer/transfer.h"
-
-typedef vxm_status point_adder(vxm_transfer *, vxm_opacity_point, vxm_report *);
 
 static vxm_status finish(vxm_transfer *transfer, vxm_report *report) {
     if (transfer->color_count == 0 || transfer->opacity_count == 0)
@@ -81,21 +77,18 @@ static vxm_status read_single(line_reader *in, const char *what, double *number,
     return VXM_OK;
 }
 
-static vxm_status read_list(line_reader *in, const char *what, int per_point, vxm_report *report) {
+static vxm_status read_list(line_reader *in, const char *what, point_list list,
+                            vxm_transfer *transfer, vxm_report *report) {
+    const int per_point = list == COLOR_POINTS ? 4 : 2;
     TRY(read_line(in, what, report));
     if (in->numbers[0] != in->count - 1 || (in->count - 1) % per_point != 0)
         return FAIL(report, VXM_ERROR_FORMAT,
                     "line %d, the %s, announces %g numbers and has %d; give their count, then %d "
                     "for each point",
                     in->line, what, in->numbers[0], in->count - 1, per_point);
-    return VXM_OK;
-}
-
-static vxm_status read_pairs(line_reader *in, const char *what, point_adder *add,
-                             vxm_transfer *transfer, vxm_report *report) {
-    TRY(read_list(in, what, 2, report));
-    for (const double *n = in->numbers + 1; n < in->numbers + in->count; n += 2)
-        TRY(add(transfer, straight_opacity(n[0], n[1]), report));
+    for (const double *n = in->numbers + 1; n < in->numbers + in->count; n += per_point)
+        TRY(transfer_add(transfer, list, per_point == 4 ? n : (point_row){n[0], n[1], 0.5, 0},
+                         report));
     return VXM_OK;
 }
 
@@ -117,76 +110,55 @@ vxm_status slicer_read_vp(const char *text, vxm_scene *scene, vxm_report *report
 
     vxm_transfer *transfer = &scene->transfer;
     transfer->opacity_unit = 1;
-    TRY(read_pairs(&in, "scalar opacity", transfer_add_opacity, transfer, report));
-    TRY(read_pairs(&in, "gradient opacity", transfer_add_gradient, transfer, report));
-    TRY(read_list(&in, "colours", 4, report));
-    for (const double *n = in.numbers + 1; n < in.numbers + in.count; n += 4)
-        TRY(transfer_add_color(transfer, (vxm_color_point){n[0], {n[1], n[2], n[3]}}, report));
+    TRY(read_list(&in, "scalar opacity", OPACITY_POINTS, transfer, report));
+    TRY(read_list(&in, "gradient opacity", GRADIENT_POINTS, transfer, report));
+    TRY(read_list(&in, "colours", COLOR_POINTS, transfer, report));
     return finish(transfer, report);
 }
 
 /* ---- .vp.json ---- */
 
-static json_object *points_of(const json_object *component, const char *key) {
-    return json_member(json_member(component, key, json_type_object), "points", json_type_array);
-}
-
-static vxm_opacity_point curve_point(const json_object *point) {
-    return (vxm_opacity_point){json_number_at(point, "x", NAN), json_number_at(point, "y", NAN),
-                               json_number_at(point, "midpoint", 0.5),
-                               json_number_at(point, "sharpness", 0)};
-}
-
-static vxm_status read_curve(const json_object *component, const char *key, point_adder *add,
-                             vxm_transfer *transfer, vxm_report *report) {
-    const json_object *points = points_of(component, key);
-    for (size_t i = 0; i < json_length(points); i++) {
-        const vxm_opacity_point point = curve_point(json_item(points, i));
-        if (isnan(point.x + point.opacity))
-            return FAIL(report, VXM_ERROR_FORMAT, "point %zu of %s needs the numbers x and y",
-                        i + 1, key);
-        TRY(add(transfer, point, report));
-    }
-    return VXM_OK;
-}
-
 /* Our colour points have no midpoint or sharpness, so such a curve becomes straight pieces. */
-static vxm_status add_curve_to(vxm_color_point to, vxm_opacity_point curve, vxm_transfer *transfer,
+static vxm_status add_curve_to(const point_row to, const point_row curve, vxm_transfer *transfer,
                                vxm_report *report) {
     enum { PIECES = 16 };
     const vxm_color_point from = transfer->colors[transfer->color_count - 1];
+    const double midpoint = curve[2], sharpness = curve[3];
     for (int i = 1; i < PIECES; i++) {
         const double half = 2.0 * i / PIECES;
-        const double fraction = half < 1 ? half * curve.midpoint : mix(curve.midpoint, 1, half - 1);
-        vxm_color_point point = {.x = clamp(mix(from.x, to.x, fraction), from.x, to.x)};
-        color_blend(transfer->color_space, from.rgb, to.rgb,
-                    transfer_ease(fraction, curve.midpoint, curve.sharpness), point.rgb);
-        TRY(transfer_add_color(transfer, point, report));
+        const double fraction = half < 1 ? half * midpoint : mix(midpoint, 1, half - 1);
+        point_row point = {clamp(mix(from.x, to[0], fraction), from.x, to[0])};
+        color_blend(transfer->color_space, from.rgb, to + 1,
+                    transfer_ease(fraction, midpoint, sharpness), point + 1);
+        TRY(transfer_add(transfer, COLOR_POINTS, point, report));
     }
     return VXM_OK;
 }
 
-static vxm_status read_colors(const json_object *component, vxm_transfer *transfer,
-                              vxm_report *report) {
-    const char *const key = "rgbTransferFunction";
-    TRY(color_space_find(
-        json_text(json_member(component, key, json_type_object), "colorSpace", "RGB"),
-        &transfer->color_space, report));
-    const json_object *points = points_of(component, key);
-    vxm_opacity_point curve = straight_opacity(0, 0);
+static vxm_status read_points(const json_object *component, const char *key, point_list list,
+                              vxm_transfer *transfer, vxm_report *report) {
+    const json_object *function = json_member(component, key, json_type_object);
+    const json_object *points = json_member(function, "points", json_type_array);
+    const bool colors = list == COLOR_POINTS;
+    if (colors)
+        TRY(color_space_find(json_text(function, "colorSpace", "RGB"), &transfer->color_space,
+                             report));
+    point_row curve = {[2] = 0.5}; /* from the point before */
     for (size_t i = 0; i < json_length(points); i++) {
         const json_object *item = json_item(points, i);
-        vxm_color_point point = {.x = json_number_at(item, "x", NAN)};
-        for (size_t c = 0; c < 3; c++)
-            point.rgb[c] = json_number(json_item(json_member(item, "color", json_type_array), c));
-        if (isnan(point.x + point.rgb[0] + point.rgb[1] + point.rgb[2]))
-            return FAIL(report, VXM_ERROR_FORMAT,
-                        "point %zu of %s needs the number x and a color of three numbers", i + 1,
-                        key);
-        if (!is_straight(curve))
-            TRY(add_curve_to(point, curve, transfer, report));
-        TRY(transfer_add_color(transfer, point, report));
-        curve = curve_point(item);
+        const json_object *rgb = json_member(item, "color", json_type_array);
+        const point_row opacity = {json_number_at(item, "x", NAN), json_number_at(item, "y", NAN),
+                                   json_number_at(item, "midpoint", 0.5),
+                                   json_number_at(item, "sharpness", 0)};
+        const point_row color = {opacity[0], json_number(json_item(rgb, 0)),
+                                 json_number(json_item(rgb, 1)), json_number(json_item(rgb, 2))};
+        if (isnan(opacity[0] + (colors ? color[1] + color[2] + color[3] : opacity[1])))
+            return FAIL(report, VXM_ERROR_FORMAT, "point %zu of %s needs the %s", i + 1, key,
+                        colors ? "number x and a color of three numbers" : "numbers x and y");
+        if (colors && !is_straight(curve))
+            TRY(add_curve_to(color, curve, transfer, report));
+        TRY(transfer_add(transfer, list, colors ? color : opacity, report));
+        memcpy(curve, opacity, sizeof curve);
     }
     return VXM_OK;
 }
@@ -233,9 +205,9 @@ vxm_status slicer_read_json(const json_object *root, vxm_scene *scene, vxm_repor
 
     vxm_transfer *transfer = &scene->transfer;
     transfer->opacity_unit = json_number_at(component, "scalarOpacityUnitDistance", 1);
-    TRY(read_colors(component, transfer, report));
-    TRY(read_curve(component, "scalarOpacity", transfer_add_opacity, transfer, report));
+    TRY(read_points(component, "rgbTransferFunction", COLOR_POINTS, transfer, report));
+    TRY(read_points(component, "scalarOpacity", OPACITY_POINTS, transfer, report));
     if (!json_is_on(component, "disableGradientOpacity"))
-        TRY(read_curve(component, "gradientOpacity", transfer_add_gradient, transfer, report));
+        TRY(read_points(component, "gradientOpacity", GRADIENT_POINTS, transfer, report));
     return finish(transfer, report);
 }

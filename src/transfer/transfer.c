@@ -1,10 +1,31 @@
 #include "transfer/transfer.h"
 
+#include <stddef.h>
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/report.h"
-#include "transfer/color_space.h"
+
+_Static_assert(sizeof(vxm_color_point) == sizeof(point_row) &&
+                   sizeof(vxm_opacity_point) == sizeof(point_row),
+               "both kinds of point are rows");
+
+#define LIST(name, capacity, count, points)                                                        \
+    { name, capacity, offsetof(vxm_transfer, count), offsetof(vxm_transfer, points) }
+
+static const struct {
+    const char *name;
+    int capacity;
+    size_t count, points;
+} LISTS[] = {
+    LIST("colour", VXM_MAX_COLOR_POINTS, color_count, colors),
+    LIST("opacity", VXM_MAX_OPACITY_POINTS, opacity_count, opacities),
+    LIST("gradient", VXM_MAX_GRADIENT_POINTS, gradient_count, gradients),
+};
+
+const point_row *transfer_rows(const vxm_transfer *transfer, point_list list, int *count) {
+    *count = *(const int *)((const char *)transfer + LISTS[list].count);
+    return (const point_row *)((const char *)transfer + LISTS[list].points);
+}
 
 static vxm_status fail_too_many(vxm_report *report) {
     return FAIL(report, VXM_ERROR_ARGUMENT,
@@ -13,70 +34,45 @@ static vxm_status fail_too_many(vxm_report *report) {
                 VXM_MAX_COLOR_POINTS, VXM_MAX_OPACITY_POINTS, VXM_MAX_GRADIENT_POINTS);
 }
 
-vxm_status transfer_add_color(vxm_transfer *transfer, vxm_color_point point, vxm_report *report) {
-    if (transfer->color_count == VXM_MAX_COLOR_POINTS)
+vxm_status transfer_add(vxm_transfer *transfer, point_list list, const point_row point,
+                        vxm_report *report) {
+    int *count = (int *)((char *)transfer + LISTS[list].count);
+    if (*count == LISTS[list].capacity)
         return fail_too_many(report);
-    transfer->colors[transfer->color_count++] = point;
+    memcpy((char *)transfer + LISTS[list].points + (*count)++ * sizeof(point_row), point,
+           sizeof(point_row));
     return VXM_OK;
 }
 
-vxm_status transfer_add_opacity(vxm_transfer *transfer, vxm_opacity_point point,
-                                vxm_report *report) {
-    if (transfer->opacity_count == VXM_MAX_OPACITY_POINTS)
+static vxm_status check_list(const vxm_transfer *transfer, point_list list, vxm_report *report) {
+    int count;
+    const point_row *rows = transfer_rows(transfer, list, &count);
+    if (count < 0 || count > LISTS[list].capacity)
         return fail_too_many(report);
-    transfer->opacities[transfer->opacity_count++] = point;
-    return VXM_OK;
-}
-
-vxm_status transfer_add_gradient(vxm_transfer *transfer, vxm_opacity_point point,
-                                 vxm_report *report) {
-    if (transfer->gradient_count == VXM_MAX_GRADIENT_POINTS)
-        return fail_too_many(report);
-    transfer->gradients[transfer->gradient_count++] = point;
-    return VXM_OK;
-}
-
-static vxm_status check_point(const char *list, int index, double x, double previous_x,
-                              const double fractions[3], vxm_report *report) {
-    if (!(fabs(x) <= 1e300) || x < previous_x)
-        return FAIL(report, VXM_ERROR_ARGUMENT,
-                    "%s point %d is at %g; list the points at finite values, from low to high",
-                    list, index + 1, x);
-    for (int i = 0; i < 3; i++)
-        if (!(fractions[i] >= 0 && fractions[i] <= 1))
-            return FAIL(report, VXM_ERROR_ARGUMENT,
-                        "%s point %d holds %g; give a number from 0 to 1", list, index + 1,
-                        fractions[i]);
-    return VXM_OK;
-}
-
-static vxm_status check_opacities(const char *list, const vxm_opacity_point *points, int count,
-                                  vxm_report *report) {
     for (int i = 0; i < count; i++) {
-        const vxm_opacity_point *point = &points[i];
-        const double fractions[3] = {point->opacity, point->midpoint, point->sharpness};
-        TRY(check_point(list, i, point->x, point[i ? -1 : 0].x, fractions, report));
+        if (!(fabs(rows[i][0]) <= 1e300) || (i > 0 && rows[i][0] < rows[i - 1][0]))
+            return FAIL(report, VXM_ERROR_ARGUMENT,
+                        "%s point %d is at %g; list the points at finite values, from low to high",
+                        LISTS[list].name, i + 1, rows[i][0]);
+        for (int part = 1; part < 4; part++)
+            if (!(rows[i][part] >= 0 && rows[i][part] <= 1))
+                return FAIL(report, VXM_ERROR_ARGUMENT,
+                            "%s point %d holds %g; give a number from 0 to 1", LISTS[list].name,
+                            i + 1, rows[i][part]);
     }
     return VXM_OK;
 }
 
 vxm_status transfer_check(const vxm_transfer *transfer, vxm_report *report) {
-    if ((unsigned)transfer->color_count > VXM_MAX_COLOR_POINTS ||
-        (unsigned)transfer->opacity_count > VXM_MAX_OPACITY_POINTS ||
-        (unsigned)transfer->gradient_count > VXM_MAX_GRADIENT_POINTS)
-        return fail_too_many(report);
+    for (point_list list = 0; list < POINT_LIST_COUNT; list++)
+        TRY(check_list(transfer, list, report));
     if ((unsigned)transfer->color_space > VXM_COLOR_HSV_WRAP)
         return FAIL(report, VXM_ERROR_ARGUMENT, "color_space is not a vxm_color_space");
-    for (int i = 0; i < transfer->color_count; i++) {
-        const vxm_color_point *point = &transfer->colors[i];
-        TRY(check_point("colour", i, point->x, point[i ? -1 : 0].x, point->rgb, report));
-    }
     if (!(transfer->opacity_unit >= 0 && transfer->opacity_unit <= 1e300))
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "the opacity's unit is %g; give a length, or 0 for the smallest voxel spacing",
                     transfer->opacity_unit);
-    TRY(check_opacities("opacity", transfer->opacities, transfer->opacity_count, report));
-    return check_opacities("gradient", transfer->gradients, transfer->gradient_count, report);
+    return VXM_OK;
 }
 
 bool transfer_is_automatic(const vxm_transfer *transfer) {
@@ -85,14 +81,15 @@ bool transfer_is_automatic(const vxm_transfer *transfer) {
 }
 
 bool transfer_equal(const vxm_transfer *a, const vxm_transfer *b) {
-    return a->color_count == b->color_count && a->opacity_count == b->opacity_count &&
-           a->gradient_count == b->gradient_count && a->opacity_unit == b->opacity_unit &&
-           memcmp(a->gradients, b->gradients, (size_t)a->gradient_count * sizeof *a->gradients) ==
-               0 &&
-           a->color_space == b->color_space && a->in_data_units == b->in_data_units &&
-           a->robust == b->robust &&
-           memcmp(a->colors, b->colors, (size_t)a->color_count * sizeof *a->colors) == 0 &&
-           memcmp(a->opacities, b->opacities, (size_t)a->opacity_count * sizeof *a->opacities) == 0;
+    for (point_list list = 0; list < POINT_LIST_COUNT; list++) {
+        int count, other_count;
+        const point_row *rows = transfer_rows(a, list, &count);
+        const point_row *others = transfer_rows(b, list, &other_count);
+        if (count != other_count || memcmp(rows, others, (size_t)count * sizeof *rows) != 0)
+            return false;
+    }
+    return a->opacity_unit == b->opacity_unit && a->color_space == b->color_space &&
+           a->in_data_units == b->in_data_units && a->robust == b->robust;
 }
 
 void vxm_transfer_span(const vxm_transfer *transfer, double span[2]) {
@@ -117,10 +114,9 @@ typedef struct {
     double fraction;
 } segment;
 
-/* Both kinds of point are four doubles, x first. */
-static segment find_segment(const void *points, int count, double x) {
-    _Static_assert(sizeof(vxm_color_point) == sizeof(vxm_opacity_point), "one layout");
-    const double(*rows)[sizeof(vxm_color_point) / sizeof(double)] = points;
+static segment find_segment(const vxm_transfer *transfer, point_list list, double x) {
+    int count;
+    const point_row *rows = transfer_rows(transfer, list, &count);
     int from = 0, to = count - 1;
     if (x >= rows[to][0])
         return (segment){to, to, 0};
@@ -146,21 +142,13 @@ double transfer_ease(double fraction, double midpoint, double sharpness) {
     return clamp(mix(s, s * s * (3 - 2 * s), sharpness), 0, 1);
 }
 
-static double opacity_along(const vxm_opacity_point *points, int count, double x) {
-    const segment around = find_segment(points, count, x);
-    const vxm_opacity_point *from = &points[around.from];
-    return mix(from->opacity, points[around.to].opacity,
-               transfer_ease(around.fraction, from->midpoint, from->sharpness));
-}
-
 double transfer_opacity(const vxm_transfer *transfer, double x) {
-    const int count = transfer->opacity_count;
-    return count > 0 ? opacity_along(transfer->opacities, count, x) : 0;
-}
-
-double transfer_gradient_factor(const vxm_transfer *transfer, double length) {
-    const int count = transfer->gradient_count;
-    return count > 0 ? opacity_along(transfer->gradients, count, length) : 1;
+    if (transfer->opacity_count == 0)
+        return 0;
+    const segment around = find_segment(transfer, OPACITY_POINTS, x);
+    const vxm_opacity_point *from = &transfer->opacities[around.from];
+    return mix(from->opacity, transfer->opacities[around.to].opacity,
+               transfer_ease(around.fraction, from->midpoint, from->sharpness));
 }
 
 void vxm_transfer_evaluate(const vxm_transfer *transfer, double x, double rgba[4]) {
@@ -168,7 +156,7 @@ void vxm_transfer_evaluate(const vxm_transfer *transfer, double x, double rgba[4
     rgba[3] = transfer_opacity(transfer, x);
     if (transfer->color_count == 0)
         return;
-    const segment around = find_segment(transfer->colors, transfer->color_count, x);
+    const segment around = find_segment(transfer, COLOR_POINTS, x);
     color_blend(around.fraction > 0 ? transfer->color_space : VXM_COLOR_RGB,
                 transfer->colors[around.from].rgb, transfer->colors[around.to].rgb, around.fraction,
                 rgba);

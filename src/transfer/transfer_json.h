@@ -1,7 +1,10 @@
-/* A transfer function as an object in a scene file. */
-#pragma once
+#pragma once /* BRIDGE */
+#include <stdlib.h>
 
-#include "base/json.h"
+#include "transfer/transfer.h"
 
-void transfer_to_json(const vxm_transfer *transfer, text_builder *text);
-vxm_status transfer_from_json(json_object *object, vxm_transfer *transfer, vxm_report *report);
+static inline void transfer_to_json(const vxm_transfer *transfer, text_builder *text) {
+    char *written = json_write(transfer_json(transfer), true);
+    text_append(text, "%s", written ? written : "null");
+    free(written);
+}
