@@ -49,9 +49,13 @@ static bool forward_progress(void *user, const char *stage, double fraction) {
                            part->from + (part->to - part->from) * fraction) == VXM_OK;
 }
 
+static void forward_note(void *user, const char *text) {
+    report_note(((const report_part *)user)->outer, "%s", text);
+}
+
 vxm_report *report_part_begin(report_part *part, vxm_report *outer, const char *stage, double from,
                               double to) {
-    *part = (report_part){{.progress = forward_progress, .user = part}, outer, stage, from, to};
+    *part = (report_part){{forward_progress, forward_note, .user = part}, outer, stage, from, to};
     return &part->inner;
 }
 
