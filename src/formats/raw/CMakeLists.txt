@@ -1,5 +1,6 @@
 target_sources(voxmarch_objects PRIVATE
     dat.c
+    foreign.c
     guess_dims.c
     guess_type.c
     name.c

@@ -5,10 +5,12 @@
 #include "formats/format.h"
 
 /* Words of 8 bytes from the middle of a file, counted from its end, as a header may be of any size.
- */
+ * Of a folder, the same piece of several files in a row. */
 typedef struct {
     buffer bytes;
+    size_t piece_size;
     uint64_t file_length;
+    bool is_slice; /* the file is one of many, so it may well have a depth of 1 */
 } raw_sample;
 
 /* Fills in what `shape` leaves automatic of its type and byte order. */

@@ -22,8 +22,11 @@ static const double HEADER_PENALTY = 0.06, CLEAR_CONTRAST = 0.05, CLEAR_LEAD = 0
 typedef struct {
     const uint8_t *voxels;
     size_t count, size;
+    size_t piece;  /* the voxels from one file */
+    bool is_slice; /* the file is one of many */
     vxm_raw_shape known;
     uint64_t file_length;
+    double next_file_difference;
     double usual[2]; /* the range of all but the most extreme values */
     size_t anchor_count;
     size_t anchors[MOST_ANCHORS]; /* voxels that differ from a neighbour */
@@ -34,7 +37,8 @@ typedef struct {
 typedef struct {
     int dims[3];
     uint64_t offset;
-    double row_contrast, slice_contrast, score;
+    bool has_header; /* that was not given */
+    double row_contrast, slice_contrast, alignment, score;
 } candidate;
 
 typedef struct {
@@ -67,16 +71,26 @@ static int compare_doubles(const void *one, const void *other) {
            (*(const double *)one < *(const double *)other);
 }
 
+/* An edge shows a shift, where noise does not. So of a few voxels that differ from a neighbour, the
+ * one on the steepest slope is kept. */
 static void choose_anchors(study *work) {
-    double *values = work->anchor_values;
-    size_t count = 0;
+    double *values = work->anchor_values, steepest = -1;
+    size_t count = 0, busy = 0;
     for (size_t i = 0; i + 1 < min_size(work->count, MOST_TRIES) && count < MOST_ANCHORS; i++) {
         const size_t index = scattered(i, work->count - 1);
         if (value_at(work, index) == value_at(work, index + 1))
             continue;
-        work->anchors[count] = index + count % 2; /* one side alone would favour a slanted row */
-        values[count] = value_at(work, work->anchors[count]);
-        count++;
+        const double slope = fabs(value_at(work, min_size(index + 4, work->count - 1)) -
+                                  value_at(work, index - min_size(index, 3)));
+        if (slope > steepest) {
+            steepest = slope;
+            work->anchors[count] = index + count % 2; /* one side would favour a slanted row */
+        }
+        if (++busy % (work->count > 1 << 16 ? 4 : 1) == 0) {
+            values[count] = value_at(work, work->anchors[count]);
+            count++;
+            steepest = -1;
+        }
     }
     qsort(values, count, sizeof *values, compare_doubles);
     work->anchor_count = count;
@@ -91,20 +105,23 @@ static inline double unlikeness(double one, double other) {
     return sqrt(fabs(one - other));
 }
 
-/* The mean unlikeness of voxels that are `lag` apart; NaN if there are none. */
-static double difference(const study *work, size_t lag) {
-    if (lag <= LONGEST_UNEVEN_AXIS)
-        return work->near_differences[lag];
+/* The mean unlikeness of voxels that are `lag` apart in a run of `span`; NaN if there are none. */
+static double difference_within(const study *work, size_t lag, size_t span) {
     double sum = 0, pairs = 0;
     for (size_t i = 0; i < work->anchor_count; i++) {
-        const size_t index = work->anchors[i];
-        if (index + lag >= work->count && index < lag)
+        const size_t index = work->anchors[i], place = span == work->count ? index : index % span;
+        if (place + lag >= span && place < lag)
             continue;
-        const size_t other = index + lag < work->count ? index + lag : index - lag;
+        const size_t other = place + lag < span ? index + lag : index - lag;
         sum += unlikeness(value_at(work, other), work->anchor_values[i]);
         pairs++;
     }
     return sum / pairs;
+}
+
+static double difference(const study *work, size_t lag) {
+    return lag <= LONGEST_UNEVEN_AXIS ? work->near_differences[lag]
+                                      : difference_within(work, lag, work->piece);
 }
 
 /* All the short lags at once, which is far quicker than one by one. */
@@ -112,7 +129,7 @@ static void tabulate_near_differences(study *work) {
     double *sums = work->near_differences, run[LONGEST_UNEVEN_AXIS + 1];
     int ending_at[LONGEST_UNEVEN_AXIS + 2] = {0};
     for (size_t i = 0; i < work->anchor_count; i++) {
-        const size_t length = min_size(COUNT_OF(run), work->count - work->anchors[i]);
+        const size_t length = min_size(COUNT_OF(run), work->piece - work->anchors[i] % work->piece);
         voxels_to_doubles(work->voxels, work->known.type, work->anchors[i], length, run);
         const double anchor = work->anchor_values[i];
         for (size_t lag = 0; lag < length; lag++)
@@ -125,13 +142,32 @@ static void tabulate_near_differences(study *work) {
     }
 }
 
-/* How much more alike voxels are `length` steps apart than half as far; 0 if it cannot tell. */
-static double contrast(const study *work, size_t length, size_t step) {
-    if (2 * length * step > work->count)
-        return 0;
-    const double near = difference(work, length * step), far = difference(work, length / 2 * step);
+static double log_ratio(double far, double near) {
     const double found = log(1.02 * far / (near + 0.02 * far));
     return isfinite(found) ? found : 0;
+}
+
+/* How much more alike voxels are `lag` apart than half as far; 0 if it cannot tell. The half is a
+ * whole number of `step`s, which for slices is the likeliest row of about that width: by its own
+ * row, a shape that is slightly off would gain from being sheared. */
+static double contrast(const study *work, size_t lag, size_t step) {
+    if (2 * lag > work->piece || lag < 2 * step)
+        return 0;
+    return log_ratio(difference(work, (lag + step / 2) / step / 2 * step), difference(work, lag));
+}
+
+/* How much more alike voxels are some `lag`s apart than if the lag were a `step` longer or shorter.
+ * In fine or noisy data one step is lost, but it adds up over several rows or slices. */
+static double alignment(const study *work, size_t lag, size_t step) {
+    static const size_t counts[] = {1, 3, 7, 13};
+    double sum = 0;
+    for (size_t i = 0; i < COUNT_OF(counts) && 2 * counts[i] * lag <= work->piece; i++) {
+        const size_t far = counts[i] * lag, shear = counts[i] * step;
+        sum += log_ratio(fmin(difference_within(work, far - shear, work->piece),
+                              difference_within(work, far + shear, work->piece)),
+                         difference_within(work, far, work->piece));
+    }
+    return sum / (double)COUNT_OF(counts);
 }
 
 /* The bytes that the voxels may fill. */
@@ -148,53 +184,117 @@ static bool fits(const study *work, uint64_t voxels, int last_axis) {
 }
 
 static ranking rank_rows(const study *work) {
-    ranking rows = {.capacity = ROWS_TRIED};
+    ranking rows = {.capacity = ROWS_TRIED}, aligned = rows;
     for (int width = 2; width <= LONGEST_AXIS; width++) {
         const bool even = room(work) % ((size_t)width * work->size) == 0;
         if (!even && !fits(work, (uint64_t)width, width))
             continue;
         const double found = contrast(work, (size_t)width, 1);
-        const double from_cube = fabs(log(width / cbrt((double)room(work) / (double)work->size)));
+        const double side =
+            pow((double)room(work) / (double)work->size, 1.0 / (3 - work->is_slice));
         rank(&rows, (candidate){.dims = {width},
+                                .has_header = !even,
                                 .row_contrast = found,
-                                .score = found - !even * HEADER_PENALTY - 0.002 * from_cube});
+                                .score = found - !even * HEADER_PENALTY -
+                                         0.002 * fabs(log(width / side))});
     }
-    return rows;
+    for (int i = 0; i < rows.count; i++) {
+        candidate *row = &rows.best[i];
+        row->alignment = alignment(work, (size_t)row->dims[0], 1);
+        row->score += row->alignment;
+        rank(&aligned, *row);
+    }
+    return aligned;
 }
 
 /* Where the bytes are silent, squat shapes and square slices are the likelier. */
-static double shape_penalty(const int dims[3]) {
+static double shape_penalty(const study *work, const int dims[3]) {
     return 0.004 * fabs(log((double)dims[0] / dims[1])) +
-           0.002 * fabs(log((double)dims[1] / dims[2]));
+           0.002 * (work->is_slice ? log(dims[2]) : fabs(log((double)dims[1] / dims[2])));
 }
 
-static void rank_slices(const study *work, candidate entry, ranking *shapes) {
+/* In one of many files, a slice must be nearer to the next than the next file is. */
+static bool may_be_slab(const study *work, size_t slice) {
+    return !work->is_slice || work->piece == work->count ||
+           difference(work, slice) < 0.95 * work->next_file_difference;
+}
+
+/* Nothing tells the header of a lone slice from its first rows. So there is a header only before a
+ * square, or one shorter than a row. */
+static bool may_be_lone_slice(const study *work, size_t width, size_t height, uint64_t header) {
+    return work->is_slice && (width == height || header < width * work->size);
+}
+
+/* Into `lists`: those that fill the file, and those that leave a header. */
+static void rank_slices(const study *work, candidate entry, size_t best_width, ranking lists[2]) {
     const size_t width = (size_t)entry.dims[0];
-    for (int height = 2; height <= LONGEST_AXIS; height++) {
-        const uint64_t slice = width * (size_t)height, depth = room(work) / work->size / slice;
-        if (!fits(work, slice, height) || depth > MAX_AXIS_VOXELS)
+    for (size_t height = 2; height <= LONGEST_AXIS; height++) {
+        const uint64_t slice = width * height, depth = room(work) / work->size / slice;
+        if (!fits(work, slice, (int)height) || depth > MAX_AXIS_VOXELS)
             continue;
-        entry.dims[1] = height;
+        entry.dims[1] = (int)height;
         entry.dims[2] = (int)depth;
         entry.offset = work->file_length - depth * slice * work->size;
-        const bool has_header = work->known.offset < 0 && entry.offset > 0;
-        if (has_header && (depth < 2 || entry.row_contrast < CLEAR_CONTRAST))
+        entry.has_header = work->known.offset < 0 && entry.offset > 0;
+        if (entry.has_header &&
+            (entry.row_contrast < CLEAR_CONTRAST ||
+             (depth == 1 && !may_be_lone_slice(work, width, height, entry.offset))))
             continue;
-        entry.slice_contrast = depth > 1 ? contrast(work, (size_t)height, width) : 0;
-        entry.score = entry.row_contrast + entry.slice_contrast - has_header * HEADER_PENALTY -
-                      shape_penalty(entry.dims);
-        rank(shapes, entry);
+        if (depth > 1 && !may_be_slab(work, slice))
+            continue;
+        entry.slice_contrast = contrast(work, slice, best_width);
+        entry.score = entry.row_contrast + entry.alignment + entry.slice_contrast -
+                      entry.has_header * HEADER_PENALTY - shape_penalty(work, entry.dims);
+        rank(&lists[entry.has_header], entry);
     }
 }
 
-static void rank_shapes(const study *work, ranking *shapes) {
-    const int *dims = work->known.dims;
-    if (dims[0] == 0) {
-        const ranking rows = rank_rows(work);
-        for (int i = 0; i < rows.count; i++)
-            rank_slices(work, rows.best[i], shapes);
+/* The anchors differ from a neighbour, which feigns rows of 2 or 3. */
+static bool stands_out(const study *work, const candidate *entry) {
+    return entry->dims[0] > 3 && entry->row_contrast > CLEAR_CONTRAST &&
+           (entry->slice_contrast > CLEAR_CONTRAST || (work->is_slice && entry->dims[2] == 1));
+}
+
+/* Some header fits almost any shape, whereas an exact fit is seldom chance. So an exact fit that
+ * shows rows and slices nearly as well comes first, and is in doubt if it does not lead. */
+static void prefer_exact_fit(const study *work, ranking *shapes) {
+    int place = 0;
+    while (place < shapes->count && shapes->best[place].has_header)
+        place++;
+    if (place == 0 || place == shapes->count)
         return;
+    const candidate exact = shapes->best[place], *leader = shapes->best;
+    if (stands_out(work, &exact) && exact.row_contrast + exact.slice_contrast >
+                                        0.7 * (leader->row_contrast + leader->slice_contrast)) {
+        memmove(shapes->best + 1, shapes->best, (size_t)place * sizeof exact);
+        shapes->best[0] = exact;
     }
+}
+
+static void rank_unknown_dims(const study *work, ranking *shapes) {
+    const ranking rows = rank_rows(work);
+    ranking lists[2] = {{.capacity = MAX_GUESSES / 2}, {.capacity = MAX_GUESSES / 2}};
+    for (int i = 0; i < rows.count; i++) {
+        const candidate *rival = rows.best;
+        while (abs(rival->dims[0] - rows.best[i].dims[0]) > rival->dims[0] / 16)
+            rival++;
+        rank_slices(work, rows.best[i], (size_t)rival->dims[0], lists);
+    }
+    for (const ranking *list = lists; list < lists + 2; list++) {
+        for (int i = 0; i < list->count; i++) {
+            candidate entry = list->best[i];
+            const size_t width = (size_t)entry.dims[0];
+            const double slices = alignment(work, width * (size_t)entry.dims[1], width);
+            entry.score += slices;
+            entry.alignment = fmin(entry.alignment, slices);
+            rank(shapes, entry);
+        }
+    }
+    prefer_exact_fit(work, shapes);
+}
+
+static void rank_known_dims(const study *work, ranking *shapes) {
+    const int *dims = work->known.dims;
     const double bytes = (double)dims[0] * dims[1] * dims[2] * (double)work->size;
     if (bytes > (double)room(work) || (work->known.offset >= 0 && bytes != (double)room(work)))
         return;
@@ -205,10 +305,22 @@ static void rank_shapes(const study *work, ranking *shapes) {
     rank(shapes, only);
 }
 
-static bool is_clear(const ranking *shapes) {
+/* Detectors give square slices of a round size, and their headers are often a whole row or two. */
+static bool may_be_square_after_header(const study *work, const int dims[3]) {
+    return work->known.offset < 0 && dims[2] == 1 && dims[0] % 64 == 0 && dims[1] > dims[0] &&
+           dims[1] - dims[0] <= dims[0] / 16;
+}
+
+static bool is_clear(const study *work, const ranking *shapes) {
     const candidate *best = shapes->best;
-    return shapes->count > 0 && fmin(best->row_contrast, best->slice_contrast) > CLEAR_CONTRAST &&
-           (shapes->count == 1 || best->score - best[1].score > CLEAR_LEAD);
+    if (shapes->count == 0 || !stands_out(work, best) ||
+        (shapes->count > 1 && best->score - best[1].score < CLEAR_LEAD))
+        return false;
+    if (work->known.dims[0] > 0)
+        return true;
+    if (!best->has_header)
+        return !may_be_square_after_header(work, best->dims);
+    return best->dims[2] == 1 ? best->dims[0] == best->dims[1] : best->alignment > 0;
 }
 
 vxm_status guess_shapes(raw_sample *sample, vxm_raw_shape known, raw_guesses *guesses,
@@ -227,14 +339,17 @@ vxm_status guess_shapes(raw_sample *sample, vxm_raw_shape known, raw_guesses *gu
     study work = {.voxels = sample->bytes.bytes,
                   .count = sample->bytes.size / size,
                   .size = size,
+                  .piece = sample->piece_size / size,
+                  .is_slice = sample->is_slice,
                   .known = known,
                   .usual = {-1e300, 1e300},
                   .file_length = sample->file_length};
     choose_anchors(&work);
     tabulate_near_differences(&work);
     ranking shapes = {.capacity = MAX_GUESSES};
-    rank_shapes(&work, &shapes);
-    guesses->clear = is_clear(&shapes);
+    work.next_file_difference = difference_within(&work, work.piece, work.count);
+    (known.dims[0] > 0 ? rank_known_dims : rank_unknown_dims)(&work, &shapes);
+    guesses->clear = is_clear(&work, &shapes);
     for (; guesses->count < shapes.count; guesses->count++) {
         const candidate *entry = &shapes.best[guesses->count];
         memcpy(known.dims, entry->dims, sizeof known.dims);

@@ -1,5 +1,6 @@
 #include "formats/raw/name.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -29,18 +30,18 @@ static int read_run(const char **cursor, const char *separators, int64_t first_t
     }
 }
 
-/* The last run of exactly three numbers. Digits that end a word, as in "scan2", are none unless
+/* The last run of exactly `count` numbers. Digits that end a word, as in "scan2", are none unless
  * `after_letters`. */
-static bool find_dims(const char *name, const char *separators, bool after_letters,
+static bool find_dims(const char *name, const char *separators, bool after_letters, int count,
                       int64_t dims[3]) {
     bool found = false;
     for (const char *cursor = name; *cursor;) {
-        int64_t run[3];
+        int64_t run[3] = {0, 0, 1};
         if (!is_digit(*cursor)) {
             cursor++;
         } else if (!after_letters && cursor > name && is_letter(cursor[-1])) {
             cursor += strspn(cursor, DIGITS);
-        } else if (read_run(&cursor, separators, run) == 3) {
+        } else if (read_run(&cursor, separators, run) == count) {
             memcpy(dims, run, sizeof run);
             found = true;
         }
@@ -87,8 +88,8 @@ static void read_word(const char *word, size_t length, raw_shape *shape) {
 raw_shape raw_shape_from_name(const char *path) {
     const char *name = text_file_name(path);
     raw_shape shape = {0};
-    if (!find_dims(name, "xX", true, shape.dims))
-        find_dims(name, "_", false, shape.dims);
+    if (!find_dims(name, "xX", true, 3, shape.dims))
+        find_dims(name, "_", false, 3, shape.dims);
     for (const char *word = name; *word; word += *word != '\0') {
         const char *end = word;
         while (is_letter(*end) || is_digit(*end))
@@ -96,5 +97,19 @@ raw_shape raw_shape_from_name(const char *path) {
         read_word(word, (size_t)(end - word), &shape);
         word = end;
     }
+    return shape;
+}
+
+raw_shape raw_shape_from_slice_name(const char *folder, const char *slice) {
+    char real[PATH_MAX];
+    folder = realpath(folder, real) ? real : folder;
+    const raw_shape of_slice = raw_shape_from_name(slice);
+    raw_shape shape = raw_shape_from_name(folder);
+    if (shape.dims[0] == 0 && !find_dims(text_file_name(folder), "xX", true, 2, shape.dims) &&
+        !find_dims(text_file_name(slice), "xX", true, 2, shape.dims) &&
+        find_dims(text_file_name(slice), "xX", true, 3, shape.dims))
+        shape.dims[2] = 1; /* the third size is that of the whole stack */
+    shape.type = shape.type ? shape.type : of_slice.type;
+    shape.endian = shape.endian ? shape.endian : of_slice.endian;
     return shape;
 }

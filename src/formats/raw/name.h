@@ -11,3 +11,6 @@ typedef struct {
 } raw_shape;
 
 raw_shape raw_shape_from_name(const char *path);
+
+/* The folder's name comes before the slice's, which gives two sizes as in "slice7_512x512.raw". */
+raw_shape raw_shape_from_slice_name(const char *folder, const char *slice);

@@ -1,5 +1,7 @@
-/* Bare voxels, perhaps after a header, and perhaps compressed. Flags, the file's name and its bytes
- * give their shape, in that order. */
+/* Bare voxels, perhaps after a header, and perhaps compressed. Options, names and the bytes give
+ * their shape, in that order. A lone file is read as a folder of one. */
+#include "formats/raw/raw.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -8,22 +10,42 @@
 #include "formats/common/paths.h"
 #include "formats/data/array.h"
 #include "formats/data/layers.h"
+#include "formats/raw/foreign.h"
 #include "formats/raw/guess.h"
-#include "formats/raw/name.h"
+#include "formats/slices/names.h"
 #include "settings/settings.h"
 
-enum { SAMPLE_BYTES = 48 << 20, GUESSES_LISTED = 5 };
+enum { SAMPLE_BYTES = 48 << 20, FILES_SAMPLED = 32, GUESSES_LISTED = 5 };
 
 /* The most that is decompressed only to learn its length. */
 static const uint64_t LONGEST_MEASURED = (uint64_t)2 << 30;
 
 typedef struct {
     const read_request *request;
+    file_list files; /* of a folder; empty for a lone file */
+    int channels, frames;
+    int stack; /* the files of one volume */
+
+    /* The rest is about one file. That in the middle stands for all. */
     vxm_raw_shape shape; /* as far as it is known */
     bool compressed;
     uint64_t length; /* of its contents, once measured */
     bool longer;     /* it was too long to measure */
-} raw_file;
+} raw_input;
+
+static size_t middle_of(const raw_input *raw) {
+    return (size_t)raw->stack / 2;
+}
+
+static const char *path_of(const raw_input *raw, size_t index) {
+    return raw->files.count ? raw->files.paths[index] : raw->request->path;
+}
+
+static vxm_status about_file(const raw_input *raw, size_t index, vxm_status status) {
+    if (raw->files.count == 0)
+        return status;
+    return report_about(raw->request->report, status, file_list_name(&raw->files, index));
+}
 
 static uint64_t known_offset(const vxm_raw_shape *shape) {
     return shape->offset > 0 ? (uint64_t)shape->offset : 0;
@@ -33,92 +55,168 @@ static uint64_t bytes_needed(const vxm_raw_shape *shape, vxm_type type) {
     return known_offset(shape) + voxel_count(shape->dims) * vxm_type_size(type);
 }
 
-static vxm_status open_contents(const raw_file *raw, stream **in) {
-    TRY(stream_open(raw->request->path, raw->request->options->map, in, raw->request->report));
-    return raw->compressed ? layer_unwrap(in) : VXM_OK;
+/* The usual type whose voxels would fill the file exactly, if there is one. */
+static vxm_type type_that_fills(const raw_input *raw) {
+    const double bytes = (double)raw->length - (double)known_offset(&raw->shape);
+    return raw->longer ? VXM_TYPE_AUTO
+                       : usual_sample_type(bytes / (double)voxel_count(raw->shape.dims));
 }
 
-static vxm_status measure(raw_file *raw, uint64_t most) {
+static bool fits_exactly(const raw_input *raw) {
+    const vxm_raw_shape *shape = &raw->shape;
+    return shape->dims[0] > 0 && (shape->type ? raw->length == bytes_needed(shape, shape->type)
+                                              : type_that_fills(raw) != VXM_TYPE_AUTO);
+}
+
+/* ---- Looking into the files ---- */
+
+/* Reads what a file has of `size` bytes from `start`. `*end` is where that stopped. */
+static vxm_status read_at(const raw_input *raw, size_t index, uint64_t start, void *bytes,
+                          size_t size, uint64_t *end) {
+    vxm_report *report = raw->request->report;
     stream *in;
-    vxm_status status = open_contents(raw, &in);
+    vxm_status status = stream_open(path_of(raw, index), false, &in, report);
+    if (status == VXM_OK && raw->compressed)
+        status = layer_unwrap(&in);
+    /* To skip is to decompress, so it goes in steps that can be cancelled. */
+    const uint64_t step = raw->compressed ? 8 << 20 : start;
+    while (status == VXM_OK && in->position < start &&
+           stream_skip(in, min_size(step, start - in->position)) > 0)
+        status = report_progress(report, "studying the file", (double)in->position / (double)start);
     if (status == VXM_OK) {
-        raw->length = stream_skip(in, raw->compressed ? most : UINT64_MAX);
-        raw->longer = stream_peek(in) >= 0;
+        stream_read(in, bytes, size);
+        *end = in->position;
         status = in->status;
     }
     stream_close(in);
-    return status;
+    return about_file(raw, index, status);
 }
 
-static vxm_status take_sample(const raw_file *raw, stream *in, raw_sample *sample) {
+static vxm_status measure(raw_input *raw, uint64_t most) {
+    if (!raw->compressed)
+        return VXM_OK;
+    uint8_t next;
+    TRY(read_at(raw, middle_of(raw), most, &next, 1, &raw->length));
+    raw->longer = raw->length > most;
+    raw->length -= raw->longer;
+    return VXM_OK;
+}
+
+static vxm_status inspect(raw_input *raw) {
+    const char *path = path_of(raw, middle_of(raw));
+    stream *in;
+    vxm_status status = stream_open(path, false, &in, raw->request->report);
+    if (status == VXM_OK) {
+        raw->length = in->end;
+        status = layer_unwrap(&in);
+        /* Voxels can start with gzip's signature by chance. */
+        raw->compressed = in->source && (is_compressed_name(path) || !fits_exactly(raw));
+    }
+    stream_close(in);
+    return about_file(raw, middle_of(raw), status);
+}
+
+/* A shape from the names, or a part of one, overrules a signature only if it fits exactly. */
+static vxm_status refuse_foreign(raw_input *raw) {
+    uint8_t head[FOREIGN_HEAD_SIZE];
+    uint64_t size;
+    const size_t index = middle_of(raw);
+    TRY(read_at(raw, index, 0, head, sizeof head, &size));
+    if (foreign_refuse_file(path_of(raw, index), head, size, NULL) == VXM_OK)
+        return VXM_OK;
+    TRY(measure(raw, min_size(bytes_needed(&raw->shape, VXM_FLOAT64), LONGEST_MEASURED)));
+    if (!raw->longer && fits_exactly(raw))
+        return VXM_OK;
+    return about_file(raw, index,
+                      foreign_refuse_file(path_of(raw, index), head, size, raw->request->report));
+}
+
+static vxm_status check_equal_sizes(const raw_input *raw) {
+    for (size_t i = 0; i < raw->files.count && !raw->compressed; i++) {
+        struct stat facts;
+        if (stat(path_of(raw, i), &facts) == 0 && (uint64_t)facts.st_size != raw->length)
+            return about_file(raw, i,
+                              FAIL(raw->request->report, VXM_ERROR_FORMAT,
+                                   "it has %" PRIu64 " bytes, but other slices have %" PRIu64
+                                   "; copy it again, or move it away",
+                                   (uint64_t)facts.st_size, raw->length));
+    }
+    return VXM_OK;
+}
+
+/* ---- Guessing ---- */
+
+static vxm_status take_sample(const raw_input *raw, raw_sample *sample) {
     const uint64_t after = raw->length > SAMPLE_BYTES ? (raw->length - SAMPLE_BYTES) / 16 * 8 : 0;
     const uint64_t maybe_header = min_size(raw->length / 8, LONGEST_HEADER);
     const size_t size = min_size(raw->length - maybe_header, SAMPLE_BYTES) / 8 * 8;
-    sample->file_length = raw->length;
-    TRY(buffer_allocate(&sample->bytes, size, "a sample of the file", in->report));
-    stream_skip(in, raw->length - after - size);
-    return stream_read(in, sample->bytes.bytes, size) == size ? VXM_OK
-                                                              : stream_fail_short(in, "the file");
+    const size_t count =
+        min_size(min_size((size_t)raw->stack, FILES_SAMPLED), SAMPLE_BYTES / (size ? size : 1));
+    *sample =
+        (raw_sample){.file_length = raw->length, .piece_size = size, .is_slice = raw->stack > 1};
+    TRY(buffer_allocate(&sample->bytes, count * size, "a sample of the file",
+                        raw->request->report));
+    for (size_t i = 0; i < count; i++) {
+        const size_t index = middle_of(raw) - count / 2 + i;
+        uint64_t end;
+        TRY(read_at(raw, index, raw->length - after - size, sample->bytes.bytes + i * size, size,
+                    &end));
+        if (end < raw->length - after)
+            return about_file(raw, index,
+                              FAIL(raw->request->report, VXM_ERROR_FORMAT,
+                                   "the file ends too early; copy it again"));
+    }
+    return VXM_OK;
 }
 
 /* The file must have been measured. */
-static vxm_status guess(const raw_file *raw, vxm_raw_shape known, raw_guesses *guesses) {
+static vxm_status guess(const raw_input *raw, vxm_raw_shape known, raw_guesses *guesses) {
     *guesses = (raw_guesses){0};
     if (raw->longer)
         return VXM_OK;
-    stream *in;
-    raw_sample sample = {0};
-    vxm_status status = open_contents(raw, &in);
-    if (status == VXM_OK)
-        status = take_sample(raw, in, &sample);
-    stream_close(in);
+    raw_sample sample;
+    vxm_status status = take_sample(raw, &sample);
     if (status == VXM_OK)
         status = guess_shapes(&sample, known, guesses, raw->request->report);
     buffer_free(&sample.bytes);
     return status;
 }
 
-static void append_flags(text_builder *text, const vxm_raw_shape *shape) {
-    text_append(text, "`dims=%dx%dx%d` `type=%s`", shape->dims[0], shape->dims[1], shape->dims[2],
-                vxm_type_name(shape->type));
+static void append_options(text_builder *text, const vxm_raw_shape *shape, int stack) {
+    text_append(text, "`dims=%dx%dx%" PRId64 "` `type=%s`", shape->dims[0], shape->dims[1],
+                (int64_t)shape->dims[2] * stack, vxm_type_name(shape->type));
     if (shape->endian == VXM_BIG_ENDIAN)
         text_append(text, " `endian=big`");
     if (shape->offset > 0)
         text_append(text, " `offset=%" PRId64 "`", shape->offset);
 }
 
-/* Fails with `problem`, and the guesses as flags to paste. */
-static vxm_status fail_with_guesses(const char *problem, const raw_guesses *guesses,
-                                    vxm_report *report) {
+/* Fails with `problem`, and the guesses as options to paste. */
+static vxm_status fail_with_guesses(const raw_input *raw, const char *problem,
+                                    const raw_guesses *guesses) {
     char list[VXM_MESSAGE_SIZE / 2];
     text_builder text = text_begin(list, sizeof list);
     for (int i = 0; i < min_int(guesses->count, guesses->clear ? 1 : GUESSES_LISTED); i++) {
         text_append(&text, "%s\n  ", i == 0 ? ". Its bytes suggest:" : "");
-        append_flags(&text, &guesses->shapes[i]);
+        append_options(&text, &guesses->shapes[i], raw->stack);
     }
-    return FAIL(report, VXM_ERROR_SHAPE, "%s%s", problem, list);
+    return FAIL(raw->request->report, VXM_ERROR_SHAPE, "%s%s", problem, list);
 }
 
-/* The usual type whose voxels would fill the file exactly, if there is one. */
-static vxm_type type_that_fills(const raw_file *raw) {
-    const double bytes = (double)raw->length - (double)known_offset(&raw->shape);
-    return raw->longer ? VXM_TYPE_AUTO
-                       : usual_sample_type(bytes / (double)voxel_count(raw->shape.dims));
-}
-
-static vxm_status fail_to_fit(const raw_file *raw) {
+static vxm_status fail_to_fit(const raw_input *raw) {
     const vxm_raw_shape *shape = &raw->shape;
     const vxm_type type = shape->type ? shape->type : VXM_UINT8;
     const uint64_t needed = bytes_needed(shape, type);
     const bool is_short = raw->length < needed;
     char problem[512];
     text_builder text = text_begin(problem, sizeof problem);
-    text_append(&text,
-                "the file is too %s: %dx%dx%d %s voxels%s need %" PRIu64
-                " bytes, but it holds %s%" PRIu64 "; ",
-                is_short ? "short" : "long", shape->dims[0], shape->dims[1], shape->dims[2],
-                vxm_type_name(type), known_offset(shape) ? " and the offset" : "", needed,
-                raw->longer ? "more than " : "", raw->length);
+    text_append(
+        &text, "%s file is too %s: %dx%dx%d %s voxels%s need %" PRIu64 " bytes, but it %s %" PRIu64,
+        raw->stack > 1 ? "each" : "the", is_short ? "short" : "long", shape->dims[0],
+        shape->dims[1], shape->dims[2], vxm_type_name(type),
+        known_offset(shape) ? " and the offset" : "", needed, raw->longer ? "has more than" : "has",
+        raw->length);
+    text_append(&text, " bytes; ");
     if (type_that_fills(raw))
         text_append(&text, "`type=%s` would fit, or ", vxm_type_name(type_that_fills(raw)));
     else if (is_short)
@@ -129,19 +227,19 @@ static vxm_status fail_to_fit(const raw_file *raw) {
     text_append(&text, "check `dims` and `type`");
     raw_guesses guesses;
     TRY(guess(raw, (vxm_raw_shape){.offset = -1}, &guesses));
-    return fail_with_guesses(problem, &guesses, raw->request->report);
+    return fail_with_guesses(raw, problem, &guesses);
 }
 
-static void accept_guess(raw_file *raw, const vxm_raw_shape *shape) {
-    char flags[160];
-    text_builder text = text_begin(flags, sizeof flags);
-    append_flags(&text, shape);
-    report_note(raw->request->report, "%s: guessed %s from the file's bytes", raw->request->path,
-                flags);
+static void accept_guess(raw_input *raw, const vxm_raw_shape *shape) {
+    char options[160];
+    text_builder text = text_begin(options, sizeof options);
+    append_options(&text, shape, raw->stack);
+    report_note(raw->request->report, "%s: guessed %s from the %s bytes", raw->request->path,
+                options, raw->stack > 1 ? "files'" : "file's");
     raw->shape = *shape;
 }
 
-static vxm_status guess_everything(raw_file *raw) {
+static vxm_status guess_everything(raw_input *raw) {
     raw_guesses guesses;
     TRY(measure(raw, LONGEST_MEASURED));
     TRY(guess(raw, raw->shape, &guesses));
@@ -152,14 +250,15 @@ static vxm_status guess_everything(raw_file *raw) {
     char problem[256];
     text_builder text = text_begin(problem, sizeof problem);
     text_append(&text,
-                "nothing says what shape its %s%" PRIu64 " bytes have; give `dims` and `type`, "
-                "or name it like scan_256x256x128_uint16.raw",
-                raw->longer ? "more than " : "", raw->length);
-    return fail_with_guesses(problem, &guesses, raw->request->report);
+                "nothing says what shape its %s%s%" PRIu64 " bytes have; give `dims` and `type`, "
+                "or name it like scan_256x256x128_uint16%s",
+                raw->stack > 1 ? "raw slices of " : "", raw->longer ? "more than " : "",
+                raw->length, raw->files.count ? "" : ".raw");
+    return fail_with_guesses(raw, problem, &guesses);
 }
 
 /* The length gives the type's size, unless there is a header, and the bytes give the rest. */
-static vxm_status guess_for_dims(raw_file *raw) {
+static vxm_status guess_for_dims(raw_input *raw) {
     raw_guesses guesses;
     TRY(measure(raw, bytes_needed(&raw->shape, VXM_FLOAT64) + SAMPLE_BYTES));
     TRY(guess(raw, raw->shape, &guesses));
@@ -175,72 +274,94 @@ static vxm_status guess_for_dims(raw_file *raw) {
     return VXM_OK;
 }
 
-static vxm_status inspect(raw_file *raw) {
-    stream *in;
-    raw->compressed = true;
-    const vxm_status status = open_contents(raw, &in);
-    raw->compressed = status == VXM_OK && in->source;
-    raw->length = status != VXM_OK ? 0 : raw->compressed ? in->source->end : in->end;
-    stream_close(in);
-    /* Voxels can start with gzip's signature by chance. */
-    if (raw->length == bytes_needed(&raw->shape, raw->shape.type) &&
-        !is_compressed_name(raw->request->path))
-        raw->compressed = false;
-    return status;
-}
+/* ---- Reading ---- */
 
-static vxm_status begin_raw(const read_request *request, raw_shape named, raw_file *raw) {
-    const vxm_read_options *options = request->options;
-    *raw = (raw_file){.request = request,
-                      .shape = {.type = options->type ? options->type : named.type,
-                                .endian = options->endian ? options->endian : named.endian,
-                                .offset = options->offset}};
+/* Takes the options, and then what the names give. A depth of 1 is a slice in each file. */
+static vxm_status begin(raw_input *raw, raw_shape named) {
+    const vxm_read_options *options = raw->request->options;
+    raw->stack = raw->files.count ? (int)raw->files.count / raw->channels / raw->frames : 1;
+    raw->shape = (vxm_raw_shape){.type = options->type ? options->type : named.type,
+                                 .endian = options->endian ? options->endian : named.endian,
+                                 .offset = options->offset};
+    int64_t *dims = named.dims;
     for (int axis = 0; axis < 3 && options->dims[0] > 0; axis++)
-        named.dims[axis] = options->dims[axis];
-    if (named.dims[0] != 0 || named.dims[1] != 0) {
-        stored_volume checked = stored_begin("");
-        TRY(stored_set_shape(&checked, named.dims, VXM_TYPE_AUTO, request->report));
-        memcpy(raw->shape.dims, checked.info.dims, sizeof raw->shape.dims);
-    }
+        dims[axis] = options->dims[axis];
+    if (dims[0] == 0 && dims[1] == 0)
+        return inspect(raw);
+    stored_volume checked = stored_begin("");
+    TRY(stored_set_shape(&checked, dims, VXM_TYPE_AUTO, raw->request->report));
+    if (dims[2] > 1 && dims[2] % raw->stack != 0)
+        return FAIL(raw->request->report, VXM_ERROR_SHAPE,
+                    "it should hold %d slices, but has %d files; add the missing ones, or give "
+                    "`dims=%dx%dx%d`",
+                    (int)dims[2], raw->stack, (int)dims[0], (int)dims[1], raw->stack);
+    memcpy(raw->shape.dims,
+           (int[]){(int)dims[0], (int)dims[1], max_int(1, (int)dims[2] / raw->stack)},
+           sizeof raw->shape.dims);
     return inspect(raw);
 }
 
-static vxm_status read_voxels(const raw_file *raw, stored_volume *stored) {
+static vxm_status read_voxels(const raw_input *raw, stored_volume *stored) {
     array_shape shape = {.element = raw->shape.type, .endian = raw->shape.endian};
     for (int axis = 0; axis < 3; axis++)
-        array_add_axis(&shape, raw->shape.dims[axis], AXIS_SPACE);
-    const data_source source = {.unwrap = raw->compressed,
+        array_add_axis(&shape, (int64_t)raw->shape.dims[axis] * (axis == 2 ? raw->stack : 1),
+                       AXIS_SPACE);
+    if (raw->channels > 1)
+        array_add_axis(&shape, raw->channels, AXIS_CHANNEL);
+    if (raw->frames > 1)
+        array_add_axis(&shape, raw->frames, AXIS_FRAME);
+    const data_source source = {.files = raw->files,
+                                .unwrap = raw->compressed,
                                 .bytes_to_skip = (int64_t)known_offset(&raw->shape),
                                 .surplus = SURPLUS_REFUSED};
-    return array_read(raw->request, shape, source, stored);
+    vxm_read_options options = *raw->request->options;
+    options.dims[0] = 0; /* the shape has them, with the true depth */
+    return array_read(&(read_request){raw->request->path, &options, raw->request->report}, shape,
+                      source, stored);
+}
+
+static vxm_status read_input(raw_input *raw, raw_shape named, stored_volume *stored) {
+    const vxm_read_options *options = raw->request->options;
+    TRY(begin(raw, named));
+    if (options->dims[0] == 0 || options->type == VXM_TYPE_AUTO)
+        TRY(refuse_foreign(raw));
+    TRY(check_equal_sizes(raw));
+    if (raw->shape.dims[0] == 0)
+        TRY(guess_everything(raw));
+    else if (raw->shape.type == VXM_TYPE_AUTO)
+        TRY(guess_for_dims(raw));
+    if (!raw->compressed && !fits_exactly(raw))
+        return fail_to_fit(raw);
+    /* A compressed file's length is measured only if it turns out not to fit. */
+    const vxm_status status = read_voxels(raw, stored);
+    if (status != VXM_ERROR_FORMAT || !raw->compressed)
+        return status;
+    buffer_free(&stored->voxels);
+    const uint64_t needed = bytes_needed(&raw->shape, raw->shape.type);
+    TRY(measure(raw, min_size(4 * needed + SAMPLE_BYTES, needed + LONGEST_MEASURED)));
+    return fits_exactly(raw) ? status : fail_to_fit(raw);
 }
 
 static vxm_status read_raw(const read_request *request, stored_volume *stored) {
-    raw_file raw;
-    TRY(begin_raw(request, raw_shape_from_name(request->path), &raw));
-    if (raw.shape.dims[0] == 0)
-        TRY(guess_everything(&raw));
-    else if (raw.shape.type == VXM_TYPE_AUTO)
-        TRY(guess_for_dims(&raw));
-    const uint64_t needed = bytes_needed(&raw.shape, raw.shape.type);
-    if (!raw.compressed && raw.length != needed)
-        return fail_to_fit(&raw);
-    /* A compressed file's length is measured only if it turns out not to fit. */
-    const vxm_status status = read_voxels(&raw, stored);
-    if (status != VXM_ERROR_FORMAT || !raw.compressed)
-        return status;
-    buffer_free(&stored->voxels);
-    TRY(measure(&raw, min_size(4 * needed + SAMPLE_BYTES, needed + LONGEST_MEASURED)));
-    return raw.length == needed ? status : fail_to_fit(&raw);
+    return read_input(&(raw_input){.request = request}, raw_shape_from_name(request->path), stored);
 }
 
 const volume_format RAW_FORMAT = {.name = "raw", .read = read_raw};
 
-static vxm_status guess_from_bytes(const read_request *request, raw_guesses *guesses) {
-    raw_file raw;
-    TRY(begin_raw(request, (raw_shape){0}, &raw));
-    TRY(measure(&raw, LONGEST_MEASURED));
-    return guess(&raw, raw.shape, guesses);
+vxm_status raw_read_slices(const read_request *request, const file_list *files, int channels,
+                           int frames, stored_volume *stored) {
+    raw_input raw = {request, *files, .channels = channels, .frames = frames};
+    return read_input(&raw, raw_shape_from_slice_name(request->path, files->paths[0]), stored);
+}
+
+/* ---- For choosing a shape ---- */
+
+/* Leaves the names aside. The caller frees the list of files, even after a failure. */
+static vxm_status begin_at_path(const read_request *request, raw_input *raw) {
+    *raw = (raw_input){request, .channels = 1, .frames = 1};
+    if (is_folder(request->path))
+        TRY(slice_names_choose(request, &raw->files));
+    return begin(raw, (raw_shape){0});
 }
 
 vxm_status vxm_guess_raw_shapes(const char *path, const vxm_read_options *options,
@@ -249,9 +370,45 @@ vxm_status vxm_guess_raw_shapes(const char *path, const vxm_read_options *option
     *count = 0;
     vxm_read_options checked;
     TRY(settings_import(VXM_GROUP_READ, options, &checked, report));
+    const read_request request = {path, &checked, report};
+    raw_input raw;
     raw_guesses guesses;
-    const vxm_status status = guess_from_bytes(&(read_request){path, &checked, report}, &guesses);
-    for (; status == VXM_OK && *count < min_int(capacity, guesses.count); ++*count)
-        shapes[*count] = guesses.shapes[*count];
+    vxm_status status = begin_at_path(&request, &raw);
+    if (status == VXM_OK)
+        status = measure(&raw, LONGEST_MEASURED);
+    if (status == VXM_OK)
+        status = guess(&raw, raw.shape, &guesses);
+    for (int i = 0; status == VXM_OK && i < guesses.count && *count < capacity; i++) {
+        shapes[*count] = guesses.shapes[i];
+        if (shapes[*count].dims[2] <= MAX_AXIS_VOXELS / raw.stack)
+            shapes[(*count)++].dims[2] *= raw.stack;
+    }
+    file_list_free(&raw.files);
+    return report_about(report, status, path);
+}
+
+vxm_status raw_measure(const char *path, raw_extent *extent, vxm_report *report) {
+    const vxm_read_options options = vxm_default_read_options();
+    raw_input raw;
+    const vxm_status status = begin_at_path(&(read_request){path, &options, report}, &raw);
+    *extent = (raw_extent){raw.compressed ? 0 : raw.length, (size_t)raw.stack};
+    file_list_free(&raw.files);
+    return report_about(report, status, path);
+}
+
+vxm_status raw_peek_slice(const char *path, const vxm_raw_shape *shape, int z, void *bytes,
+                          vxm_report *report) {
+    const vxm_read_options options = vxm_default_read_options();
+    const read_request request = {path, &options, report};
+    raw_input raw;
+    vxm_status status = begin_at_path(&request, &raw);
+    if (status == VXM_OK) {
+        const size_t size = vxm_type_size(shape->type) * shape->dims[0] * shape->dims[1];
+        const int depth = max_int(1, shape->dims[2] / raw.stack);
+        uint64_t end;
+        status = read_at(&raw, (size_t)min_int(z / depth, raw.stack - 1),
+                         known_offset(shape) + size * (size_t)(z % depth), bytes, size, &end);
+    }
+    file_list_free(&raw.files);
     return report_about(report, status, path);
 }
