@@ -5,7 +5,9 @@
 
 #include "formats/common/folder.h"
 #include "formats/format.h"
+#include "formats/raw/foreign.h"
 #include "formats/raw/name.h"
+#include "formats/raw/sidecar.h"
 
 /* Reads files that each hold one slice, or as many as the others. They come with z fastest, then
  * the channel, then the frame. */
