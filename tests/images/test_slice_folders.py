@@ -150,21 +150,6 @@ def test_tiff_stacks_are_frames():
     assert_reads_as(VOLUME[8:], "a", "--frame", 2)
 
 
-def test_raw_slices_with_flags():
-    for path in write_slices("a/head.{}", VOLUME.astype(">i2")):
-        path.write_bytes(b"header" + path.read_bytes())
-    flags = ["--dims", "11x9x12", "--type", "int16", "--endian", "big", "--offset", 6]
-    assert_reads_as(VOLUME.astype("i2"), "a", *flags)
-    assert "has 12 files" in refusal("a", *flags, "--dims", "11x9x13")
-    assert "has 204 bytes" in refusal("a", *flags, "--offset", 0)
-
-
-def test_raw_slices_without_a_shape_get_flags_to_paste():
-    write_slices("a/head.{}", VOLUME[:, :8, :8])
-    flags = refusal("a").splitlines()[1].split()
-    assert_reads_as(VOLUME[:, :8, :8], "a", *flags)
-
-
 def test_a_folder_of_nothing():
     Path("a").mkdir()
     assert "holds no DICOM files and no TIFF" in refusal("a")

@@ -1,5 +1,4 @@
 target_sources(voxmarch_objects PRIVATE
     names.c
     png_slice.c
-    raw_slices.c
     slices.c)

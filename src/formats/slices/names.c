@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     const file_list *files;
+    bool any_ending; /* may be that of a slice */
     size_t *candidates, candidate_count;
     name_run *runs; /* of two or more */
     size_t run_count;
@@ -57,10 +58,11 @@ static int compare_candidates(const void *first, const void *second, void *files
 }
 
 static void find_runs(name_survey *survey) {
+    survey->candidate_count = survey->run_count = 0;
     const file_list *files = survey->files;
     size_t *candidates = survey->candidates;
     for (size_t i = 0; i < files->count; i++)
-        if (may_be_slice(files->paths[i]))
+        if (survey->any_ending || may_be_slice(files->paths[i]))
             candidates[survey->candidate_count++] = i;
     qsort_r(candidates, survey->candidate_count, sizeof *candidates, compare_candidates,
             (void *)files);
@@ -118,13 +120,20 @@ static vxm_status choose_members(const read_request *request, name_survey *surve
 
 static vxm_status keep_members(const read_request *request, name_survey *survey, file_list *files) {
     find_runs(survey);
+    size_t pictures = 0;
+    for (size_t i = 0; i < files->count; i++)
+        pictures += is_image_name(files->paths[i]);
+    if (survey->run_count == 0 && pictures == 0) {
+        survey->any_ending = true;
+        find_runs(survey);
+    }
     name_run chosen;
     TRY(choose_members(request, survey, &chosen));
     if (chosen.count == 0)
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "the folder holds no DICOM files and no TIFF, PNG or raw slices; name a file, "
                     "or the folder of the slices");
-    if (survey->candidate_count > chosen.count)
+    if (!survey->any_ending && survey->candidate_count > chosen.count)
         report_note(request->report, "%s: skipped the files named unlike its slices, %zu in all",
                     request->path, survey->candidate_count - chosen.count);
     size_t kept = 0;

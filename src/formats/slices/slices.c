@@ -7,9 +7,9 @@
 #include "formats/common/choices.h"
 #include "formats/common/jobs.h"
 #include "formats/common/paths.h"
+#include "formats/raw/raw.h"
 #include "formats/slices/names.h"
 #include "formats/slices/png_slice.h"
-#include "formats/slices/raw_slices.h"
 #include "formats/tiff/tiff.h"
 
 typedef struct slice_load slice_load;
@@ -27,27 +27,7 @@ struct slice_load {
 
     page_shape shape;            /* of TIFF and PNG slices */
     const tiff_library *library; /* for TIFF slices */
-    raw_slice_shape raw;         /* of raw slices */
 };
-
-static vxm_status read_raw_slice(const slice_load *load, const char *path, const input_file *file,
-                                 buffer *scratch, uint8_t *values, vxm_report *report) {
-    (void)path, (void)scratch;
-    if (file->size != load->raw.file_size)
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "it has %" PRIu64 " bytes, but other slices have %" PRIu64 "; copy it again, "
-                    "or move it away",
-                    file->size, load->raw.file_size);
-    /* In pieces, as a file may be a slab of many slices. */
-    const buffer *voxels = &load->stored->voxels;
-    const size_t size = file->size - load->raw.offset, piece = 4 << 20;
-    for (size_t done = 0; done < size; done += piece) {
-        const size_t count = min_size(piece, size - done);
-        TRY(input_read(file, load->raw.offset + done, values + done, count, report));
-        buffer_page_out(voxels, (size_t)(values - voxels->bytes) + done, count);
-    }
-    return VXM_OK;
-}
 
 static vxm_status read_png_slice(const slice_load *load, const char *path, const input_file *file,
                                  buffer *scratch, uint8_t *values, vxm_report *report) {
@@ -138,16 +118,6 @@ static vxm_status load_files(slice_load *load, int64_t depth) {
     return status;
 }
 
-static vxm_status load_raw_slices(slice_load *load, const input_file *first) {
-    const raw_slice_shape *raw = &load->raw;
-    TRY(raw_slices_shape(load->request, load->files->paths[0], first->size, load->files->count,
-                         &load->raw));
-    load->shape = (page_shape){raw->width, raw->height, .samples = 1, .type = raw->type};
-    load->read = read_raw_slice;
-    load->stored->swapped = endian_is_swapped(raw->endian);
-    return load_files(load, raw->depth);
-}
-
 static vxm_status load_png_slices(slice_load *load, const input_file *first) {
     const page_shape *shape = &load->shape;
     vxm_report *report = load->request->report;
@@ -222,7 +192,7 @@ static vxm_status load_by_kind(const read_request *request, const file_list *fil
     else if (has_tiff_signature(head) || is_image_name(path))
         status = load_tiff_slices(&load);
     else
-        status = load_raw_slices(&load, &first);
+        status = raw_read_slices(request, files, 1, 1, stored);
     input_close(&first);
     return status;
 }
