@@ -42,9 +42,10 @@ if(CMOCKA_FOUND)
     target_compile_definitions(test_version_1 PRIVATE PROMISES="${CMAKE_CURRENT_SOURCE_DIR}/promises")
     # These reach what the header does not show, such as the session.
     add_library(voxmarch_internal INTERFACE)
-    target_include_directories(voxmarch_internal INTERFACE ${PROJECT_SOURCE_DIR}/src)
+    target_include_directories(voxmarch_internal INTERFACE
+        ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/kernels)
     target_link_libraries(voxmarch_internal INTERFACE voxmarch_static)
-    add_library_tests(voxmarch_internal internal/test_*.c session/test_*.c session/backend_*.c)
+    add_library_tests(voxmarch_internal internal/*.c session/test_*.c session/backend_*.c)
     add_subdirectory(survival)
 else()
     add_skipped_test(library "cmocka is missing")
