@@ -4,22 +4,17 @@
 #include "base/affine.h"
 #include "base/numbers.h"
 #include "base/output.h"
-#include "base/report.h"
-#include "formats/common/element.h"
-#include "formats/detect.h"
+#include "formats/open.h"
 #include "settings/settings.h"
-#include "volume/paging.h"
+#include "volume/creation.h"
 #include "volume/statistics.h"
-#include "volume/types.h"
 
-enum { PIECE_VOXELS = 1 << 20 };
-
-static bool is_rescaled(const stored_volume *stored) {
+static bool is_rescaled(const vxm_volume *stored) {
     return stored->slope != 1 || stored->intercept != 0;
 }
 
 /* The narrowest type that holds the rescaled values. */
-static vxm_status choose_type(const stored_volume *stored, vxm_type *type, vxm_report *report) {
+static vxm_status choose_type(const vxm_volume *stored, vxm_type *type, vxm_report *report) {
     *type = stored->info.type;
     if (!is_rescaled(stored))
         return VXM_OK;
@@ -28,7 +23,7 @@ static vxm_status choose_type(const stored_volume *stored, vxm_type *type, vxm_r
     const double ends[2] = {stored->slope * range.min + stored->intercept,
                             stored->slope * range.max + stored->intercept};
     const double magnitude = fmax(fabs(ends[0]), fabs(ends[1]));
-    if (!isnormal(stored->slope) || !isfinite(magnitude))
+    if (!isfinite(magnitude))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its rescaled values are not finite; correct the header");
     const bool whole = *type < VXM_FLOAT32 && stored->slope == floor(stored->slope) &&
@@ -77,48 +72,44 @@ static vxm_status write_nrrd_header(output_file *file, const vxm_volume_info *in
     return output_write(file, chars, text.length, report);
 }
 
-static void rescale(const stored_volume *stored, vxm_type type, size_t first, size_t count,
+static void rescale(const vxm_volume *stored, const void *voxels, size_t count, vxm_type type,
                     uint8_t *bytes) {
-    const size_t size = vxm_type_size(type);
     for (size_t done = 0; done < count; done += RUN_VOXELS) {
         const size_t run = min_size(RUN_VOXELS, count - done);
-        run_scratch scratch;
         double values[RUN_VOXELS];
-        voxels_to_doubles(native_run(&stored->voxels, stored->info.type, stored->swapped,
-                                     first + done, run, &scratch),
-                          stored->info.type, 0, run, values);
+        voxels_to_doubles(voxels, stored->info.type, done, run, values);
         for (size_t i = 0; i < run; i++)
-            element_store(stored->slope * values[i] + stored->intercept, type,
-                          bytes + (done + i) * size);
+            values[i] = stored->slope * values[i] + stored->intercept;
+        voxels_from_doubles(values, run, type, bytes + done * vxm_type_size(type));
     }
 }
 
-/* Makes little-endian values, and hands back the pages that they came from. */
-static void convert_piece(const stored_volume *stored, vxm_type type, size_t first, size_t count,
-                          uint8_t *bytes) {
-    const size_t size = vxm_type_size(type), stored_size = vxm_type_size(stored->info.type);
-    if (is_rescaled(stored))
-        rescale(stored, type, first, count, bytes);
-    else
-        memcpy(bytes, stored->voxels.bytes + first * size, count * size);
-    if ((stored->swapped && !is_rescaled(stored)) != endian_is_swapped(VXM_LITTLE_ENDIAN))
-        swap_bytes(&size, bytes, bytes, count);
-    buffer_page_out(&stored->voxels, first * stored_size, count * stored_size);
+static vxm_status write_band(output_file *file, const vxm_volume *stored, voxel_box band,
+                             vxm_type type, buffer scratch[2], vxm_report *report) {
+    const size_t count = voxel_count(band.size), size = vxm_type_size(type);
+    const void *voxels;
+    TRY(about_volume(stored, box_view(stored, band, &scratch[0], &voxels, report), report));
+    if (!is_rescaled(stored) && !endian_is_swapped(VXM_LITTLE_ENDIAN))
+        return output_write(file, voxels, count * size, report);
+    TRY(buffer_reserve(&scratch[1], count * size, "the output", report));
+    rescale(stored, voxels, count, type, scratch[1].bytes);
+    if (endian_is_swapped(VXM_LITTLE_ENDIAN))
+        swap_samples(scratch[1].bytes, size, count);
+    return output_write(file, scratch[1].bytes, count * size, report);
 }
 
-static vxm_status write_voxels(output_file *file, const stored_volume *stored, vxm_type type,
+static vxm_status write_voxels(output_file *file, const vxm_volume *stored, vxm_type type,
                                vxm_report *report) {
-    const size_t total = voxel_count(stored->info.dims), size = vxm_type_size(type);
-    buffer piece = {0};
-    vxm_status status = buffer_allocate(&piece, PIECE_VOXELS * size, "the output", report);
-    for (size_t done = 0; done < total && status == VXM_OK; done += PIECE_VOXELS) {
-        const size_t count = min_size(PIECE_VOXELS, total - done);
-        convert_piece(stored, type, done, count, piece.bytes);
-        status = report_progress(report, "writing", (double)done / (double)total);
+    const box_bands bands = bands_of(stored->part, BAND_VOXELS);
+    buffer scratch[2] = {0};
+    vxm_status status = VXM_OK;
+    for (size_t i = 0; i < bands.count && status == VXM_OK; i++) {
+        status = report_progress(report, "writing", (double)i / (double)bands.count);
         if (status == VXM_OK)
-            status = output_write(file, piece.bytes, count * size, report);
+            status = write_band(file, stored, band_at(&bands, i), type, scratch, report);
     }
-    buffer_free(&piece);
+    buffer_free(&scratch[0]);
+    buffer_free(&scratch[1]);
     return status;
 }
 
@@ -133,9 +124,9 @@ static void note_raw_flags(const char *path, const vxm_volume_info *info, vxm_ty
                 spacing[1], spacing[2]);
 }
 
-static vxm_status write_volume(const char *path, const stored_volume *stored, vxm_type type,
+static vxm_status write_volume(const char *path, const vxm_volume *stored, vxm_type type,
                                vxm_report *report) {
-    if (sources_include(&stored->sources, path))
+    if (file_set_holds(&stored->files, path))
         return FAIL(report, VXM_ERROR_FILE,
                     "it is an input, which is never overwritten; choose another name");
     const bool is_nrrd = text_ends_with(path, ".nrrd");
@@ -144,21 +135,23 @@ static vxm_status write_volume(const char *path, const stored_volume *stored, vx
     vxm_status status = is_nrrd ? write_nrrd_header(&file, &stored->info, type, report) : VXM_OK;
     if (status == VXM_OK)
         status = write_voxels(&file, stored, type, report);
-    if (status == VXM_OK)
-        status = buffer_check_file(&stored->voxels, report);
     TRY(output_close(&file, status, report));
     if (!is_nrrd)
         note_raw_flags(path, &stored->info, type, report);
     return VXM_OK;
 }
 
-static vxm_status prepare(const read_request *request, stored_volume *stored, vxm_type *type) {
-    TRY(format_read(request, stored));
-    double inverse[16];
-    if (!affine_invert(stored->info.affine, inverse))
-        return FAIL(request->report, VXM_ERROR_FORMAT,
-                    "its axes span no volume; correct the header");
-    return choose_type(stored, type, request->report);
+static vxm_status read_input(const char *input, vxm_read_options *options, const char *output,
+                             vxm_volume **volume, vxm_report *report) {
+    options->team = NULL; /* one process writes it all */
+    vxm_dataset stored;
+    vxm_status status = open_selected(&(read_request){input, options, report}, &stored);
+    if (status == VXM_OK && dataset_has_random_access(&stored))
+        options->memory = 0; /* it need not be held at all */
+    if (status == VXM_OK)
+        status = volume_read_stored(&stored, options, output, volume, report);
+    dataset_release(&stored);
+    return status;
 }
 
 vxm_status vxm_convert(const char *input, const vxm_read_options *options, const char *output,
@@ -168,14 +161,13 @@ vxm_status vxm_convert(const char *input, const vxm_read_options *options, const
     if (!text_ends_with(output, ".nrrd") && !text_ends_with(output, ".raw"))
         return FAIL(report, VXM_ERROR_ARGUMENT, "%s: the name must end in .nrrd or .raw", output);
     TRY(report_about(report, output_check(output, report), output));
-    checked.team = NULL; /* one process writes it all */
-    stored_volume stored = stored_begin("");
-    stored.spill_beside = output;
+    vxm_volume *stored = NULL;
     vxm_type type = VXM_TYPE_AUTO;
-    vxm_status status = report_about(
-        report, prepare(&(read_request){input, &checked, report}, &stored, &type), input);
+    vxm_status status = read_input(input, &checked, output, &stored, report);
     if (status == VXM_OK)
-        status = report_about(report, write_volume(output, &stored, type, report), output);
-    stored_free(&stored);
+        status = choose_type(stored, &type, report);
+    if (report_about(report, status, input) == VXM_OK)
+        status = report_about(report, write_volume(output, stored, type, report), output);
+    vxm_volume_destroy(stored);
     return status;
 }

@@ -3,13 +3,9 @@
 
 #include <string.h>
 
-#include "base/affine.h"
 #include "base/numbers.h"
-#include "formats/common/budget.h"
-#include "formats/common/choices.h"
-#include "formats/common/folder.h"
-#include "formats/common/paths.h"
 #include "formats/data/layers.h"
+#include "formats/files.h"
 #include "formats/raw/name.h"
 #include "formats/raw/sidecar.h"
 
@@ -95,39 +91,39 @@ static vxm_status identify(const read_request *request, bool by_ending, format_p
     return status == VXM_ERROR_MEMORY ? FAIL_OUT_OF_MEMORY(request->report) : VXM_OK;
 }
 
-static vxm_status read_opened(const volume_format *format, const read_request *request, stream **in,
-                              stored_volume *stored) {
+static vxm_status open_as_stream(const volume_format *format, const read_request *request,
+                                 stream **in, vxm_dataset *dataset) {
     TRY(stream_open(request->path, false, in, request->report));
-    TRY(stored_add_source(stored, stream_file(*in)->identity, request->report));
+    TRY(dataset_add_file(dataset, stream_file(*in)->identity, request->report));
     TRY(layer_unwrap(in));
-    return format->read_stream(request, *in, stored);
+    return format->open_stream(request, *in, dataset);
 }
 
-static vxm_status read_as(const volume_format *format, const read_request *request,
-                          stored_volume *stored) {
-    const char *spill_beside = stored->spill_beside;
-    stored_free(stored);
-    *stored = stored_begin(format->name);
-    stored->spill_beside = spill_beside;
+static vxm_status open_as(const volume_format *format, const read_request *asked,
+                          vxm_dataset *dataset) {
+    dataset_release(dataset);
+    *dataset = dataset_blank(format->name);
+    TRY(source_create(dataset, asked->path, asked->options, asked->report));
+    const read_request request = {dataset->source->path, &dataset->source->options, asked->report};
     if (!format->has_series)
-        TRY(check_only_series(request));
-    if (!format->read_stream)
-        return format->read(request, stored);
+        TRY(check_only_series(&request));
+    if (!format->open_stream)
+        return bridge_adopt(dataset, format->open(&request, dataset), request.report);
     stream *in;
-    const vxm_status status = read_opened(format, request, &in, stored);
+    const vxm_status status = open_as_stream(format, &request, &in, dataset);
     stream_close(in);
-    return status;
+    return bridge_adopt(dataset, status, request.report);
 }
 
-static vxm_status read_through(const char *sidecar, const read_request *request,
-                               stored_volume *stored) {
+static vxm_status open_through(const char *sidecar, const read_request *request,
+                               vxm_dataset *dataset) {
     const read_request redirected = {sidecar, request->options, request->report};
     format_probe probe;
     const volume_format *format;
     TRY(identify(&redirected, true, &probe, &format));
     report_note(request->report, "%s: reading it as %s describes it", request->path, sidecar);
     return report_about(request->report,
-                        read_as(format ? format : &DAT_FORMAT, &redirected, stored), sidecar);
+                        open_as(format ? format : &DAT_FORMAT, &redirected, dataset), sidecar);
 }
 
 static vxm_status refuse_foreign(const format_probe *probe, vxm_report *report) {
@@ -140,50 +136,33 @@ static vxm_status refuse_foreign(const format_probe *probe, vxm_report *report) 
     return VXM_OK;
 }
 
-static vxm_status detect_and_read(const read_request *request, stored_volume *stored) {
+vxm_status format_open(const read_request *request, vxm_dataset *dataset) {
+    *dataset = dataset_blank("");
     const bool flags_give_shape = request->options->dims[0] > 0 && request->options->type;
     const bool name_gives_shape = raw_shape_from_name(request->path).dims[0] > 0;
     const bool by_ending = !flags_give_shape || path_has_ending(request->path, ".hdr");
     format_probe probe;
     const volume_format *format;
     TRY(identify(request, by_ending, &probe, &format));
-    if (format && probe.compressed && !format->read_stream)
+    if (format && probe.compressed && !format->open_stream)
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "it is a compressed %s file, which cannot be read in place; decompress it",
                     format->name);
     if (!flags_give_shape && (!format || format->endings))
         TRY(refuse_foreign(&probe, request->report));
     if (format)
-        return read_as(format, request, stored);
+        return open_as(format, request, dataset);
 
     char sidecar[PATH_MAX] = "";
     if (probe.head_size > 0)
         TRY(find_sidecar(request->path, !flags_give_shape && !name_gives_shape, sidecar,
                          request->report));
     if (*sidecar) {
-        const vxm_status status = read_through(sidecar, request, stored);
+        const vxm_status status = open_through(sidecar, request, dataset);
         if (status != VXM_ERROR_FORMAT || !flags_give_shape)
             return status;
         report_note(request->report, "%s: that fails, so reading it by the flags alone",
                     request->path);
     }
-    return read_as(&RAW_FORMAT, request, stored);
-}
-
-static vxm_status check_spacing(const stored_volume *stored, vxm_report *report) {
-    double lengths[3];
-    affine_spacing(stored->info.affine, lengths);
-    for (int axis = 0; axis < 3; axis++)
-        if (!(lengths[axis] > 0.99e-30 && lengths[axis] < 1.01e30))
-            return FAIL(report, VXM_ERROR_FORMAT,
-                        "its spacing %g x %g x %g is past the limits of 1e-30 to 1e30; correct the "
-                        "header, or give `spacing`",
-                        lengths[0], lengths[1], lengths[2]);
-    return VXM_OK;
-}
-
-vxm_status format_read(const read_request *request, stored_volume *stored) {
-    TRY(budget_explain(request, stored, detect_and_read(request, stored)));
-    stored_set_spacing(stored, request->options->spacing);
-    return check_spacing(stored, request->report);
+    return open_as(&RAW_FORMAT, request, dataset);
 }

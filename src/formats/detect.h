@@ -1,7 +1,7 @@
-/* The one way from a path to a stored volume, whatever the format. */
+/* The one way from a path to a dataset, whatever the format. */
 #pragma once
 
 #include "formats/format.h"
 
-/* Finds the input's format and reads it, as a format's `read` does. Applies the spacing option. */
-vxm_status format_read(const read_request *request, stored_volume *stored);
+/* Finds the input's format and opens it, as a format's `open` does. */
+vxm_status format_open(const read_request *request, vxm_dataset *dataset);

@@ -1,8 +1,11 @@
 /* What a file format provides. detect.c lists the formats. */
 #pragma once
 
-#include "volume/stored.h"
+#include "base/report.h"
+#include "dataset/source.h"
+#include "volume/stored.h" /* BRIDGE */
 
+/* The path and the options last as long as the dataset's source. */
 typedef struct {
     const char *path;
     const vxm_read_options *options;
@@ -28,10 +31,35 @@ typedef struct {
     bool (*matches_name)(const format_probe *probe);
     const char *endings; /* such as ".nii|.hdr"; may be NULL */
     bool has_series;     /* so its reader heeds the option */
-    /* Fills `stored`, which starts as stored_begin(name) and is freed by the caller. Messages
-     * leave out the request's path, which the caller adds. */
-    vxm_status (*read)(const read_request *request, stored_volume *stored);
-    /* Instead of `read`, for a file that is read in order, and so may be compressed as a whole. */
-    vxm_status (*read_stream)(const read_request *request, struct stream *in,
-                              stored_volume *stored);
+    /* Reads the headers, describes the dataset and gives it a source. The caller releases it, even
+     * after a failure. Messages leave out the request's path, which the caller adds. */
+    union {
+        vxm_status (*open)(const read_request *request, vxm_dataset *dataset);
+        vxm_status (*read)(const read_request *request, vxm_dataset *dataset);
+    };
+    /* Instead of `open`, for a file that is read in order, and so may be compressed as a whole. */
+    union {
+        vxm_status (*open_stream)(const read_request *request, struct stream *in,
+                                  vxm_dataset *dataset);
+        vxm_status (*read_stream)(const read_request *request, struct stream *in,
+                                  vxm_dataset *dataset);
+    };
 } volume_format;
+
+typedef void series_describer(const void *context, size_t index, text_builder *text);
+
+/* Gives the series that the options ask for, or else `automatic`, and lists them all in notes if
+ * there are several. */
+vxm_status choose_series(const read_request *request, size_t count, size_t automatic,
+                         series_describer *describe, const void *context, size_t *chosen);
+
+/* For an input that has only one: fails if the options ask for another. */
+vxm_status check_only_series(const read_request *request);
+
+/* What a build says when it lacks the library that a file needs. */
+static inline vxm_status fail_without_library(const char *what, const char *package,
+                                              vxm_report *report) {
+    return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                "this build cannot read %s; install the package %s and build voxmarch again", what,
+                package);
+}

@@ -1,18 +1,41 @@
-/* The ways to a vxm_volume. */
-#include <string.h>
+/* The public ways to a dataset and to a volume. */
+#include "formats/open.h"
 
-#include "base/report.h"
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
 #include "formats/detect.h"
 #include "settings/settings.h"
 #include "volume/creation.h"
+#include "volume/reduce.h"
 
-/* Makes the volume if all is well so far, and frees `stored` either way. */
-static vxm_status finish(vxm_status status, stored_volume *stored, const vxm_read_options *options,
-                         vxm_volume **volume, vxm_report *report) {
-    if (status == VXM_OK)
-        status = volume_create(stored, options, volume, report);
-    stored_free(stored);
-    return status;
+static vxm_status open_file(const read_request *request, vxm_dataset *file, vxm_dataset *selected) {
+    *selected = dataset_blank("");
+    TRY(format_open(request, file));
+    return dataset_select(file, request->options, 0, selected, request->report);
+}
+
+vxm_status open_selected(const read_request *request, vxm_dataset *stored) {
+    vxm_dataset file;
+    const vxm_status status = open_file(request, &file, stored);
+    dataset_release(&file);
+    TRY(status);
+    const vxm_read_options *options = request->options;
+    const char *const names[] = {"channel", "frame"};
+    const int chosen[] = {options->channel, options->frame};
+    const int counts[] = {stored->info.channels, stored->info.frames};
+    for (int i = 0; i < 2; i++)
+        if (counts[i] > 1)
+            report_note(request->report, "%s: reading %s %d of 0 to %d; choose with `%s`",
+                        request->path, names[i], chosen[i], counts[i] - 1, names[i]);
+    const source_ops *ops = stored->source->reader.ops;
+    if (options->team && options->team->size > 1 && ops->read_bytes && !ops->random_access)
+        report_note(request->report,
+                    "%s: every rank reads all that comes before its slab; after `voxmarch convert` "
+                    "to a .nrrd, each would read only its own part",
+                    request->path);
+    return VXM_OK;
 }
 
 vxm_status vxm_volume_open(const char *path, const vxm_read_options *options, vxm_volume **volume,
@@ -20,28 +43,125 @@ vxm_status vxm_volume_open(const char *path, const vxm_read_options *options, vx
     *volume = NULL;
     vxm_read_options checked;
     TRY(settings_import(VXM_GROUP_READ, options, &checked, report));
-    stored_volume stored = stored_begin("");
-    const vxm_status status = format_read(&(read_request){path, &checked, report}, &stored);
-    return report_about(report, finish(status, &stored, &checked, volume, report), path);
+    vxm_dataset stored;
+    vxm_status status = open_selected(&(read_request){path, &checked, report}, &stored);
+    if (status == VXM_OK)
+        status = volume_read(&stored, &checked, volume, report);
+    dataset_release(&stored);
+    return report_about(report, status, path);
 }
 
-static vxm_status copy_from_memory(const uint8_t *voxels, size_t size,
-                                   const vxm_read_options *options, stored_volume *stored,
+vxm_status vxm_volume_open_preview(const char *path, const vxm_read_options *options,
+                                   size_t max_voxels, vxm_volume **preview, int full_dims[3],
                                    vxm_report *report) {
+    *preview = NULL;
+    vxm_read_options checked;
+    TRY(settings_import(VXM_GROUP_READ, options, &checked, report));
+    vxm_dataset stored = dataset_blank("");
+    report_part quiet; /* the notes come when it is opened whole */
+    report_part_begin(&quiet, report, NULL, 0, 0)->note = NULL;
+    struct stat facts; /* a folder's headers are many, and a pipe could not be read again */
+    const bool is_file = stat(path, &facts) != 0 || S_ISREG(facts.st_mode);
+    vxm_status status = VXM_OK;
+    if (is_file)
+        status = report_part_end(
+            &quiet, open_selected(&(read_request){path, &checked, &quiet.inner}, &stored));
+    if (status == VXM_OK && !(is_file && dataset_has_random_access(&stored)))
+        status = FAIL(report, VXM_ERROR_UNAVAILABLE,
+                      "only an uncompressed file has a preview; open it whole");
+    if (status == VXM_OK)
+        status = volume_preview(&stored, max_voxels, preview, report);
+    if (status == VXM_OK)
+        memcpy(full_dims, stored.info.dims, sizeof stored.info.dims);
+    dataset_release(&stored);
+    return report_about(report, status, path);
+}
+
+/* ---- Datasets -------------------------------------------------------------------------------- */
+
+typedef struct {
+    vxm_dataset described; /* what the caller holds: the volume that its options select */
+    vxm_dataset file;
+    vxm_team team;
+} dataset_handle;
+
+vxm_status vxm_dataset_open(const char *path, const vxm_read_options *options,
+                            vxm_dataset **dataset, vxm_report *report) {
+    *dataset = NULL;
+    vxm_read_options checked;
+    TRY(settings_import(VXM_GROUP_READ, options, &checked, report));
+    dataset_handle *handle = malloc(sizeof *handle);
+    if (!handle)
+        return FAIL_OUT_OF_MEMORY(report);
+    handle->team = checked.team ? *checked.team : (vxm_team){.size = 1};
+    const vxm_status status =
+        open_file(&(read_request){path, &checked, report}, &handle->file, &handle->described);
+    vxm_volume_info *info = &handle->described.info;
+    info->min = info->max = info->mean = NAN;
+    if (status == VXM_OK)
+        *dataset = &handle->described;
+    else
+        vxm_dataset_destroy(&handle->described);
+    return report_about(report, status, path);
+}
+
+const vxm_volume_info *vxm_dataset_describe(const vxm_dataset *dataset) {
+    return &dataset->info;
+}
+
+vxm_status vxm_dataset_read(const vxm_dataset *dataset, int channel, int frame, vxm_volume **volume,
+                            vxm_report *report) {
+    *volume = NULL;
+    const dataset_handle *handle = (const dataset_handle *)dataset;
+    const char *path = dataset->source->path;
+    vxm_read_options options = dataset->source->options;
+    options.channel = channel;
+    options.frame = frame;
+    options.team = &handle->team;
+    if (channel >= 0 && channel < dataset->info.channels &&
+        (channel < dataset->channels_before ||
+         channel >= dataset->info.channels - dataset->channels_after))
+        return vxm_volume_open(path, &options, volume, report);
+    vxm_dataset stored;
+    vxm_status status = dataset_select(&handle->file, &options, 0, &stored, report);
+    if (status == VXM_OK)
+        status = volume_read(&stored, &options, volume, report);
+    dataset_release(&stored);
+    return report_about(report, status, path);
+}
+
+void vxm_dataset_destroy(vxm_dataset *dataset) {
+    if (!dataset)
+        return;
+    dataset_release(&((dataset_handle *)dataset)->file);
+    dataset_release(dataset);
+    free(dataset);
+}
+
+/* ---- Voxels in the caller's memory ----------------------------------------------------------- */
+
+static vxm_status read_memory(void *state, uint64_t offset, void *bytes, size_t size,
+                              vxm_report *report) {
+    (void)report;
+    memcpy(bytes, (const uint8_t *)state + offset, size);
+    return VXM_OK;
+}
+
+static vxm_status open_memory(const uint8_t *voxels, size_t size, const vxm_read_options *options,
+                              vxm_dataset *array, vxm_report *report) {
+    static const source_ops ops = {.read_bytes = read_memory, .random_access = true};
     if (options->dims[0] == 0 || options->type == VXM_TYPE_AUTO)
         return FAIL(report, VXM_ERROR_ARGUMENT, "voxels from memory need dims and a type");
     const int64_t dims[3] = {options->dims[0], options->dims[1], options->dims[2]};
-    TRY(stored_set_shape(stored, dims, options->type, report));
+    TRY(dataset_set_axes(array, options->type, "xyz", dims, report));
     const size_t offset = options->offset > 0 ? (size_t)options->offset : 0;
-    const size_t bytes = stored_byte_count(stored);
-    if (size != offset + bytes)
+    if (size != offset + dataset_volume_bytes(array))
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "the dims, type and offset add up to %zu bytes, but %zu were given",
-                    offset + bytes, size);
-    TRY(buffer_allocate(&stored->voxels, bytes, "the voxels", report));
-    memcpy(stored->voxels.bytes, voxels + offset, bytes);
-    stored->swapped = options->endian != VXM_ENDIAN_AUTO && endian_is_swapped(options->endian);
-    stored_set_spacing(stored, options->spacing);
+                    offset + dataset_volume_bytes(array), size);
+    array->swapped = options->endian != VXM_ENDIAN_AUTO && endian_is_swapped(options->endian);
+    TRY(source_create(array, "memory", options, report));
+    dataset_set_source(array, (source_setup){&ops, .state = (void *)(voxels + offset)});
     return VXM_OK;
 }
 
@@ -50,7 +170,19 @@ vxm_status vxm_volume_from_memory(const void *voxels, size_t size, const vxm_rea
     *volume = NULL;
     vxm_read_options checked;
     TRY(settings_import(VXM_GROUP_READ, options, &checked, report));
-    stored_volume stored = stored_begin("memory");
-    const vxm_status status = copy_from_memory(voxels, size, &checked, &stored, report);
-    return finish(status, &stored, &checked, volume, report);
+    if (!*checked.order) /* so the options that read a file also serve for its voxels */
+        checked.channel = checked.frame = 0;
+    vxm_dataset array = dataset_blank("memory"), stored = array;
+    buffer copy = {0};
+    vxm_status status = open_memory(voxels, size, &checked, &array, report);
+    if (status == VXM_OK)
+        status = dataset_select(&array, &checked, 0, &stored, report);
+    if (status == VXM_OK)
+        status = storage_load(&stored, INFINITY, &copy, report);
+    if (status == VXM_OK)
+        status = volume_from_voxels(&stored, &copy, checked.team, volume, report);
+    buffer_free(&copy);
+    dataset_release(&stored);
+    dataset_release(&array);
+    return status;
 }

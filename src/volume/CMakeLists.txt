@@ -1,13 +1,2 @@
-target_sources(voxmarch_objects PRIVATE
-    boxes.c
-    chunks.c
-    counting.c
-    creation.c
-    levels.c
-    paging.c
-    reduce.c
-    statistics.c
-    stored.c
-    survey.c
-    types.c
-    volume.c)
+target_sources(voxmarch_objects PRIVATE creation.c levels.c reduce.c statistics.c survey.c volume.c)
+add_subdirectory(../dataset ../dataset)

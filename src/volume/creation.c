@@ -1,11 +1,11 @@
 #include "volume/creation.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/affine.h"
-#include "base/numbers.h"
-#include "base/report.h"
-#include "volume/paging.h"
+#include "base/machine.h"
+#include "volume/statistics.h"
 #include "volume/survey.h"
 
 /* Half the longest of the box's four diagonals, which differ if it is sheared. */
@@ -21,100 +21,113 @@ static double radius_of(const vxm_volume_info *info) {
     return longest / 2;
 }
 
-static vxm_status derive_geometry(vxm_volume *volume, vxm_report *report) {
-    vxm_volume_info *info = &volume->info;
-    if (!affine_invert(info->affine, volume->world_to_index))
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "its axes are zero, parallel or not finite; correct the header, or give "
-                    "`spacing`");
-    double lengths[3];
-    affine_spacing(info->affine, lengths);
-    volume->unit = affine_shortest_axis(info->affine);
-    for (int axis = 0; axis < 3; axis++)
-        if (info->spacing[axis] == 0)
-            info->spacing[axis] = lengths[axis];
-    volume->radius = radius_of(info);
-    return VXM_OK;
-}
-
-static vxm_status share_out(vxm_volume *volume, const stored_volume *stored,
-                            const vxm_read_options *options, vxm_report *report) {
-    volume->team = options->team ? *options->team : (vxm_team){.size = 1};
-    const int *dims = volume->info.dims, rank = volume->team.rank, members = volume->team.size;
+static vxm_status take_slab(vxm_volume *volume, const vxm_team *team, vxm_report *report) {
+    volume->team = team ? *team : (vxm_team){.size = 1};
+    const int slices = volume->info.dims[2], rank = volume->team.rank, members = volume->team.size;
     if (rank < 0 || rank >= members)
         return FAIL(report, VXM_ERROR_ARGUMENT, "a team of %d has no rank %d", members, rank);
-    const int first = team_first_slice(dims[2], rank, members);
-    volume->part = (voxel_box){
-        {0, 0, first}, {dims[0], dims[1], team_first_slice(dims[2], rank + 1, members) - first}};
-
-    const memory_budget budget = stored_budget(stored, options);
-    /* More memory may be free now than when the file was mapped. */
-    const bool aligned = (uintptr_t)stored->voxels.bytes % vxm_type_size(stored->info.type) == 0;
-    volume->memory = budget.memory;
-    volume->paged = stored->voxels.backed_by_file && (budget.pages || !aligned);
+    volume->part = whole_box(volume->info.dims);
+    volume->part.first[2] = team_first_slice(slices, rank, members);
+    volume->part.size[2] = team_first_slice(slices, rank + 1, members) - volume->part.first[2];
     return VXM_OK;
 }
 
-static vxm_status take_levels(vxm_volume *volume, stored_volume *stored,
-                              const voxel_statistics *statistics, vxm_report *report) {
-    volume->conversion = choose_conversion(stored->info.type, statistics);
-    volume->level_type = volume->conversion.level_type;
-    volume->slope = stored->slope * volume->conversion.scale;
-    volume->intercept = stored->slope * volume->conversion.offset + stored->intercept;
-    if (!volume->paged && volume->conversion.changes_voxels)
-        TRY(stored_rewrite(stored, vxm_type_size(volume->level_type), convert_to_levels,
-                           &volume->conversion, "converting", report));
-    volume->swapped = stored->swapped;
-    volume->levels = stored->voxels;
-    stored->voxels = (buffer){0};
-    return VXM_OK;
-}
-
-static vxm_status prepare(vxm_volume *volume, stored_volume *stored,
-                          const vxm_read_options *options, vxm_report *report) {
-    volume->info = stored->info;
-    TRY(derive_geometry(volume, report));
-    if (!isnormal(stored->slope) || !isfinite(stored->intercept))
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "its rescale slope is zero or its rescaling not finite; correct the header");
-    TRY(share_out(volume, stored, options, report));
-    if (!volume->paged)
-        TRY(stored_unswap(stored, report));
-    else if (!(volume->recent = calloc(1, sizeof *volume->recent)))
+/* A volume with all but its voxels. */
+static vxm_status begin(const vxm_dataset *stored, const vxm_team *team, vxm_volume **made,
+                        vxm_report *report) {
+    static atomic_uint_least64_t last_id;
+    vxm_volume *volume = *made = malloc(sizeof *volume);
+    if (!volume)
         return FAIL_OUT_OF_MEMORY(report);
+    *volume = (vxm_volume){.id = ++last_id,
+                           .references = 1,
+                           .info = stored->info,
+                           .unit = affine_shortest_axis(stored->info.affine),
+                           .radius = radius_of(&stored->info),
+                           .level_type = stored->info.type,
+                           .slope = stored->slope,
+                           .intercept = stored->intercept,
+                           .memory = INFINITY};
+    if (!affine_invert(volume->info.affine, volume->world_to_index))
+        return FAIL(report, VXM_ERROR_FORMAT, "its axes span no box; give `spacing`");
+    const file_set *files = stored->source ? &stored->source->files : &(file_set){0};
+    if (files->count > 0) {
+        if (!(volume->files.identities = calloc(files->count, sizeof *files->identities)))
+            return FAIL_OUT_OF_MEMORY(report);
+        memcpy(volume->files.identities, files->identities,
+               files->count * sizeof *files->identities);
+        volume->files.count = files->count;
+    }
+    return take_slab(volume, team, report);
+}
 
+static vxm_status store(vxm_volume *volume, const vxm_read_options *options, const char *beside,
+                        vxm_report *report) {
+    const memory_budget budget = storage_budget(&volume->stored, options);
+    volume->memory = budget.memory;
+    volume->paged = !budget.fits || volume->team.size > 1; /* BRIDGE */
+    if (!budget.fits || volume->team.size > 1)
+        return storage_page(&volume->stored, volume->part, budget.memory, beside, report);
+    TRY(storage_load(&volume->stored, budget.memory, &volume->levels, report));
+    dataset_release(&volume->stored);
+    return VXM_OK;
+}
+
+/* Measures the stored voxels, and from then on gives levels. */
+static vxm_status measure(vxm_volume *volume, vxm_report *report) {
     voxel_statistics statistics;
-    const size_t slice = (size_t)volume->info.dims[0] * volume->info.dims[1];
-    const statistics_scope scope = {slice * volume->part.first[2], voxel_count(volume->part.size),
-                                    volume->paged, &volume->team};
-    TRY(statistics_measure_part(stored, &scope, &statistics, report));
-    TRY(buffer_check_file(&stored->voxels, report));
-    const double first = stored->slope * statistics.min + stored->intercept;
-    const double last = stored->slope * statistics.max + stored->intercept;
+    TRY(statistics_measure(volume, &statistics, report));
+    const double first = volume->slope * statistics.min + volume->intercept;
+    const double last = volume->slope * statistics.max + volume->intercept;
     if (!isfinite(last - first))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its values span more than a double holds; check the type and the byte order");
     volume->info.min = fmin(first, last);
     volume->info.max = fmax(first, last);
-    volume->info.mean = stored->slope * statistics.mean + stored->intercept;
+    volume->info.mean = volume->slope * statistics.mean + volume->intercept;
 
-    TRY(take_levels(volume, stored, &statistics, report));
-    if (volume->paged || volume->team.size > 1)
+    volume->conversion = choose_conversion(volume->info.type, &statistics);
+    volume->level_type = volume->conversion.level_type;
+    volume->intercept += volume->slope * volume->conversion.offset;
+    volume->slope *= volume->conversion.scale;
+    const bool paged = vxm_volume_is_paged(volume);
+    if (!paged && volume->conversion.changes_voxels)
+        TRY(convert_buffer(&volume->conversion, &volume->levels, report));
+    if (paged || volume->team.size > 1)
         TRY(survey_keep(volume, report));
-    volume->sources = stored->sources;
-    stored->sources = (source_list){0};
+    if (paged) /* the image and the threads need addresses too */
+        volume->memory = fmin(volume->memory, address_space_available() / 2);
     return VXM_OK;
 }
 
-vxm_status volume_create(stored_volume *stored, const vxm_read_options *options,
-                         vxm_volume **volume, vxm_report *report) {
-    *volume = calloc(1, sizeof **volume);
-    if (!*volume)
-        return FAIL_OUT_OF_MEMORY(report);
-    const vxm_status status = prepare(*volume, stored, options, report);
+static vxm_status keep_if_made(vxm_status status, vxm_volume **volume) {
     if (status != VXM_OK) {
         vxm_volume_destroy(*volume);
         *volume = NULL;
     }
     return status;
+}
+
+vxm_status volume_read_stored(vxm_dataset *stored, const vxm_read_options *options,
+                              const char *beside, vxm_volume **volume, vxm_report *report) {
+    const vxm_status status = begin(stored, options->team, volume, report);
+    if (status == VXM_OK)
+        (*volume)->stored = dataset_share(stored);
+    dataset_release(stored);
+    return keep_if_made(status == VXM_OK ? store(*volume, options, beside, report) : status,
+                        volume);
+}
+
+vxm_status volume_read(vxm_dataset *stored, const vxm_read_options *options, vxm_volume **volume,
+                       vxm_report *report) {
+    TRY(volume_read_stored(stored, options, NULL, volume, report));
+    return keep_if_made(measure(*volume, report), volume);
+}
+
+vxm_status volume_from_voxels(const vxm_dataset *description, buffer *voxels, const vxm_team *team,
+                              vxm_volume **volume, vxm_report *report) {
+    TRY(keep_if_made(begin(description, team, volume, report), volume));
+    (*volume)->levels = *voxels;
+    *voxels = (buffer){0};
+    return keep_if_made(measure(*volume, report), volume);
 }

@@ -1,22 +1,23 @@
 #include "volume/levels.h"
 
-#include <string.h>
-
 #include "base/numbers.h"
-#include "volume/types.h"
+#include "base/pool.h"
+#include "base/report.h"
+#include "dataset/voxels.h"
 
-static void flip_signs(const void *context, const void *source, void *target, size_t count) {
-    const bool narrow = ((const level_conversion *)context)->type == VXM_INT8;
+static void flip_signs(const level_conversion *work, const void *source, void *target,
+                       size_t count) {
+    const bool narrow = work->type == VXM_INT8;
     for (size_t i = 0; narrow && i < count; i++)
         ((uint8_t *)target)[i] = ((const uint8_t *)source)[i] ^ 0x80;
     for (size_t i = 0; !narrow && i < count; i++)
         ((uint16_t *)target)[i] = ((const uint16_t *)source)[i] ^ 0x8000;
 }
 
-static void narrow_to_floats(const void *context, const void *source, void *target, size_t count) {
+static void narrow_to_floats(const level_conversion *work, const void *source, void *target,
+                             size_t count) {
     /* Far outside any range, yet finite: infinity would interpolate to NaN. */
     const double stand_in_for_infinity = 1e15;
-    const level_conversion *work = context;
     const double offset = work->offset, shrink = 1 / work->scale;
     for (size_t first = 0; first < count; first += RUN_VOXELS) {
         const size_t run = min_size(RUN_VOXELS, count - first);
@@ -60,12 +61,44 @@ level_conversion choose_conversion(vxm_type type, const voxel_statistics *statis
     return chosen;
 }
 
-void convert_to_levels(const void *context, const void *source, void *target, size_t count) {
-    const level_conversion *work = context;
-    if (!work->changes_voxels)
-        memmove(target, source, count * vxm_type_size(work->type));
-    else if (work->level_type == VXM_FLOAT32)
-        narrow_to_floats(work, source, target, count);
-    else
-        flip_signs(work, source, target, count);
+void convert_to_levels(const level_conversion *work, const void *stored, void *levels,
+                       size_t count) {
+    (work->level_type == VXM_FLOAT32 ? narrow_to_floats : flip_signs)(work, stored, levels, count);
+}
+
+enum { CONVERTED_PER_JOB = 1 << 20 };
+
+typedef struct {
+    const level_conversion *work;
+    buffer *stored, *levels;
+    size_t count;
+} buffer_conversion;
+
+static void convert_part(void *context, size_t job) {
+    const buffer_conversion *pass = context;
+    const size_t size = vxm_type_size(pass->work->type), first = job * CONVERTED_PER_JOB;
+    const size_t count = min_size(CONVERTED_PER_JOB, pass->count - first);
+    convert_to_levels(pass->work, pass->stored->bytes + first * size,
+                      pass->levels->bytes + first * vxm_type_size(pass->work->level_type), count);
+    if (pass->stored != pass->levels)
+        buffer_discard(pass->stored, first * size, count * size);
+}
+
+vxm_status convert_buffer(const level_conversion *work, buffer *voxels, vxm_report *report) {
+    const size_t count = voxels->size / vxm_type_size(work->type);
+    const size_t bytes = count * vxm_type_size(work->level_type);
+    const bool in_place = bytes == voxels->size && !buffer_is_mapped(voxels);
+    buffer fresh = {0};
+    if (!in_place)
+        TRY(buffer_allocate(&fresh, bytes, "the voxels", report));
+    buffer_conversion pass = {work, voxels, in_place ? voxels : &fresh, count};
+    vxm_status status =
+        pool_run(divide_up(count, CONVERTED_PER_JOB), convert_part, &pass, "converting", report);
+    if (status == VXM_OK)
+        status = buffer_check_file(voxels, report);
+    if (!in_place) {
+        buffer_free(voxels);
+        *voxels = fresh;
+    }
+    return status;
 }

@@ -1,61 +1,56 @@
 #include "volume/reduce.h"
 
+#include <string.h>
+
 #include "base/affine.h"
 #include "base/numbers.h"
-#include "base/pool.h"
-#include "base/report.h"
 #include "volume/creation.h"
-#include "volume/paging.h"
-#include "volume/types.h"
 
-enum { MAX_REDUCED_AXIS = 1024, RELEASED_VOXELS = 1 << 20 };
+/* The second bounds the rows that a preview reads, whatever the volume's shape. */
+enum { MAX_REDUCED_AXIS = 1024, MAX_PREVIEW_AXIS = 192 };
 
-static void choose_dims(const vxm_volume_info *full, size_t max_voxels, int max_axis, int dims[3]) {
-    double lengths[3];
-    affine_spacing(full->affine, lengths);
-    double cell = affine_shortest_axis(full->affine);
+typedef struct {
+    vxm_dataset description;
+    buffer voxels;
+} reduced_copy;
+
+/* Cuts the description's box into cells as near to cubes as the limits allow, and makes room. */
+static vxm_status begin_copy(reduced_copy *copy, size_t max_voxels, int max_axis,
+                             vxm_report *report) {
+    if (max_voxels == 0)
+        return FAIL(report, VXM_ERROR_ARGUMENT, "a reduced copy needs at least one voxel");
+    vxm_volume_info *info = &copy->description.info;
+    double lengths[3], cell = affine_shortest_axis(info->affine);
+    affine_spacing(info->affine, lengths);
+    int dims[3];
     do {
         for (int axis = 0; axis < 3; axis++) {
-            const double cells = round(full->dims[axis] * fmin(1, lengths[axis] / cell));
+            const double cells = round(info->dims[axis] * fmin(1, lengths[axis] / cell));
             dims[axis] = (int)fmax(1, fmin(cells, max_axis));
         }
         cell *= 1.01;
     } while (voxel_count(dims) > max_voxels);
+    *info = info_regridded(info, dims);
+    return buffer_allocate(&copy->voxels, dataset_volume_bytes(&copy->description),
+                           "a reduced copy", report);
 }
 
-vxm_status reduced_begin(const vxm_volume_info *full, vxm_type type, size_t max_voxels,
-                         int max_axis, stored_volume *reduced, vxm_report *report) {
-    double inverse[16];
-    if (max_voxels == 0)
-        return FAIL(report, VXM_ERROR_ARGUMENT, "a reduced copy needs at least one voxel");
-    if (!affine_invert(full->affine, inverse) || !isnormal(affine_shortest_axis(full->affine)))
-        return FAIL(report, VXM_ERROR_FORMAT, "its axes span no box; give `spacing`");
-    vxm_volume_info *info = &reduced->info;
-    *info = *full;
-    info->type = type;
-    choose_dims(full, max_voxels, max_axis, info->dims);
-    for (int axis = 0; axis < 3; axis++) {
-        const double stretch = (double)full->dims[axis] / info->dims[axis];
-        info->spacing[axis] *= stretch;
-        for (int row = 0; row < 3; row++) {
-            info->affine[4 * row + 3] += full->affine[4 * row + axis] * (stretch - 1) / 2;
-            info->affine[4 * row + axis] *= stretch;
-        }
-    }
-    return buffer_allocate(&reduced->voxels, stored_byte_count(reduced), "a reduced copy", report);
+/* Steps and opacities on the copy still count in the original's `unit`. */
+static vxm_status finish_copy(vxm_status status, reduced_copy *copy, double unit,
+                              vxm_volume **volume, vxm_report *report) {
+    if (status == VXM_OK)
+        status = volume_from_voxels(&copy->description, &copy->voxels, NULL, volume, report);
+    if (status == VXM_OK)
+        (*volume)->unit = unit;
+    buffer_free(&copy->voxels);
+    return status;
 }
 
-vxm_status reduced_finish(const vxm_volume_info *full, stored_volume *reduced, vxm_volume **volume,
-                          vxm_report *report) {
-    const vxm_read_options options = vxm_default_read_options();
-    TRY(volume_create(reduced, &options, volume, report));
-    (*volume)->unit = affine_shortest_axis(full->affine);
-    return VXM_OK;
-}
+/* ---- The mean of each cell ------------------------------------------------------------------- */
 
 typedef struct {
     const vxm_volume *full;
-    stored_volume *reduced;
+    reduced_copy copy;
     int edges[3][MAX_REDUCED_AXIS + 1]; /* the first voxel of each cell */
 } reduction;
 
@@ -64,12 +59,12 @@ typedef struct {
     double sums[MAX_REDUCED_AXIS], counts[MAX_REDUCED_AXIS];
 } row_totals;
 
-static void add_row(const reduction *work, size_t start, row_totals *totals) {
+static void add_row(const reduction *work, const void *levels, size_t start, row_totals *totals) {
     const int width = work->full->info.dims[0], *edges = work->edges[0];
     for (int first = 0, cell = 0; first < width; first += RUN_VOXELS) {
         const int end = min_int(first + RUN_VOXELS, width);
         double numbers[RUN_VOXELS];
-        volume_read_numbers(work->full, start + first, end - first, numbers);
+        voxels_to_doubles(levels, work->full->level_type, start + first, end - first, numbers);
         for (int x = first; x < end; cell += x == edges[cell + 1]) {
             double sum = 0;
             int count = 0;
@@ -84,60 +79,90 @@ static void add_row(const reduction *work, size_t start, row_totals *totals) {
     }
 }
 
-static void store_level(stored_volume *reduced, size_t index, double level) {
-    void *levels = reduced->voxels.bytes;
-    if (reduced->info.type == VXM_UINT8)
-        ((uint8_t *)levels)[index] = (uint8_t)lround(level);
-    else if (reduced->info.type == VXM_UINT16)
-        ((uint16_t *)levels)[index] = (uint16_t)lround(level);
-    else
-        ((float *)levels)[index] = (float)level;
-}
-
-static void reduce_row(void *context, size_t row) {
+static vxm_status reduce_row(void *context, void *scratch, size_t row, vxm_report *report) {
     const reduction *work = context;
-    const int *dims = work->full->info.dims, *cells = work->reduced->info.dims;
+    const int width = work->full->info.dims[0], *cells = work->copy.description.info.dims;
     const int *rows = &work->edges[1][row % cells[1]], *slices = &work->edges[2][row / cells[1]];
+    const box_bands bands = bands_of(
+        (voxel_box){{0, rows[0], slices[0]}, {width, rows[1] - rows[0], slices[1] - slices[0]}},
+        min_size(BAND_VOXELS, (size_t)width * (rows[1] - rows[0])));
     row_totals totals = {0};
-    for (int z = slices[0]; z < slices[1]; z++) {
-        const size_t slice = (size_t)z * dims[1] * dims[0];
-        for (int y = rows[0]; y < rows[1]; y++)
-            add_row(work, slice + (size_t)y * dims[0], &totals);
-        const size_t first = (size_t)rows[0] * dims[0], end = (size_t)rows[1] * dims[0];
-        if (rows[1] == dims[1] || first / RELEASED_VOXELS != end / RELEASED_VOXELS) {
-            const size_t from = first - first % RELEASED_VOXELS;
-            volume_release(work->full, slice + from, end - from);
-        }
+    for (size_t i = 0; i < bands.count; i++) {
+        const voxel_box band = band_at(&bands, i);
+        const void *levels;
+        TRY(box_view(work->full, band, scratch, &levels, report));
+        for (size_t start = 0; start < voxel_count(band.size); start += width)
+            add_row(work, levels, start, &totals);
     }
+    const vxm_type type = work->full->level_type;
     for (int x = 0; x < cells[0]; x++)
-        store_level(work->reduced, row * cells[0] + x,
-                    totals.counts[x] > 0 ? totals.sums[x] / totals.counts[x] : NAN);
-}
-
-static vxm_status reduce(const vxm_volume *full, size_t max_voxels, stored_volume *reduced,
-                         vxm_report *report) {
-    TRY(reduced_begin(&full->info, full->level_type, max_voxels, MAX_REDUCED_AXIS, reduced,
-                      report));
-    reduced->slope = full->slope;
-    reduced->intercept = full->intercept;
-    const int *cells = reduced->info.dims;
-    reduction work = {.full = full, .reduced = reduced};
-    for (int axis = 0; axis < 3; axis++)
-        for (int cell = 0; cell <= cells[axis]; cell++)
-            work.edges[axis][cell] =
-                (int)lround((double)cell * full->info.dims[axis] / cells[axis]);
-    return pool_run((size_t)cells[1] * cells[2], reduce_row, &work, "reducing", report);
+        totals.sums[x] = totals.counts[x] > 0 ? totals.sums[x] / totals.counts[x] : NAN;
+    voxels_from_doubles(totals.sums, cells[0], type,
+                        work->copy.voxels.bytes + row * cells[0] * vxm_type_size(type));
+    return VXM_OK;
 }
 
 vxm_status vxm_volume_reduce(const vxm_volume *volume, size_t max_voxels, vxm_volume **reduced,
                              vxm_report *report) {
     *reduced = NULL;
-    stored_volume stored = stored_begin("");
-    vxm_status status = reduce(volume, max_voxels, &stored, report);
-    if (status == VXM_OK)
-        status = reduced_finish(&volume->info, &stored, reduced, report);
-    if (status == VXM_OK)
-        (*reduced)->unit = volume->unit; /* which differs if that is itself a copy */
-    stored_free(&stored);
-    return status;
+    reduction work = {
+        volume, .copy.description = {volume->info, volume->slope, .intercept = volume->intercept}};
+    work.copy.description.info.type = volume->level_type;
+    TRY(begin_copy(&work.copy, max_voxels, MAX_REDUCED_AXIS, report));
+    const int *cells = work.copy.description.info.dims;
+    for (int axis = 0; axis < 3; axis++)
+        for (int cell = 0; cell <= cells[axis]; cell++)
+            work.edges[axis][cell] =
+                (int)lround((double)cell * volume->info.dims[axis] / cells[axis]);
+    const job_list jobs = {"reducing",     (size_t)cells[1] * cells[2], &work, reduce_row,
+                           sizeof(buffer), .release = release_buffer};
+    return finish_copy(about_volume(volume, jobs_run(&jobs, report), report), &work.copy,
+                       volume->unit, reduced, report);
+}
+
+/* ---- The middle voxel of each cell ----------------------------------------------------------- */
+
+typedef struct {
+    const vxm_dataset *full;
+    reduced_copy copy;
+} sampling;
+
+static int middle_of(const sampling *work, int axis, int cell) {
+    return (int)((cell + 0.5) * work->full->info.dims[axis] /
+                 work->copy.description.info.dims[axis]);
+}
+
+static voxel_box sampled_row(const sampling *work, int y, int z) {
+    return (voxel_box){{0, middle_of(work, 1, y), middle_of(work, 2, z)},
+                       {work->full->info.dims[0], 1, 1}};
+}
+
+static vxm_status sample_slice(void *context, void *scratch, size_t z, vxm_report *report) {
+    const sampling *work = context;
+    const int *cells = work->copy.description.info.dims;
+    const size_t size = vxm_type_size(work->full->info.type);
+    for (int y = 0; y < cells[1]; y++) { /* asked for ahead, rows leave the disk many at a time */
+        const array_box row = dataset_array_box(work->full, sampled_row(work, y, (int)z));
+        source_prefetch(work->full, &row);
+    }
+    buffer *row = scratch;
+    TRY(buffer_reserve(row, work->full->info.dims[0] * size, "a row", report));
+    uint8_t *target = work->copy.voxels.bytes + z * cells[1] * cells[0] * size;
+    for (int y = 0; y < cells[1]; y++) {
+        TRY(dataset_read_box(work->full, sampled_row(work, y, (int)z), row->bytes, report));
+        for (int x = 0; x < cells[0]; x++, target += size)
+            memcpy(target, row->bytes + middle_of(work, 0, x) * size, size);
+    }
+    return VXM_OK;
+}
+
+vxm_status volume_preview(const vxm_dataset *stored, size_t max_voxels, vxm_volume **preview,
+                          vxm_report *report) {
+    sampling work = {stored, .copy.description = *stored};
+    TRY(begin_copy(&work.copy, max_voxels, MAX_PREVIEW_AXIS, report));
+    const job_list jobs = {"sampling",     (size_t)work.copy.description.info.dims[2],
+                           &work,          sample_slice,
+                           sizeof(buffer), .release = release_buffer};
+    return finish_copy(jobs_run(&jobs, report), &work.copy,
+                       affine_shortest_axis(stored->info.affine), preview, report);
 }

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/report.h"
-#include "volume/chunks.h"
-#include "volume/team.h"
+#include "base/numbers.h"
 
 /* Sums are kept this much smaller, so that even the largest doubles cannot overflow them. */
 static const double SUM_SCALE = 0x1p-64;
@@ -85,35 +83,49 @@ static tally tally_run(const void *voxels, vxm_type type, size_t count) {
     }
 }
 
-void statistics_widen(const void *voxels, vxm_type type, size_t count, double range[2]) {
-    const tally run = tally_run(voxels, type, count);
-    range[0] = run.min < range[0] ? run.min : range[0];
-    range[1] = run.max > range[1] ? run.max : range[1];
+typedef struct {
+    const vxm_volume *volume;
+    box_bands bands;
+    tally *by_band;
+} tally_pass;
+
+static vxm_status tally_band(void *context, void *scratch, size_t index, vxm_report *report) {
+    const tally_pass *pass = context;
+    const vxm_type type = pass->volume->level_type;
+    const voxel_box band = band_at(&pass->bands, index);
+    const void *levels;
+    TRY(box_view(pass->volume, band, scratch, &levels, report));
+    tally total = EMPTY_TALLY;
+    for (size_t done = 0, count = voxel_count(band.size); done < count; done += RUN_VOXELS)
+        add_tally(&total, tally_run((const uint8_t *)levels + done * vxm_type_size(type), type,
+                                    min_size(RUN_VOXELS, count - done)));
+    pass->by_band[index] = total;
+    return VXM_OK;
 }
 
-typedef struct {
-    const stored_volume *stored;
-    const statistics_scope *scope;
-    tally *by_chunk;
-} measurement;
+static vxm_status tally_box(const vxm_volume *volume, voxel_box box, int threads, const char *stage,
+                            tally *total, vxm_report *report) {
+    tally_pass pass = {volume, .bands = bands_of(box, BAND_VOXELS)};
+    *total = EMPTY_TALLY;
+    if (!(pass.by_band = calloc(pass.bands.count + 1, sizeof(tally))))
+        return FAIL_OUT_OF_MEMORY(report);
+    const vxm_status status =
+        jobs_run(&(job_list){stage, pass.bands.count, &pass, tally_band, sizeof(buffer),
+                             release_buffer, .threads = threads},
+                 report);
+    for (size_t i = 0; i < pass.bands.count; i++)
+        add_tally(total, pass.by_band[i]);
+    free(pass.by_band);
+    return status;
+}
 
-static void tally_chunk(void *context, voxel_chunk chunk) {
-    const measurement *work = context;
-    const stored_volume *stored = work->stored;
-    const vxm_type type = stored->info.type;
-    const size_t first = work->scope->first + chunk.first;
-    tally total = EMPTY_TALLY;
-    for (size_t done = 0; done < chunk.count; done += RUN_VOXELS) {
-        const size_t count = min_size(RUN_VOXELS, chunk.count - done);
-        run_scratch scratch;
-        add_tally(&total, tally_run(native_run(&stored->voxels, type, stored->swapped, first + done,
-                                               count, &scratch),
-                                    type, count));
-    }
-    work->by_chunk[chunk.index] = total;
-    if (work->scope->pages_out)
-        buffer_page_out(&stored->voxels, first * vxm_type_size(type),
-                        chunk.count * vxm_type_size(type));
+vxm_status box_range(const vxm_volume *volume, voxel_box box, double range[2], int threads,
+                     vxm_report *report) {
+    tally total;
+    const vxm_status status = tally_box(volume, box, threads, "reading", &total, report);
+    range[0] = total.min;
+    range[1] = total.max;
+    return about_volume(volume, status, report);
 }
 
 /* Each member fills in a row of its own, so the sum is a table of them all. */
@@ -134,19 +146,13 @@ static vxm_status add_up_team(const vxm_team *team, tally *total, vxm_report *re
     return summed ? VXM_OK : fail_with_team(report);
 }
 
-vxm_status statistics_measure_part(const stored_volume *stored, const statistics_scope *scope,
-                                   voxel_statistics *statistics, vxm_report *report) {
-    measurement work = {stored, scope, calloc(chunk_count(scope->count) + 1, sizeof(tally))};
-    if (!work.by_chunk)
-        return FAIL_OUT_OF_MEMORY(report);
-    const vxm_status status = for_each_chunk(scope->count, tally_chunk, &work, "measuring", report);
-    tally total = EMPTY_TALLY;
-    for (size_t i = 0; i < chunk_count(scope->count); i++)
-        add_tally(&total, work.by_chunk[i]);
-    free(work.by_chunk);
-    TRY(status);
-    if (scope->team && scope->team->size > 1)
-        TRY(add_up_team(scope->team, &total, report));
+vxm_status statistics_measure(const vxm_volume *volume, voxel_statistics *statistics,
+                              vxm_report *report) {
+    tally total;
+    TRY(tally_box(volume, volume->part, 0, "measuring", &total, report));
+    TRY(buffer_check_file(&volume->levels, report));
+    if (volume->team.size > 1)
+        TRY(add_up_team(&volume->team, &total, report));
 
     *statistics = (voxel_statistics){.has_infinity = total.has_infinity};
     if (total.finite_count > 0) {
@@ -158,9 +164,54 @@ vxm_status statistics_measure_part(const stored_volume *stored, const statistics
     return VXM_OK;
 }
 
-vxm_status statistics_measure(const stored_volume *stored, voxel_statistics *statistics,
-                              vxm_report *report) {
-    const statistics_scope all = {.count = voxel_count(stored->info.dims),
-                                  .pages_out = stored->voxels.backed_by_file};
-    return statistics_measure_part(stored, &all, statistics, report);
+enum { MOST_BINS = 4096 };
+
+typedef struct {
+    const vxm_volume *volume;
+    box_bands bands;
+    double scale, bias; /* bin = level * scale + bias */
+    int bins;
+    uint64_t *counts;
+} histogram_pass;
+
+static vxm_status count_band(void *context, void *scratch, size_t index, vxm_report *report) {
+    const histogram_pass *pass = context;
+    const voxel_box band = band_at(&pass->bands, index);
+    const void *all;
+    TRY(box_view(pass->volume, band, scratch, &all, report));
+    uint32_t counts[MOST_BINS] = {0};
+    for (size_t done = 0, count = voxel_count(band.size); done < count; done += RUN_VOXELS) {
+        const size_t run = min_size(RUN_VOXELS, count - done);
+        double levels[RUN_VOXELS];
+        voxels_to_doubles(all, pass->volume->level_type, done, run, levels);
+        for (size_t i = 0, same; i < run; i += same) { /* backgrounds come in long stretches */
+            for (same = 1; i + same < run && levels[i + same] == levels[i];)
+                same++;
+            const double bin = levels[i] * pass->scale + pass->bias;
+            if (bin > -1e-3 && bin < pass->bins + 1e-3)
+                counts[min_int((int)bin, pass->bins - 1)] += (uint32_t)same;
+        }
+    }
+    for (int bin = 0; bin < pass->bins; bin++)
+        if (counts[bin] > 0)
+            __atomic_fetch_add(&pass->counts[bin], counts[bin], __ATOMIC_RELAXED);
+    return VXM_OK;
+}
+
+vxm_status vxm_volume_histogram(const vxm_volume *volume, const double range[2], int bins,
+                                uint64_t *counts, vxm_report *report) {
+    if (bins < 1 || bins > MOST_BINS || !(range[0] < range[1]))
+        return FAIL(report, VXM_ERROR_ARGUMENT, "a histogram needs a rising range and 1 to %d bins",
+                    MOST_BINS);
+    memset(counts, 0, (size_t)bins * sizeof *counts);
+    const double per_value = bins / (range[1] - range[0]);
+    histogram_pass pass = {volume,
+                           bands_of(whole_box(volume->info.dims), BAND_VOXELS),
+                           volume->slope * per_value,
+                           (volume->intercept - range[0]) * per_value,
+                           bins,
+                           counts};
+    const job_list jobs = {"counting", pass.bands.count, &pass,
+                           count_band, sizeof(buffer),   .release = release_buffer};
+    return about_volume(volume, jobs_run(&jobs, report), report);
 }

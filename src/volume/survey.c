@@ -14,23 +14,40 @@ static int voxel_along(int sample, int count, int voxels) {
     return (int)((2 * (int64_t)sample + 1) * voxels / (2 * (int64_t)count));
 }
 
-/* Samples each voxel of the lattice, or the one `ahead` of it. */
-static void sample_own_part(const vxm_volume *volume, const int counts[3], const int ahead[3],
-                            double *values) {
+/* Samples the row at `first`, whose x shifts the samples. Past the volume's end they are NaN. */
+static vxm_status sample_row(const vxm_volume *volume, int count, const int first[3],
+                             buffer *scratch, double *values, vxm_report *report) {
     const int *dims = volume->info.dims;
-    int columns[MAX_SAMPLES_PER_AXIS];
-    for (int x = 0; x < counts[0]; x++)
-        columns[x] = voxel_along(x, counts[0], dims[0]) + ahead[0];
-    for (int z = 0; z < counts[2]; z++) {
-        const int slice = voxel_along(z, counts[2], dims[2]),
-                  within = slice - volume->part.first[2];
-        for (int y = 0; y < counts[1] && within >= 0 && within < volume->part.size[2]; y++) {
-            const int row = voxel_along(y, counts[1], dims[1]) + ahead[1];
-            for (int x = 0; x < counts[0]; x++)
-                values[(z * counts[1] + y) * counts[0] + x] =
-                    vxm_volume_value(volume, columns[x], row, slice + ahead[2]);
-        }
+    const void *levels = NULL;
+    if (first[1] < dims[1] && first[2] < dims[2])
+        TRY(box_view(volume, (voxel_box){{0, first[1], first[2]}, {dims[0], 1, 1}}, scratch,
+                     &levels, report));
+    for (int i = 0; i < count; i++) {
+        const int x = voxel_along(i, count, dims[0]) + first[0];
+        double level = NAN;
+        if (levels && x < dims[0])
+            voxels_to_doubles(levels, volume->level_type, x, 1, &level);
+        values[i] = volume->slope * level + volume->intercept;
     }
+    return VXM_OK;
+}
+
+/* Samples each voxel of the lattice, or the one `ahead` of it. */
+static vxm_status sample_own_part(const vxm_volume *volume, const int counts[3], const int ahead[3],
+                                  double *values, vxm_report *report) {
+    const int *dims = volume->info.dims;
+    buffer scratch = {0};
+    vxm_status status = VXM_OK;
+    for (int row = 0; row < counts[1] * counts[2] && status == VXM_OK; row++) {
+        const int y = voxel_along(row % counts[1], counts[1], dims[1]);
+        const int z = voxel_along(row / counts[1], counts[2], dims[2]);
+        if (z >= volume->part.first[2] && z < volume->part.first[2] + volume->part.size[2])
+            status =
+                sample_row(volume, counts[0], (const int[3]){ahead[0], y + ahead[1], z + ahead[2]},
+                           &scratch, values + (size_t)row * counts[0], report);
+    }
+    buffer_free(&scratch);
+    return status;
 }
 
 static volume_survey empty_survey(const vxm_volume *volume) {
@@ -48,10 +65,9 @@ vxm_status survey_take(const vxm_volume *volume, volume_survey *survey, vxm_repo
     survey->values = calloc(survey->count, sizeof *survey->values);
     if (!survey->values)
         return FAIL_OUT_OF_MEMORY(report);
-    if (volume->survey)
-        memcpy(survey->values, volume->survey, survey->count * sizeof *survey->values);
-    else
-        sample_own_part(volume, survey->counts, (const int[3]){0}, survey->values);
+    if (!volume->survey)
+        return sample_own_part(volume, survey->counts, (const int[3]){0}, survey->values, report);
+    memcpy(survey->values, volume->survey, survey->count * sizeof *survey->values);
     return VXM_OK;
 }
 
@@ -62,8 +78,8 @@ vxm_status survey_keep(vxm_volume *volume, vxm_report *report) {
     if (!volume->survey)
         return FAIL_OUT_OF_MEMORY(report);
     for (int axis = -1; axis < 3; axis++)
-        sample_own_part(volume, survey.counts, (const int[3]){axis == 0, axis == 1, axis == 2},
-                        volume->survey + (axis + 1) * survey.count);
+        TRY(sample_own_part(volume, survey.counts, (const int[3]){axis == 0, axis == 1, axis == 2},
+                            volume->survey + (axis + 1) * survey.count, report));
     const vxm_team *team = &volume->team;
     return team->size == 1 || team->sum(team->user, volume->survey, 4 * survey.count)
                ? VXM_OK

@@ -1,23 +1,33 @@
 #include "volume/volume.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/affine.h"
 #include "base/output.h"
-#include "base/report.h"
+
+vxm_volume *volume_retain(const vxm_volume *volume) {
+    vxm_volume *shared = (vxm_volume *)volume;
+    shared->references++;
+    return shared;
+}
 
 void vxm_volume_destroy(vxm_volume *volume) {
-    if (!volume)
+    if (!volume || --volume->references > 0)
         return;
     buffer_free(&volume->levels);
     free(volume->survey);
-    free(volume->recent);
-    free(volume->sources.files);
+    dataset_release(&volume->stored);
+    free(volume->files.identities);
     free(volume);
 }
 
 const vxm_volume_info *vxm_volume_describe(const vxm_volume *volume) {
     return &volume->info;
+}
+
+bool vxm_volume_is_paged(const vxm_volume *volume) {
+    return !volume->levels.bytes;
 }
 
 void volume_centre(const vxm_volume *volume, double centre[3]) {
@@ -26,9 +36,116 @@ void volume_centre(const vxm_volume *volume, double centre[3]) {
     affine_point(volume->info.affine, middle, centre);
 }
 
+vxm_volume_info info_regridded(const vxm_volume_info *from, const int dims[3]) {
+    vxm_volume_info info = *from;
+    for (int axis = 0; axis < 3; axis++) {
+        const double stretch = (double)from->dims[axis] / dims[axis];
+        info.dims[axis] = dims[axis];
+        info.spacing[axis] *= stretch;
+        for (int row = 0; row < 3; row++) {
+            info.affine[4 * row + 3] += from->affine[4 * row + axis] * (stretch - 1) / 2;
+            info.affine[4 * row + axis] *= stretch;
+        }
+    }
+    return info;
+}
+
 vxm_status vxm_check_output(const char *path, const vxm_volume *volume, vxm_report *report) {
-    if (volume && sources_include(&volume->sources, path))
+    if (volume && file_set_holds(&volume->files, path))
         return FAIL(report, VXM_ERROR_FILE,
                     "%s: it is an input, which is never overwritten; choose another name", path);
     return report_about(report, output_check(path, report), path);
+}
+
+/* ---- Boxes ----------------------------------------------------------------------------------- */
+
+size_t box_bytes(const vxm_volume *volume, const int size[3]) {
+    return voxel_count(size) * vxm_type_size(volume->level_type);
+}
+
+const uint8_t *box_start(const vxm_volume *volume, voxel_box box) {
+    return volume->levels.bytes +
+           box_offset(whole_box(volume->info.dims), box) * vxm_type_size(volume->level_type);
+}
+
+const uint8_t *box_in_place(const vxm_volume *volume, voxel_box box) {
+    const int *dims = volume->info.dims;
+    const bool unbroken = box.size[0] == dims[0] && (box.size[1] == dims[1] || box.size[2] == 1);
+    return unbroken && !vxm_volume_is_paged(volume) ? box_start(volume, box) : NULL;
+}
+
+/* `stored` is where a paged volume's voxels wait to be converted; it may be `levels`. */
+static vxm_status copy_levels(const vxm_volume *volume, voxel_box box, void *stored, void *levels,
+                              vxm_report *report) {
+    if (vxm_volume_is_paged(volume)) {
+        TRY(dataset_read_box(&volume->stored, box, stored, report));
+        if (volume->conversion.changes_voxels)
+            convert_to_levels(&volume->conversion, stored, levels, voxel_count(box.size));
+        return VXM_OK;
+    }
+    const size_t size = vxm_type_size(volume->level_type), row = box.size[0] * size;
+    const size_t row_pitch = volume->info.dims[0] * size, rows = volume->info.dims[1];
+    const uint8_t *start = box_start(volume, box);
+    for (size_t z = 0; z < (size_t)box.size[2]; z++)
+        for (size_t y = 0; y < (size_t)box.size[1]; y++)
+            memcpy((uint8_t *)levels + (z * box.size[1] + y) * row,
+                   start + (z * rows + y) * row_pitch, row);
+    return VXM_OK;
+}
+
+static vxm_status reserve_stored(const vxm_volume *volume, voxel_box box, buffer *scratch,
+                                 vxm_report *report) {
+    return buffer_reserve(scratch, voxel_count(box.size) * vxm_type_size(volume->info.type),
+                          "a part of the volume", report);
+}
+
+vxm_status box_view(const vxm_volume *volume, voxel_box box, buffer *scratch, const void **levels,
+                    vxm_report *report) {
+    if ((*levels = box_in_place(volume, box)))
+        return VXM_OK;
+    TRY(reserve_stored(volume, box, scratch, report));
+    *levels = scratch->bytes;
+    return copy_levels(volume, box, scratch->bytes, scratch->bytes, report);
+}
+
+typedef struct {
+    const vxm_volume *volume;
+    box_bands bands;
+    uint8_t *levels;
+} box_copy;
+
+static vxm_status copy_band(void *context, void *scratch, size_t index, vxm_report *report) {
+    const box_copy *copy = context;
+    const vxm_volume *volume = copy->volume;
+    const voxel_box band = band_at(&copy->bands, index);
+    const size_t size = vxm_type_size(volume->level_type);
+    uint8_t *levels = copy->levels + box_offset(copy->bands.box, band) * size;
+    if (!vxm_volume_is_paged(volume) || vxm_type_size(volume->info.type) == size)
+        return copy_levels(volume, band, levels, levels, report);
+    TRY(reserve_stored(volume, band, scratch, report));
+    return copy_levels(volume, band, ((buffer *)scratch)->bytes, levels, report);
+}
+
+vxm_status box_read(const vxm_volume *volume, voxel_box box, void *levels, int threads,
+                    vxm_report *report) {
+    box_copy copy = {volume, bands_of(box, BAND_VOXELS), levels};
+    const job_list jobs = {"reading",      copy.bands.count,  &copy, copy_band, sizeof(buffer),
+                           release_buffer, .threads = threads};
+    return about_volume(volume, jobs_run(&jobs, report), report);
+}
+
+double vxm_volume_value(const vxm_volume *volume, int x, int y, int z) {
+    const int *dims = volume->info.dims;
+    _Alignas(double) uint8_t voxel[sizeof(double)]; /* of any type */
+    double level;
+    if (x < 0 || y < 0 || z < 0 || x >= dims[0] || y >= dims[1] || z >= dims[2] ||
+        copy_levels(volume, (voxel_box){{x, y, z}, {1, 1, 1}}, voxel, voxel, NULL) != VXM_OK)
+        return NAN;
+    voxels_to_doubles(voxel, volume->level_type, 0, 1, &level);
+    return volume->slope * level + volume->intercept;
+}
+
+vxm_status about_volume(const vxm_volume *volume, vxm_status status, vxm_report *report) {
+    const voxel_source *source = volume->stored.source;
+    return source ? report_about(report, status, source->path) : status;
 }

@@ -1,36 +1,40 @@
-/* A volume that is ready to render. */
+/* A volume that is ready to render, and boxes of its levels.
+ *
+ * The marcher filters levels: numbers of one of three types, which stand for the values. They are
+ * in memory, unless the volume is paged: then they are made from its source as they are read. */
 #pragma once
 
+#include "base/report.h"
+#include "dataset/storage.h"
 #include "volume/levels.h"
-#include "volume/team.h"
-
-typedef struct {
-    int first[3], size[3];
-} voxel_box;
 
 struct vxm_volume {
+    uint64_t id; /* no other volume of the process has had it; never 0 */
+    atomic_int references;
+
     vxm_volume_info info;
     double world_to_index[16];
     double unit;   /* the smallest spacing */
     double radius; /* half the box's diagonal */
 
-    /* The marcher filters levels: numbers of one of three types, which stand for values. */
-    buffer levels;
+    buffer levels;           /* empty if paged */
     vxm_type level_type;     /* VXM_UINT8, VXM_UINT16 or VXM_FLOAT32 */
     double slope, intercept; /* value = slope * level + intercept */
-
-    /* If paged (see paging.h), `levels` holds stored voxels, converted as they are read. */
-    bool paged, swapped;
     level_conversion conversion;
-    double memory;                /* bytes that a renderer may hold of it */
-    double *survey;               /* kept, since taking it again would read the file */
-    struct recent_voxels *recent; /* read one by one, and not yet released */
+
+    vxm_dataset stored; /* keeps its source only if paged */
+    bool paged;         /* BRIDGE */
+    double memory;      /* bytes that a renderer may hold of it */
+    double *survey;     /* kept, if taking it again would read the file */
 
     vxm_team team;  /* of size 1 if there is none */
-    voxel_box part; /* that this process renders */
+    voxel_box part; /* the slab that this process renders */
 
-    source_list sources;
+    file_set files; /* that it came from, which no output may replace */
 };
+
+/* Adds a reference, which vxm_volume_destroy gives up. */
+vxm_volume *volume_retain(const vxm_volume *volume);
 
 static inline double volume_level_of(const vxm_volume *volume, double value) {
     return (value - volume->intercept) / volume->slope;
@@ -42,3 +46,42 @@ static inline double volume_mean_spacing(const vxm_volume *volume) {
 
 /* The centre of the box, in the world. */
 void volume_centre(const vxm_volume *volume, double centre[3]);
+
+/* The same box of the world, cut into other dims. */
+vxm_volume_info info_regridded(const vxm_volume_info *from, const int dims[3]);
+
+static inline int team_first_slice(int slices, int member, int members) {
+    return (int)((int64_t)slices * member / members);
+}
+
+static inline vxm_status fail_with_team(vxm_report *report) {
+    return FAIL(report, VXM_CANCELLED, "another process of the team failed");
+}
+
+/* ---- Boxes ----------------------------------------------------------------------------------- */
+
+size_t box_bytes(const vxm_volume *volume, const int size[3]);
+
+/* The box's first level, among those of a volume that is not paged. */
+const uint8_t *box_start(const vxm_volume *volume, voxel_box box);
+
+/* The levels themselves if the box is one stretch of memory, and otherwise NULL. */
+const uint8_t *box_in_place(const vxm_volume *volume, voxel_box box);
+
+/* The levels of a small box, x fastest and with no gaps: in place, or in `scratch`, which grows. */
+vxm_status box_view(const vxm_volume *volume, voxel_box box, buffer *scratch, const void **levels,
+                    vxm_report *report);
+
+/* Copies the levels of a box of any size. */
+vxm_status box_read(const vxm_volume *volume, voxel_box box, void *levels, int threads,
+                    vxm_report *report);
+
+/* The lowest and the highest level; the first is the higher if all are NaN. */
+vxm_status box_range(const vxm_volume *volume, voxel_box box, double range[2], int threads,
+                     vxm_report *report);
+
+/* Bands are fixed, so that sums come out the same on any number of cores, paged or not. */
+enum { BAND_VOXELS = 1 << 18 };
+
+/* Names a paged volume's file in a failure to read it. */
+vxm_status about_volume(const vxm_volume *volume, vxm_status status, vxm_report *report);

@@ -1,10 +1,27 @@
-#include "formats/common/element.h"
+#include "formats/samples.h"
 
+#include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/numbers.h"
-#include "formats/common/words.h"
+#include "base/report.h"
+#include "base/words.h"
+
+vxm_type integer_sample_type(int bits, bool is_signed) {
+    if (bits <= 8)
+        return is_signed ? VXM_INT8 : VXM_UINT8;
+    if (bits <= 16)
+        return is_signed ? VXM_INT16 : VXM_UINT16;
+    return is_signed ? VXM_INT32 : VXM_UINT32;
+}
+
+vxm_type usual_sample_type(double size) {
+    return size == 1   ? VXM_UINT8
+           : size == 2 ? VXM_UINT16
+           : size == 4 ? VXM_FLOAT32
+           : size == 8 ? VXM_FLOAT64
+                       : VXM_TYPE_AUTO;
+}
 
 size_t element_size(element_type element) {
     return element == ELEMENT_FLOAT16 ? 2 : vxm_type_size(element_voxel_type(element));
@@ -103,4 +120,16 @@ bool element_store(double value, vxm_type type, uint8_t *bytes) {
         memcpy(bytes, &value, sizeof value);
         return true;
     }
+}
+
+vxm_status check_same_shape(const page_shape *found, const page_shape *expected,
+                            vxm_report *report) {
+    if (same_shape(found, expected))
+        return VXM_OK;
+    return FAIL(report, VXM_ERROR_FORMAT,
+                "it has %" PRId64 "x%" PRId64 " pixels of %d %s, but other slices have %" PRId64
+                "x%" PRId64 " of %d %s; move it away, or export all slices alike",
+                found->width, found->height, found->samples, vxm_type_name(found->type),
+                expected->width, expected->height, expected->samples,
+                vxm_type_name(expected->type));
 }

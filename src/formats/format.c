@@ -1,24 +1,8 @@
-#include "formats/common/choices.h"
+#include "formats/format.h"
 
 #include <inttypes.h>
 
 enum { MAX_LISTED = 100 };
-
-vxm_status check_channel_and_frame(const read_request *request, const stored_volume *stored) {
-    const char *const names[] = {"channel", "frame"};
-    const int chosen[] = {request->options->channel, request->options->frame};
-    const int counts[] = {stored->info.channels, stored->info.frames};
-    for (int i = 0; i < 2; i++) {
-        if (chosen[i] >= counts[i])
-            return FAIL(request->report, VXM_ERROR_FORMAT,
-                        "it has no %s %d; give a `%s` from 0 to %d", names[i], chosen[i], names[i],
-                        counts[i] - 1);
-        if (counts[i] > 1)
-            report_note(request->report, "%s: reading %s %d of 0 to %d; choose with `%s`",
-                        request->path, names[i], chosen[i], counts[i] - 1, names[i]);
-    }
-    return VXM_OK;
-}
 
 vxm_status choose_series(const read_request *request, size_t count, size_t automatic,
                          series_describer *describe, const void *context, size_t *chosen) {

@@ -1,4 +1,4 @@
-#include "formats/common/words.h"
+#include "base/words.h"
 
 #include <string.h>
 

@@ -1,0 +1,178 @@
+#include "dataset/selection.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/affine.h"
+#include "base/numbers.h"
+#include "base/pool.h"
+#include "base/report.h"
+#include "base/words.h"
+#include "dataset/geometry.h"
+
+/* ---- Selecting ------------------------------------------------------------------------------- */
+
+static vxm_status fix_index(vxm_dataset *volume, char role, const char *name, int chosen, int count,
+                            vxm_report *report) {
+    if (chosen < 0 || chosen >= count)
+        return FAIL(report, VXM_ERROR_FORMAT, "it has no %s %d; give a `%s` from 0 to %d", name,
+                    chosen, name, count - 1);
+    int64_t rest = chosen - (role == 'c' ? volume->channels_before : 0);
+    for (array_axis *axis = volume->axes; axis < volume->axes + volume->axis_count; axis++) {
+        if (axis->role == role) {
+            axis->index = rest % axis->size;
+            rest /= axis->size;
+        }
+    }
+    return VXM_OK;
+}
+
+static vxm_status choose_volume(vxm_dataset *volume, const vxm_read_options *options,
+                                vxm_report *report) {
+    TRY(dataset_count_axes(volume, report));
+    TRY(fix_index(volume, 'c', "channel", options->channel, volume->info.channels, report));
+    return fix_index(volume, 't', "frame", options->frame, volume->info.frames, report);
+}
+
+static bool stack_together(const vxm_dataset *a, const vxm_dataset *b) {
+    bool alike = a->info.type == b->info.type && a->swapped == b->swapped && a->slope == b->slope &&
+                 a->intercept == b->intercept && a->axis_count == b->axis_count;
+    for (int i = 0; i < a->axis_count; i++)
+        alike = alike && a->axes[i].size == b->axes[i].size;
+    return alike;
+}
+
+/* Under `order`, a volume may span several of those that the file describes one by one. */
+static vxm_status describe_volume(const vxm_dataset *dataset, vxm_dataset *volume,
+                                  vxm_report *report) {
+    const source_setup *reader = &dataset->source->reader;
+    const vxm_dataset chosen = *volume;
+    array_box spanned = dataset_array_box(&chosen, whole_box(chosen.info.dims));
+    for (int i = 0; i < chosen.axis_count; i++)
+        spanned.size[i] = is_spatial(chosen.axes[i].stated) ? 1 : spanned.size[i];
+    for (size_t i = 0, offset; i < box_plane_count(&chosen, &spanned); i++) {
+        vxm_dataset described = *dataset;
+        described.level = chosen.level;
+        vxm_report quiet = {0};
+        const vxm_status status =
+            reader->ops->describe(reader->state, box_plane_at(&chosen, &spanned, i, &offset),
+                                  &described, i == 0 ? report : &quiet);
+        if (status != VXM_OK)
+            return i == 0 ? status : FAIL(report, status, "%s", quiet.message);
+        if (i == 0)
+            *volume = described;
+        else if (!stack_together(volume, &described))
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "its channels or frames differ in size, type or rescaling, so they make no "
+                        "stack; leave out `order`");
+    }
+    return VXM_OK;
+}
+
+static vxm_status place_volume(vxm_dataset *volume, const vxm_read_options *options,
+                               vxm_report *report) {
+    geometry_set_spacing(volume, options->spacing);
+    double lengths[3], inverse[16];
+    affine_spacing(volume->info.affine, lengths);
+    for (int axis = 0; axis < 3; axis++) {
+        if (!(lengths[axis] > 0.99e-30 && lengths[axis] < 1.01e30))
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "its spacing %g x %g x %g is past the limits of 1e-30 to 1e30; correct the "
+                        "header, or give `spacing`",
+                        lengths[0], lengths[1], lengths[2]);
+        if (volume->info.spacing[axis] == 0)
+            volume->info.spacing[axis] = lengths[axis];
+    }
+    if (!affine_invert(volume->info.affine, inverse))
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its axes are zero, parallel or not finite; correct the header, or give "
+                    "`spacing`");
+    return VXM_OK;
+}
+
+vxm_status dataset_select(const vxm_dataset *dataset, const vxm_read_options *options, int level,
+                          vxm_dataset *volume, vxm_report *report) {
+    *volume = dataset_share(dataset);
+    volume->level = level;
+    TRY(choose_volume(volume, options, report));
+    if (dataset->source->reader.ops->describe) {
+        TRY(describe_volume(dataset, volume, report));
+        TRY(choose_volume(volume, options, report));
+    }
+    if (!isnormal(volume->slope) || !isfinite(volume->intercept))
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its rescale slope is zero or its rescaling not finite; correct the header");
+    return place_volume(volume, options, report);
+}
+
+/* ---- Reading --------------------------------------------------------------------------------- */
+
+array_box dataset_array_box(const vxm_dataset *volume, voxel_box box) {
+    array_box part = {0};
+    for (int i = 0; i < volume->axis_count; i++) {
+        const array_axis *axis = &volume->axes[i];
+        part.first[i] = is_spatial(axis->role) ? box.first[axis->role - 'x'] : axis->index;
+        part.size[i] = is_spatial(axis->role) ? box.size[axis->role - 'x'] : 1;
+    }
+    return part;
+}
+
+bool dataset_is_transposed(const vxm_dataset *volume, const int size[3], size_t strides[3]) {
+    bool transposed = false;
+    size_t stride = 1;
+    strides[0] = strides[1] = strides[2] = 0;
+    for (int i = 0, last = 0; i < volume->axis_count; i++) {
+        const int along = volume->axes[i].role - 'x';
+        if (along < 0 || size[along] == 1)
+            continue;
+        transposed |= along < last;
+        last = along;
+        strides[along] = stride;
+        stride *= size[along];
+    }
+    return transposed;
+}
+
+bool dataset_has_random_access(const vxm_dataset *volume) {
+    size_t strides[3];
+    return volume->source->reader.ops->random_access &&
+           !dataset_is_transposed(volume, volume->info.dims, strides);
+}
+
+typedef struct {
+    const int *size;
+    size_t voxel_size, strides[3];
+    buffer from;
+    uint8_t *to;
+} transposition;
+
+/* A job's rows lie side by side in the file where they can, and so share lines of the cache. */
+static void transpose_rows(void *context, size_t job) {
+    const transposition *work = context;
+    const size_t size = work->voxel_size, *strides = work->strides;
+    const bool along_z = strides[2] == 1;
+    for (size_t i = 0; i < (size_t)work->size[along_z ? 2 : 1]; i++) {
+        const size_t y = along_z ? job : i, z = along_z ? i : job;
+        gather_samples(work->from.bytes + (y * strides[1] + z * strides[2]) * size, size,
+                       strides[0], work->size[0],
+                       work->to + (z * work->size[1] + y) * work->size[0] * size);
+    }
+}
+
+vxm_status dataset_read_box(const vxm_dataset *volume, voxel_box box, void *voxels,
+                            vxm_report *report) {
+    const size_t size = vxm_type_size(volume->info.type), count = voxel_count(box.size);
+    const array_box part = dataset_array_box(volume, box);
+    transposition work = {box.size, size, .to = voxels};
+    const bool transposed = dataset_is_transposed(volume, box.size, work.strides);
+    if (transposed)
+        TRY(buffer_allocate(&work.from, count * size, "reordering the voxels", report));
+    vxm_status status = source_read(volume, &part, transposed ? work.from.bytes : voxels, report);
+    if (status == VXM_OK && transposed)
+        status = pool_run((size_t)box.size[work.strides[2] == 1 ? 1 : 2], transpose_rows, &work,
+                          "reordering", report);
+    buffer_free(&work.from);
+    if (status == VXM_OK && volume->swapped && size > 1)
+        swap_samples(voxels, size, count);
+    return status;
+}

@@ -1,0 +1,126 @@
+/* Where a dataset's voxels come from: the one interface between readers and all that reads. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "dataset/dataset.h"
+#include "dataset/jobs.h"
+
+/* A box along the file's own axes, the fastest first. At most three sizes are above 1. */
+typedef struct {
+    int64_t first[MAX_AXES], size[MAX_AXES];
+} array_box;
+
+/* A plane of x and y, by the axes that the file states. */
+typedef struct {
+    int64_t z, channel, frame;
+    int level;
+} plane_index;
+
+/* Each function gets the reader's own `state`. Voxels are of the dataset's type, in the byte order
+ * that its `swapped` gives. Messages leave out the dataset's path, which the caller adds. */
+typedef struct {
+    /* A source has exactly one of these three. The last two are ways to the first.
+     *
+     * Fills `voxels` with a box, in the file's order and with no gaps. */
+    vxm_status (*read_box)(void *state, const vxm_dataset *dataset, const array_box *box,
+                           void *voxels, vxm_report *report);
+    /* For one dense array: gives its bytes from `offset`. Offsets rise within a box, and from one
+     * frame to the next, so a stream seldom has to start again. */
+    vxm_status (*read_bytes)(void *state, uint64_t offset, void *bytes, size_t size,
+                             vxm_report *report);
+    /* For slices: decodes one whole plane. Many threads call it at once, each with a `scratch` of
+     * its own, and with a report that takes only a message. */
+    vxm_status (*read_plane)(void *state, void *scratch, plane_index plane, void *pixels,
+                             vxm_report *report);
+
+    /* Any box costs about its size, and many threads may read at once, so a paged volume reads
+     * straight from it. Any other source is asked for one box at a time. */
+    bool random_access;
+
+    /* A scratch starts as zeros, and passes from plane to plane until the source is closed. */
+    size_t scratch_size;
+    void (*release_scratch)(void *scratch); /* release_buffer, if it is a buffer */
+
+    /* The rest are optional too.
+     *
+     * With read_bytes: hands over a whole volume's bytes, aligned for their type, where there is a
+     * quicker way that allocates at most `memory`. To decline, it leaves `block` empty. */
+    vxm_status (*take_bytes)(void *state, uint64_t offset, size_t size, double memory,
+                             buffer *block, vxm_report *report);
+    /* With read_bytes: these will be read soon. */
+    void (*prefetch_bytes)(void *state, uint64_t offset, size_t size);
+    /* Where volumes differ: corrects `volume`, a copy of the dataset, for the channel, frame and
+     * level of `plane`. It may change the geometry, the rescaling, the type and the axes' sizes. */
+    vxm_status (*describe)(void *state, plane_index plane, vxm_dataset *volume, vxm_report *report);
+    void (*close)(void *state);
+} source_ops;
+
+/* What a reader tells of its source. */
+typedef struct {
+    const source_ops *ops;
+    void *state;
+    size_t plane_memory; /* that decoding a plane takes; it bounds the number of threads */
+    bool backward;       /* the last slice is the cheapest to start from */
+} source_setup;
+
+/* The dataset closes the state from here on, so call this as soon as the state exists. A second
+ * call with the same state only corrects the rest. */
+void dataset_set_source(vxm_dataset *dataset, source_setup setup);
+
+/* The source for an array that lies uncompressed in a file, from `offset`. The caller has checked
+ * the file's length, and still closes its own descriptor. */
+vxm_status dataset_set_file(vxm_dataset *dataset, const input_file *file, uint64_t offset,
+                            bool may_map, vxm_report *report);
+
+/* Records a file that the voxels may come from, so that no output replaces it. */
+vxm_status dataset_add_file(vxm_dataset *dataset, file_identity file, vxm_report *report);
+
+/* The same by name. A file that is missing is left for the read to report. */
+vxm_status dataset_add_path(vxm_dataset *dataset, const char *path, vxm_report *report);
+
+/* ---- For the source's clients ---------------------------------------------------------------- */
+
+typedef struct {
+    file_identity *identities;
+    size_t count;
+} file_set;
+
+bool file_set_holds(const file_set *files, const char *path);
+
+/* What all the volumes of a dataset share. */
+typedef struct voxel_source {
+    atomic_int references;
+    source_setup reader;
+    char *path;
+    vxm_read_options options;
+    file_set files;
+    pthread_mutex_t turn; /* to read, unless access is random */
+    idle_scratch *scratches;
+} voxel_source;
+
+/* Gives a dataset a source with no reader yet. It copies `path` and `options`. */
+vxm_status source_create(vxm_dataset *dataset, const char *path, const vxm_read_options *options,
+                         vxm_report *report);
+
+/* A copy, with a reference of its own to the source. */
+vxm_dataset dataset_share(const vxm_dataset *dataset);
+
+/* Gives up the reference, if it holds one. The last one closes the source. */
+void dataset_release(vxm_dataset *dataset);
+
+/* read_box, by whichever way the source has. Any number of threads may call it. */
+vxm_status source_read(const vxm_dataset *dataset, const array_box *box, void *voxels,
+                       vxm_report *report);
+
+/* take_bytes and prefetch_bytes, where the source has them and the box is one run of its bytes. */
+vxm_status source_take(const vxm_dataset *dataset, const array_box *box, double memory,
+                       buffer *block, vxm_report *report);
+void source_prefetch(const vxm_dataset *dataset, const array_box *box);
+
+/* How many planes a box meets, and the one numbered `index` of them. `offset` gets how many of the
+ * box's voxels come before that plane's first. */
+size_t box_plane_count(const vxm_dataset *dataset, const array_box *box);
+plane_index box_plane_at(const vxm_dataset *dataset, const array_box *box, size_t index,
+                         size_t *offset);
