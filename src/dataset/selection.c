@@ -10,6 +10,78 @@
 #include "base/words.h"
 #include "dataset/geometry.h"
 
+/* ---- The order of the axes ------------------------------------------------------------------- */
+
+static vxm_status check_letters(const char *order, vxm_report *report) {
+    int uses[3] = {0};
+    for (const char *letter = order; *letter; letter++) {
+        const char role = (char)lower_case(*letter);
+        if (!strchr("tczyx", role) || (is_spatial(role) && uses[role - 'x']++))
+            return FAIL(report, VXM_ERROR_ARGUMENT,
+                        "`order=%s` names no axes; use the letters t, c, z, y and x, slowest first "
+                        "and the last three at most once, as in `order=zcyx`",
+                        order);
+    }
+    return VXM_OK;
+}
+
+static vxm_status fail_to_order(const vxm_dataset *dataset, const char *order, vxm_report *report) {
+    char axes[MAX_AXES * 24];
+    text_builder text = text_begin(axes, sizeof axes);
+    for (int i = dataset->axis_count; i-- > 0;)
+        text_append(&text, " %c=%" PRId64, dataset->axes[i].stated, dataset->axes[i].size);
+    return FAIL(report, VXM_ERROR_ARGUMENT,
+                "`order=%s` names %zu axes, but it has %d; slowest first, its header calls them%s. "
+                "Give a letter for each",
+                order, strlen(order), dataset->axis_count, axes);
+}
+
+/* Writers differ in which axes of size 1 they keep, so `order` may leave those out. */
+static vxm_status apply_order(vxm_dataset *volume, const char *order, vxm_report *report) {
+    TRY(check_letters(order, report));
+    int letters = (int)strlen(order), long_axes = 0;
+    for (int i = 0; i < volume->axis_count; i++)
+        long_axes += volume->axes[i].size > 1;
+    const bool names_all = letters == volume->axis_count;
+    if (!names_all && letters != long_axes)
+        return fail_to_order(volume, order, report);
+    for (array_axis *axis = volume->axes; axis < volume->axes + volume->axis_count; axis++)
+        axis->role = (char)(names_all || axis->size > 1 ? lower_case(order[--letters]) : 'c');
+    return dataset_count_axes(volume, report);
+}
+
+/* A spacing stays with its axis of the file, and a direction with its letter. */
+static void move_spacing(vxm_dataset *volume) {
+    double lengths[3], moved[3] = {VXM_AUTO, VXM_AUTO, VXM_AUTO};
+    affine_spacing(volume->info.affine, lengths);
+    for (const array_axis *axis = volume->axes; axis < volume->axes + volume->axis_count; axis++) {
+        if (axis->role != axis->stated && is_spatial(axis->role) && is_spatial(axis->stated)) {
+            moved[axis->role - 'x'] = lengths[axis->stated - 'x'];
+            volume->info.anatomical = false;
+        }
+    }
+    geometry_set_spacing(volume, moved);
+}
+
+void dataset_suggest_order(const vxm_dataset *dataset, const char *path, vxm_report *report) {
+    enum { MOST_COLORS = 4 };
+    const int slices = dataset->info.dims[2];
+    const array_axis *longest = NULL;
+    for (const array_axis *axis = dataset->axes; axis < dataset->axes + dataset->axis_count; axis++)
+        if (!is_spatial(axis->role) && (axis > dataset->axes || axis->size > MOST_COLORS) &&
+            (!longest || axis->size > longest->size))
+            longest = axis;
+    if (!longest || slices > MOST_COLORS || longest->size < (slices == 1 ? 3 : 4 * slices))
+        return;
+    char order[MAX_AXES + 1] = "", *next = order;
+    for (const array_axis *axis = dataset->axes + dataset->axis_count; axis-- > dataset->axes;)
+        if (axis->size > 1)
+            *next++ = (char)(axis == longest ? 'z' : axis->role == 'z' ? 'c' : axis->role);
+    report_note(report, "%s has %d slice%s but %" PRId64 " %s; if it is a z-stack, give `order=%s`",
+                path, slices, slices > 1 ? "s" : "", longest->size,
+                longest->role == 'c' ? "channels" : "frames", order);
+}
+
 /* ---- Selecting ------------------------------------------------------------------------------- */
 
 static vxm_status fix_index(vxm_dataset *volume, char role, const char *name, int chosen, int count,
@@ -29,7 +101,8 @@ static vxm_status fix_index(vxm_dataset *volume, char role, const char *name, in
 
 static vxm_status choose_volume(vxm_dataset *volume, const vxm_read_options *options,
                                 vxm_report *report) {
-    TRY(dataset_count_axes(volume, report));
+    TRY(*options->order ? apply_order(volume, options->order, report)
+                        : dataset_count_axes(volume, report));
     TRY(fix_index(volume, 'c', "channel", options->channel, volume->info.channels, report));
     return fix_index(volume, 't', "frame", options->frame, volume->info.frames, report);
 }
@@ -71,7 +144,14 @@ static vxm_status describe_volume(const vxm_dataset *dataset, vxm_dataset *volum
 
 static vxm_status place_volume(vxm_dataset *volume, const vxm_read_options *options,
                                vxm_report *report) {
+    move_spacing(volume);
     geometry_set_spacing(volume, options->spacing);
+    if (*options->unit)
+        geometry_set_unit(volume, options->unit);
+    if (*options->unit && !*volume->info.unit)
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "`unit=%s` is no known length; give km, m, cm, mm, um, nm, angstrom, pm or in",
+                    options->unit);
     double lengths[3], inverse[16];
     affine_spacing(volume->info.affine, lengths);
     for (int axis = 0; axis < 3; axis++) {

@@ -8,6 +8,9 @@
 vxm_status dataset_select(const vxm_dataset *dataset, const vxm_read_options *options, int level,
                           vxm_dataset *volume, vxm_report *report);
 
+/* Notes the `order` that would read a likely z-stack, which the header calls something else. */
+void dataset_suggest_order(const vxm_dataset *dataset, const char *path, vxm_report *report);
+
 /* Reads a box of a selected volume: x fastest, with no gaps, in this machine's byte order. Any
  * number of threads may call it. */
 vxm_status dataset_read_box(const vxm_dataset *volume, voxel_box box, void *voxels,

@@ -10,9 +10,28 @@
 #include "volume/creation.h"
 #include "volume/reduce.h"
 
+/* A format that is no bare array has its layout from its header alone. */
+static void note_idle_options(const read_request *request, const vxm_dataset *file) {
+    const vxm_read_options *options = request->options;
+    const char *const names[] = {"dims", "type", "endian", "offset"};
+    const bool given[] = {options->dims[0] > 0, options->type != VXM_TYPE_AUTO,
+                          options->endian != VXM_ENDIAN_AUTO, options->offset >= 0};
+    const int *dims = file->info.dims;
+    for (int i = 0; i < 4 && !file->takes_layout; i++)
+        if (given[i])
+            report_note(request->report,
+                        "%s: `%s` has no effect, as its header gives %dx%dx%d voxels of %s%s",
+                        request->path, names[i], dims[0], dims[1], dims[2],
+                        vxm_type_name(file->info.type),
+                        i == 0 ? "; `order` gives its axes other roles" : "");
+}
+
 static vxm_status open_file(const read_request *request, vxm_dataset *file, vxm_dataset *selected) {
     *selected = dataset_blank("");
     TRY(format_open(request, file));
+    note_idle_options(request, file);
+    if (!*request->options->order)
+        dataset_suggest_order(file, request->path, request->report);
     return dataset_select(file, request->options, 0, selected, request->report);
 }
 
