@@ -28,6 +28,7 @@ typedef struct {
     bool skips;   /* leaps over cells that cannot change the pixel */
     bool cuts;    /* has clipping planes or cropped faces */
     bool logarithmic, by_gradient; /* how values are classified */
+    bool bricked;                  /* the voxels at hand may start past the volume's corner */
     int batch;                     /* steps fetched before any is used; always a constant */
 
     /* On the host alone: a texture object knows these for itself. */
@@ -64,18 +65,22 @@ typedef struct {
     float face_steps; /* this far behind a cut, the cut's own normal is lit */
 } march_bounds;
 
-/* The voxels at hand: a whole volume, or one brick of it. */
+/* The voxels at hand: a whole volume, or one brick of it.
+ *
+ * Rays stay in the whole volume's space, and `origin` comes off at each fetch, which is exact. So a
+ * brick filters the very same numbers as the whole would. Less would not do: where a plateau ends,
+ * the last bit of a position decides whether there is a gradient to light. */
 typedef struct {
     const void *voxels;         /* on the host */
     unsigned long long texture; /* on the device */
-    float size[3];
-    float last[3];    /* the highest position, less 0.5, that has a voxel on either side */
+    float origin[3], size[3];
+    float first[3];   /* the centre of the first voxel */
+    float last[3];    /* from `first`, the furthest position that has a voxel on either side */
     int64_t pitch[3]; /* voxels to the next along each axis; 0 if there is none */
 } march_volume;
 
 /* A brick takes the steps of the whole volume's rays whose middles lie in its own box. */
 typedef struct {
-    float origin[3]; /* of its voxels, which reach past that box */
     float low[3], high[3];
 } march_brick;
 

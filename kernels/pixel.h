@@ -43,7 +43,7 @@ MARCH_INLINE pixel_rays begin_pixels(const marcher *m, pixel_group group) {
     if (m->style.mode == MARCH_PEAK || m->style.mode == MARCH_AVERAGE)
         cache_put(m->cache, CACHED_LENGTH, rays.cast.length);
     if (frame->film.partials) {
-        rays.middles = enter_brick(&frame->brick, &rays.cast);
+        rays.middles = steps_in_brick(&frame->brick, &rays.cast);
         rays.sum = sum_of_partial(m->style, load_colors(&frame->view, group, frame->film.partials));
     }
     return rays;

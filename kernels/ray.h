@@ -96,11 +96,8 @@ MARCH_INLINE interval all_steps(void) {
     return all;
 }
 
-/* Moves a ray into the frame's brick, and gives the steps that are the brick's own. Neighbours
- * compute their common face alike, so no step is taken twice or by neither. */
-MARCH_INLINE interval enter_brick(const march_brick *brick, ray *cast) {
-    const interval own =
-        within_box(all_steps(), cast->entry, cast->steps_per_texel, brick->low, brick->high);
-    cast->entry = along(cast->entry, vec3_from(brick->origin), spread(-1));
-    return own;
+/* The steps that are a brick's own. Neighbours compute their common face alike, so no step is taken
+ * twice or by neither. */
+MARCH_INLINE interval steps_in_brick(const march_brick *brick, const ray *cast) {
+    return within_box(all_steps(), cast->entry, cast->steps_per_texel, brick->low, brick->high);
 }

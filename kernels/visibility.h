@@ -14,7 +14,8 @@ MARCH_INLINE bool sees_brick(const march_frame *frame, const brick_query *query,
     const mask open = m.style.mode == MARCH_PEAK ? sum.peak < query->peak : is_open(m.style, &sum);
     if (!any_lane(open))
         return false;
-    ray cast = cast_from_camera(&m, coordinates_of(group, false), coordinates_of(group, true));
-    const interval own = enter_brick(&query->brick, &cast);
+    const ray cast =
+        cast_from_camera(&m, coordinates_of(group, false), coordinates_of(group, true));
+    const interval own = steps_in_brick(&query->brick, &cast);
     return any_lane(open & (own.from < lesser(own.to, cast.length)));
 }

@@ -18,6 +18,7 @@ MARCH_INLINE int batch_for(march_variant variant) {
     static __attribute__((noinline)) void name(const march_frame *frame, int left, int top) {      \
         march_style style = specialised(frame->style, variant);                                    \
         style.batch = batch_for(variant);                                                          \
+        style.bricked = true; /* which costs next to nothing here */                               \
         __VA_ARGS__;                                                                               \
         real slots[(variant) < VARIANT_GENERAL ? RAY_SLOTS : PATH_SLOTS] = {0};                    \
         const marcher m = {frame, style, frame->table.entries, {.local = slots}};                  \

@@ -47,7 +47,7 @@ static constexpr __host__ __device__ int slots_of(march_variant variant) {
 
 /* FAST is false for the textbook march. The count of blocks to fit on a multiprocessor caps the
  * registers: at 72 for paths, and 80 otherwise. */
-template <march_variant VARIANT, bool FAST, bool CACHES_RAYS>
+template <march_variant VARIANT, bool FAST, bool CACHES_RAYS, bool BRICKED = false>
 static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VARIANT_PATH ? 7 : 3)
     march_image(const __grid_constant__ march_frame frame) {
     extern __shared__ stored_color table[];
@@ -59,6 +59,7 @@ static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VA
                  table,
                  {CACHES_RAYS, shared_slots + threadIdx.x, most_threads_of(VARIANT), local_slots}};
     m.style.batch = !FAST ? 1 : VARIANT < VARIANT_GENERAL ? 4 : 2;
+    m.style.bricked = BRICKED;
     if (VARIANT < VARIANT_GENERAL)
         m.style.skips = FAST;
 
@@ -75,22 +76,27 @@ static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VA
         render_simple_pixels(&m, pixel);
     else if constexpr (VARIANT == VARIANT_GENERAL)
         render_pixels(&m, pixel);
-
     else
         render_paths(&m, pixel);
 }
 
 typedef void march_kernel(march_frame);
 
-template <march_variant VARIANT> static march_kernel *kernel_of(bool skips, bool caches_rays) {
+template <march_variant VARIANT>
+static march_kernel *kernel_of(march_style style, bool caches_rays) {
+    if constexpr (VARIANT != VARIANT_PATH)
+        if (style.bricked && caches_rays)
+            return march_image<VARIANT, true, true, true>;
+    if (style.bricked)
+        return march_image<VARIANT_GENERAL, true, false, true>;
     if constexpr (VARIANT < VARIANT_GENERAL)
-        if (!skips)
+        if (!style.skips)
             return march_image<VARIANT, false, false>;
     return caches_rays ? march_image<VARIANT, true, true> : march_image<VARIANT, true, false>;
 }
 
 static march_kernel *choose_kernel(march_style style, bool caches_rays) {
-    typedef march_kernel *chooser(bool skips, bool caches_rays);
+    typedef march_kernel *chooser(march_style style, bool caches_rays);
     static chooser *const by_variant[] = {
         kernel_of<VARIANT_UNLIT>,
         kernel_of<VARIANT_LIT>,
@@ -100,7 +106,7 @@ static march_kernel *choose_kernel(march_style style, bool caches_rays) {
         kernel_of<VARIANT_GENERAL>,
         kernel_of<VARIANT_PATH>,
     };
-    return by_variant[variant_for(style)](style.skips, caches_rays);
+    return by_variant[variant_for(style)](style, caches_rays);
 }
 
 cudaError_t check_kernels_load(void) {

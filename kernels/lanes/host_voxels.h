@@ -60,10 +60,10 @@ MARCH_INLINE real blend_along_x(const march_volume *volume, march_style style,
 
 MARCH_INLINE real fetch_linear(const march_volume *volume, march_style style, vec3 at) {
     vec3 fraction;
-    const voxel_address address =
-        address_of(volume, style, split(clamped(at.x - 0.5f, 0, volume->last[0]), &fraction.x),
-                   split(clamped(at.y - 0.5f, 0, volume->last[1]), &fraction.y),
-                   split(clamped(at.z - 0.5f, 0, volume->last[2]), &fraction.z));
+    const voxel_address address = address_of(
+        volume, style, split(clamped(at.x - volume->first[0], 0, volume->last[0]), &fraction.x),
+        split(clamped(at.y - volume->first[1], 0, volume->last[1]), &fraction.y),
+        split(clamped(at.z - volume->first[2], 0, volume->last[2]), &fraction.z));
     const int64_t row = volume->pitch[1], slice = volume->pitch[2];
     const real front = blend(blend_along_x(volume, style, address, 0, fraction.x),
                              blend_along_x(volume, style, address, row, fraction.x), fraction.y);
@@ -73,15 +73,17 @@ MARCH_INLINE real fetch_linear(const march_volume *volume, march_style style, ve
     return blend(front, back, fraction.z);
 }
 
-MARCH_INLINE march_style style_of_type(voxel_type type) {
+MARCH_INLINE march_style style_of_voxels(voxel_type type, bool huge) {
     march_style style;
     memset(&style, 0, sizeof style);
     style.type = type;
+    style.huge = huge;
     return style;
 }
 
 MARCH_BULKY real fetch_any_voxel(const march_volume *volume, march_style style, vec3 at) {
     if (style.filter == FILTER_NEAREST) {
+        at = from_origin(volume, style, at);
         const voxel_address address =
             address_of(volume, style, to_whole(clamped(at.x, 0, volume->size[0] - 1)),
                        to_whole(clamped(at.y, 0, volume->size[1] - 1)),
@@ -89,9 +91,9 @@ MARCH_BULKY real fetch_any_voxel(const march_volume *volume, march_style style, 
         return first_voxel_of(style, load_voxels(volume, style, address, 0));
     }
     if (style.type == VOXELS_UINT8 && !style.huge)
-        return fetch_linear(volume, style_of_type(VOXELS_UINT8), at);
+        return fetch_linear(volume, style_of_voxels(VOXELS_UINT8, false), at);
     if (style.type == VOXELS_UINT16 && !style.huge)
-        return fetch_linear(volume, style_of_type(VOXELS_UINT16), at);
+        return fetch_linear(volume, style_of_voxels(VOXELS_UINT16, false), at);
     return fetch_linear(volume, style, at);
 }
 
@@ -99,7 +101,7 @@ MARCH_INLINE real fetch_voxel(const march_volume *volume, march_style style, vec
     return style.is_general ? fetch_any_voxel(volume, style, at) : fetch_linear(volume, style, at);
 }
 
-MARCH_BULKY vec3 fetch_any_gradient(const march_volume *volume, march_style style, vec3 at) {
+MARCH_BULKY vec3 fetch_nearest_gradient(const march_volume *volume, march_style style, vec3 at) {
     return vec3_of(fetch_any_voxel(volume, style, vec3_of(at.x + 1.0f, at.y, at.z)) -
                        fetch_any_voxel(volume, style, vec3_of(at.x - 1.0f, at.y, at.z)),
                    fetch_any_voxel(volume, style, vec3_of(at.x, at.y + 1.0f, at.z)) -
@@ -108,59 +110,116 @@ MARCH_BULKY vec3 fetch_any_gradient(const march_volume *volume, march_style styl
                        fetch_any_voxel(volume, style, vec3_of(at.x, at.y, at.z - 1.0f)));
 }
 
-/* Away from the faces, the six fetches share their weights and most of their 48 voxels. */
-MARCH_INLINE vec3 fetch_inner_gradient(const march_volume *volume, march_style style, vec3 within) {
-    vec3 f;
-    const voxel_address address = address_of(volume, style, split(within.x, &f.x),
-                                             split(within.y, &f.y), split(within.z, &f.z));
-    const int64_t row = volume->pitch[1], slice = volume->pitch[2];
-    real middle[2][2], along_x[2][2]; /* by z, then y */
-    for (int z = 0; z < 2; z++) {
-        for (int y = 0; y < 2; y++) {
-            const int64_t offset = z * slice + y * row - 1;
-            const whole word = load_voxels(volume, style, address, offset);
-            real v[4];
-            for (int x = 0; x < 4; x++)
-                v[x] = voxel_in_row(volume, style, word, address, offset, x);
-            middle[z][y] = blend(v[1], v[2], f.x);
-            along_x[z][y] = blend(v[2] - v[0], v[3] - v[1], f.x);
-        }
-    }
-    real along_y[2], along_z[2];
-    for (int i = 0; i < 2; i++) {
-        along_y[i] = blend(
-            middle[i][1] - blend_along_x(volume, style, address, i * slice - row, f.x),
-            blend_along_x(volume, style, address, i * slice + 2 * row, f.x) - middle[i][0], f.y);
-        along_z[i] = blend(
-            middle[1][i] - blend_along_x(volume, style, address, i * row - slice, f.x),
-            blend_along_x(volume, style, address, i * row + 2 * slice, f.x) - middle[0][i], f.z);
-    }
-    return vec3_of(blend(blend(along_x[0][0], along_x[0][1], f.y),
-                         blend(along_x[1][0], along_x[1][1], f.y), f.z),
-                   blend(along_y[0], along_y[1], f.z), blend(along_z[0], along_z[1], f.y));
+/* The four voxels along each axis that a gradient reads, numbered from 0. */
+typedef struct {
+    bool clamps;           /* some lie past a face */
+    voxel_address address; /* of voxel (1, 1, 1), unless it clamps */
+    whole x[4], y[4], z[4];
+} stencil;
+
+/* Returns the fraction of the way from voxel 1 to voxel 2. */
+MARCH_INLINE real place_stencil(real index, float size, whole voxels[4]) {
+    const real within = clamped(index, -1, size);
+    const real before = to_real(to_whole(within)) - only(within < 0, spread(1));
+    for (int i = 0; i < 4; i++)
+        voxels[i] = to_whole(clamped(before + (float)(i - 1), 0, size - 1));
+    return within - before;
 }
 
-/* One for each type, so that each is compiled once however many kernels use it. */
-#define DEFINE_INNER_GRADIENT(name, type)                                                          \
-    MARCH_BULKY vec3 name(const march_volume *volume, real x, real y, real z) {                    \
-        return fetch_inner_gradient(volume, style_of_type(type), vec3_of(x, y, z));                \
+/* Fills `row` from `first` to `last`. */
+MARCH_INLINE void load_row(const march_volume *volume, march_style style, const stencil *around,
+                           int y, int z, int first, int last, real row[4]) {
+    const int64_t offset = (z - 1) * volume->pitch[2] + (y - 1) * volume->pitch[1] + first - 1;
+    whole word = {0};
+    if (!around->clamps)
+        word = load_voxels(volume, style, around->address, offset);
+    UNROLLED
+    for (int x = first; x <= last; x++) {
+        if (around->clamps) {
+            const voxel_address address =
+                address_of(volume, style, around->x[x], around->y[y], around->z[z]);
+            row[x] = first_voxel_of(style, load_voxels(volume, style, address, 0));
+        } else {
+            row[x] = voxel_in_row(volume, style, word, around->address, offset, x - first);
+        }
+    }
+}
+
+MARCH_INLINE real blend_square(real corners[2][2], real across, real down) {
+    return blend(blend(corners[0][0], corners[0][1], across),
+                 blend(corners[1][0], corners[1][1], across), down);
+}
+
+/* The filtered differences of the voxels, which equal the differences of the filtered field. In
+ * this order the six fetches share their weights and most of their voxels, and rounding can make no
+ * gradient where there is none. */
+MARCH_INLINE vec3 filter_differences(const march_volume *volume, march_style style,
+                                     const stencil *around, vec3 f) {
+    real inner[2][2][4], dx[2][2], dy[2][2], dz[2][2]; /* by z, then y */
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        real *row = inner[i / 2][i % 2];
+        load_row(volume, style, around, 1 + i % 2, 1 + i / 2, 0, 3, row);
+        dx[i / 2][i % 2] = blend(row[2] - row[0], row[3] - row[1], f.x);
+    }
+    UNROLLED
+    for (int i = 0; i < 4; i++) {
+        const int y = i % 2, z = i / 2;
+        real outer[4];
+        load_row(volume, style, around, 3 * y, 1 + z, 1, 2, outer);
+        const real *high = y ? outer : inner[z][1], *low = y ? inner[z][0] : outer;
+        dy[z][y] = blend(high[1] - low[1], high[2] - low[2], f.x);
+        load_row(volume, style, around, 1 + y, 3 * z, 1, 2, outer);
+        high = z ? outer : inner[1][y], low = z ? inner[0][y] : outer;
+        dz[z][y] = blend(high[1] - low[1], high[2] - low[2], f.x);
+    }
+    return vec3_of(blend_square(dx, f.y, f.z), blend_square(dy, f.y, f.z),
+                   blend_square(dz, f.y, f.z));
+}
+
+MARCH_INLINE vec3 fetch_linear_gradient(const march_volume *volume, march_style style, vec3 index,
+                                        bool clamps) {
+    stencil around;
+    vec3 f;
+    around.clamps = clamps;
+    if (clamps)
+        f = vec3_of(place_stencil(index.x, volume->size[0], around.x),
+                    place_stencil(index.y, volume->size[1], around.y),
+                    place_stencil(index.z, volume->size[2], around.z));
+    else
+        around.address = address_of(volume, style, split(index.x, &f.x), split(index.y, &f.y),
+                                    split(index.z, &f.z));
+    return filter_differences(volume, style, &around, f);
+}
+
+/* Functions, so that each is compiled once however many kernels use it. */
+#define DEFINE_GRADIENT(name, type, huge)                                                          \
+    MARCH_BULKY vec3 name(const march_volume *volume, voxel_type any_type, bool clamps, real x,    \
+                          real y, real z) {                                                        \
+        (void)any_type;                                                                            \
+        const march_style style = style_of_voxels(type, huge);                                     \
+        return clamps ? fetch_linear_gradient(volume, style, vec3_of(x, y, z), true)               \
+                      : fetch_linear_gradient(volume, style, vec3_of(x, y, z), false);             \
     }
 
-DEFINE_INNER_GRADIENT(uint8_gradient, VOXELS_UINT8)
-DEFINE_INNER_GRADIENT(uint16_gradient, VOXELS_UINT16)
-DEFINE_INNER_GRADIENT(float_gradient, VOXELS_FLOAT)
+DEFINE_GRADIENT(uint8_gradient, VOXELS_UINT8, false)
+DEFINE_GRADIENT(uint16_gradient, VOXELS_UINT16, false)
+DEFINE_GRADIENT(float_gradient, VOXELS_FLOAT, false)
+DEFINE_GRADIENT(huge_gradient, any_type, true)
 
 MARCH_INLINE vec3 fetch_gradient(const march_volume *volume, march_style style, vec3 at,
                                  mask wanted) {
-    const vec3 index = vec3_of(at.x - 0.5f, at.y - 0.5f, at.z - 0.5f);
+    if (style.filter == FILTER_NEAREST)
+        return fetch_nearest_gradient(volume, style, at);
+    const vec3 index = along(at, vec3_from(volume->first), spread(-1));
     const mask inner = (index.x >= 1.0f) & (index.x < volume->size[0] - 2) & (index.y >= 1.0f) &
                        (index.y < volume->size[1] - 2) & (index.z >= 1.0f) &
                        (index.z < volume->size[2] - 2);
-    if (style.filter == FILTER_NEAREST || style.huge || !any_lane(inner) ||
-        any_lane(wanted & is_not(inner)))
-        return fetch_any_gradient(volume, style, at);
-    const vec3 within = choose3(inner, index, vec3_all(1));
-    return (style.type == VOXELS_UINT8    ? uint8_gradient
-            : style.type == VOXELS_UINT16 ? uint16_gradient
-                                          : float_gradient)(volume, within.x, within.y, within.z);
+    const bool clamps = !any_lane(inner) || any_lane(wanted & is_not(inner));
+    const vec3 safe = clamps ? index : choose3(inner, index, vec3_all(1));
+    return (style.huge                   ? huge_gradient
+            : style.type == VOXELS_UINT8 ? uint8_gradient
+            : style.type == VOXELS_UINT16
+                ? uint16_gradient
+                : float_gradient)(volume, style.type, clamps, safe.x, safe.y, safe.z);
 }

@@ -74,6 +74,10 @@ MARCH_INLINE real only(mask condition, real value) {
 
 #include "lanes/vec3.h"
 
+MARCH_INLINE vec3 from_origin(const march_volume *volume, march_style style, vec3 at) {
+    return style.bricked ? along(at, vec3_from(volume->origin), spread(-1)) : at;
+}
+
 /* The one difference between the device and the host: who filters the voxels. Each gives
  *
  *   fetch_voxel     the nearest voxel, or the linear blend of the eight around a point;

@@ -90,13 +90,11 @@ voxel_box brick_box(const brick_grid *grid, const int dims[3], int brick) {
 }
 
 march_brick describe_brick(const brick_grid *grid, const int dims[3], int brick) {
-    const voxel_box box = brick_box(grid, dims, brick);
     march_brick described;
     for (int axis = 0; axis < 3; axis++) {
         const int coordinate = coordinate_of(grid, brick, axis);
         const int low = face_before(grid, axis, coordinate),
                   high = face_before(grid, axis, coordinate + 1);
-        described.origin[axis] = (float)box.first[axis];
         /* Rounding may put a step just outside the volume, and some brick must take it. */
         described.low[axis] = (float)(low == 0 ? -1 : low);
         described.high[axis] = (float)(high == dims[axis] ? high + 1 : high);

@@ -99,7 +99,7 @@ static vxm_status load(backend *self, voxel_box box, bool streamed, backend_slot
     if (!slot)
         return FAIL_OUT_OF_MEMORY(report);
     *held = (backend_slot *)slot;
-    slot->voxels = describe_voxels(box.size);
+    slot->voxels = describe_voxels(self->volume, box);
     slot->voxels.voxels = box_in_place(self->volume, box);
     if (slot->voxels.voxels)
         return VXM_OK;

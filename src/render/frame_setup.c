@@ -16,13 +16,17 @@ voxel_type voxel_type_of(const vxm_volume *volume) {
                                               : VOXELS_FLOAT;
 }
 
-march_volume describe_voxels(const int dims[3]) {
+march_volume describe_voxels(const vxm_volume *volume, voxel_box box) {
     march_volume described = {0};
     int64_t pitch = 1;
     for (int axis = 0; axis < 3; axis++) {
-        const int voxels = dims[axis];
+        const int voxels = box.size[axis];
+        const float origin = (float)box.first[axis];
+        described.origin[axis] = origin;
         described.size[axis] = (float)voxels;
-        described.last[axis] = nextafterf((float)(voxels - 1), 0);
+        described.first[axis] = origin + 0.5f;
+        described.last[axis] = fminf(nextafterf((float)(voxels - 1), 0),
+                                     nextafterf((float)(volume->info.dims[axis] - 1), 0) - origin);
         described.pitch[axis] = voxels > 1 ? pitch : 0;
         pitch *= voxels;
     }
@@ -198,7 +202,7 @@ vxm_status describe_frame(const frame_source *source, march_frame *frame, vxm_re
     *frame = (march_frame){
         .style = describe_style(volume, scene),
         .view = describe_view(volume, scene, &camera),
-        .volume = describe_voxels(dims),
+        .volume = describe_voxels(volume, (voxel_box){.size = {dims[0], dims[1], dims[2]}}),
         .film = describe_film(scene),
         .table = describe_table(source),
         .bounds = {.high = {(float)dims[0], (float)dims[1], (float)dims[2]},

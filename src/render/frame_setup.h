@@ -2,9 +2,10 @@
 #pragma once
 
 #include "render/frame_source.h"
+#include "volume/volume.h"
 
 /* All but where the voxels are. */
-march_volume describe_voxels(const int dims[3]);
+march_volume describe_voxels(const vxm_volume *volume, voxel_box box);
 voxel_type voxel_type_of(const vxm_volume *volume);
 
 /* All of a frame but its skip map and its film's buffers. */

@@ -1,5 +1,7 @@
 #include "render/light_setup.h"
 
+#include <float.h>
+
 #include "base/affine.h"
 #include "base/numbers.h"
 #include "volume/volume.h"
@@ -66,8 +68,14 @@ march_light describe_light(const frame_source *source, const vxm_camera *camera)
         }
     }
     const double across_range = (scene->range[1] - scene->range[0]) * unit_gradient_length(source);
-    /* Anything smaller is rounding, and would light a flat region with speckle. */
-    const double noise = scene->log_scale ? 0 : 5e-7 * across_range / volume->unit;
+    /* Anything smaller is rounding, and would light a flat region with speckle. Rounding grows with
+     * the levels themselves, which counts where they lie far from 0 and close together. */
+    const double furthest =
+        fmax(fabs(volume_level_of(volume, scene->range[0]) - source->fetch.lowest),
+             fabs(volume_level_of(volume, scene->range[1]) - source->fetch.lowest));
+    const double rounding =
+        FLT_EPSILON * furthest * fabs(volume->slope) * unit_gradient_length(source);
+    const double noise = scene->log_scale ? 0 : fmax(5e-7 * across_range, rounding) / volume->unit;
     light.flat = (float)clamp(noise * noise, 1e-37, 1e37);
     /* A field that would cross its whole range within this distance is surely a surface. */
     const double surface_width = fmax(16 * volume->unit, volume->radius / 4);

@@ -23,7 +23,9 @@ static vxm_status march_brick_into(const render_pass *pass, int brick, march_fra
     residency *bricks = pass->bricks;
     resident *slot;
     TRY(residency_fetch(bricks, brick, &slot, report));
-    frame->volume = describe_voxels(bricks->grid.size);
+    frame->volume = describe_voxels(
+        pass->source.volume, brick_box(&bricks->grid, pass->source.volume->info.dims, brick));
+    frame->style.bricked = !bricks->grid.whole;
     frame->style.huge = voxel_count(bricks->grid.size) > INT32_MAX;
     if (skips(pass))
         TRY(residency_map(bricks, slot, pass->source.table, frame, report));

@@ -28,9 +28,10 @@ void describe_skip_map(cell_grid grid, cell_box present, march_frame *frame) {
                             .per_texel = 1 / size,
                             .bias = 0.5f - 0.5f / size};
     for (int axis = 0; axis < 3 && present.first[axis] <= present.last[axis]; axis++) {
-        map->low[axis] = fmaxf((float)(present.first[axis] - 1) * size + 0.25f, -0.25f);
-        map->high[axis] =
-            fminf((float)present.last[axis] * size + 0.75f, frame->volume.size[axis] + 0.25f);
+        const float origin = frame->volume.origin[axis];
+        map->low[axis] = origin + fmaxf((float)(present.first[axis] - 1) * size + 0.25f, -0.25f);
+        map->high[axis] = origin + fminf((float)present.last[axis] * size + 0.75f,
+                                         frame->volume.size[axis] + 0.25f);
     }
     frame->style.skips = true;
 }

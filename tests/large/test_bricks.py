@@ -46,6 +46,27 @@ def test_bricks_give_the_whole_picture(style, backend):
         assert_seamless(render(*flags, "--gpu-memory=200K"), whole)
 
 
+FEW_LEVELS = [("u1", 0, 1), ("u1", 0, 60), ("u2", 0, 1), ("u2", 30000, 1), ("f4", 1000.3, 0.1)]
+
+
+def terraces(kind, lowest, rise):
+    """Five levels: mostly plateaus, at whose edges a gradient starts from exactly nothing."""
+    z, y, x = np.indices((64, 70, 90))
+    field = np.sin(x / 7 + 0.4) * np.sin(y / 6 + 1) * np.sin(z / 5 + 2) + 0.2 * np.sin(x / 11)
+    name = f"terraces_90x70x64_{np.dtype(kind).name}.raw"
+    (lowest + rise * np.round(4 * np.clip(field, 0, 1))).astype(kind).tofile(name)
+    return name
+
+
+@pytest.mark.parametrize("levels", FEW_LEVELS, ids=str)
+@pytest.mark.parametrize("style", ["", "--filter=cubic", "--mode=iso", f"--sampling=point {TF}"])
+def test_few_levels_are_lit_alike_in_bricks(levels, style, backend):
+    flags = [terraces(*levels), "--size=200x150", "--backend", backend, *style.split()]
+    whole = render(*flags)
+    assert np.ptp(whole[..., :3]) > 20
+    assert np.abs(render(*flags, "--memory=300K", "--gpu-memory=300K") - whole).max() <= 2
+
+
 @pytest.mark.parametrize("kind", [">i2", "<f8", ">f4", "<i4"])
 def test_a_file_left_on_disk_keeps_its_values(kind, backend):
     flags = [waves(kind), "--endian", "big" if kind[0] == ">" else "little"]
@@ -115,6 +136,12 @@ def test_ranks_give_the_whole_picture(ranks, style, backend):
     done = mpirun([ranks, *flags, "-o", "shared.png"])
     assert done.returncode == 0, done.stderr
     assert_seamless(read_png("shared.png"), render(*flags))
+
+
+def test_few_levels_are_lit_alike_by_ranks(backend):
+    flags = [terraces("u2", 0, 1), "--size=200x150", "--backend", backend]
+    assert mpirun([3, *flags, "-o", "shared.png"]).returncode == 0
+    assert np.abs(read_png("shared.png") - render(*flags)).max() <= 2
 
 
 def test_more_ranks_than_slices_and_a_turntable():
