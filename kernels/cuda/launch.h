@@ -12,25 +12,29 @@ extern "C" {
 /* Fails if the current device cannot run this build's kernels. */
 cudaError_t check_kernels_load(void);
 
-cudaError_t launch_march(const march_frame *frame, bool caches_rays, cudaStream_t stream);
+enum { MARCH_SQUARE = 16 }; /* pixels */
+
+/* Renders a tile: left, top, width and height, in squares. */
+cudaError_t launch_march(const march_frame *frame, bool caches_rays, const int tile[4],
+                         cudaStream_t stream);
 
 /* Sets `*visible` to 1 if the brick can still change a pixel, and otherwise leaves it. */
 cudaError_t launch_look_for_brick(const march_frame *frame, const brick_query *query, int *visible,
                                   cudaStream_t stream);
 
-/* Replaces each 16-bit voxel with (voxel - lowest) * factor. */
+/* Replaces each 16-bit voxel of `count` slices with (voxel - lowest) * factor. */
 cudaError_t launch_stretch(cudaSurfaceObject_t surface, const int dims[3], int lowest, int factor,
-                           cudaStream_t stream);
+                           int first, int count, cudaStream_t stream);
 
-/* `texture` must not filter. */
+/* Finds the ranges of `count` cells. `texture` must not filter. */
 cudaError_t launch_measure_cells(cudaTextureObject_t texture, const int dims[3], cell_grid grid,
-                                 cell_range *ranges, cudaStream_t stream);
+                                 int first, int count, cell_range *ranges, cudaStream_t stream);
 
 /* Bytes for each cell that launch_build_skip_map works in. */
 enum { SKIP_SCRATCH_PER_CELL = 7 };
 
 /* Fills all octants of a march_skip_map, and widens `box`, unless it is NULL, to hold every cell
- * that is present. */
+ * that is present. The count of cells is capped, so no launch here can outlast a watchdog. */
 cudaError_t launch_build_skip_map(const cell_test *test, cell_grid grid, const cell_range *ranges,
                                   uint8_t *scratch, uint8_t *map, cell_box *box,
                                   cudaStream_t stream);

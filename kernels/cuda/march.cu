@@ -6,7 +6,7 @@
 
 /* A warp covers 8 by 4 pixels, so that its rays stay together. A block is two warps wide, and two
  * or four high. */
-enum { WARP = 32, WARP_WIDTH = 8, WARP_HEIGHT = 4, BLOCK_WIDTH = 16 };
+enum { WARP = 32, WARP_WIDTH = 8, WARP_HEIGHT = 4, BLOCK_WIDTH = MARCH_SQUARE };
 enum { SMALL_BLOCK = 128, LARGE_BLOCK = 256 };
 
 #define DEVICE_INLINE static __device__ __forceinline__
@@ -15,11 +15,11 @@ DEVICE_INLINE int block_height(void) {
     return blockDim.x / BLOCK_WIDTH;
 }
 
-/* Rows of blocks start from the middle of the image, where rays take longest, and work outward. */
-DEVICE_INLINE pixel_group block_corner(void) {
+/* Rows of blocks start from the middle of the tile, where rays take longest, and work outward. */
+DEVICE_INLINE pixel_group block_corner(pixel_group tile) {
     const int away = (blockIdx.y + 1) / 2,
               row = (gridDim.y - 1) / 2 + (blockIdx.y % 2 ? away : -away);
-    return {(int)blockIdx.x * BLOCK_WIDTH, row * block_height()};
+    return {tile.left + (int)blockIdx.x * BLOCK_WIDTH, tile.top + row * block_height()};
 }
 
 /* A texture unit filters for four threads at once, and is quickest if they read the same slices. So
@@ -49,7 +49,7 @@ static constexpr __host__ __device__ int slots_of(march_variant variant) {
  * registers: at 72 for paths, and 80 otherwise. */
 template <march_variant VARIANT, bool FAST, bool CACHES_RAYS, bool BRICKED = false>
 static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VARIANT_PATH ? 7 : 3)
-    march_image(const __grid_constant__ march_frame frame) {
+    march_image(const __grid_constant__ march_frame frame, pixel_group tile) {
     extern __shared__ stored_color table[];
     __shared__ real shared_slots[CACHES_RAYS ? slots_of(VARIANT) * most_threads_of(VARIANT) : 1];
     real local_slots[slots_of(VARIANT)];
@@ -63,7 +63,7 @@ static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VA
     if (VARIANT < VARIANT_GENERAL)
         m.style.skips = FAST;
 
-    const pixel_group corner = block_corner(), pixel = own_pixel(&frame.view, corner);
+    const pixel_group corner = block_corner(tile), pixel = own_pixel(&frame.view, corner);
     if (!is_covered(&frame.view, corner.left, corner.top, BLOCK_WIDTH, block_height())) {
         render_uncovered(&m, pixel);
         return;
@@ -80,7 +80,7 @@ static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VA
         render_paths(&m, pixel);
 }
 
-typedef void march_kernel(march_frame);
+typedef void march_kernel(march_frame, pixel_group);
 
 template <march_variant VARIANT>
 static march_kernel *kernel_of(march_style style, bool caches_rays) {
@@ -132,16 +132,16 @@ static cudaError_t choose_threads(march_kernel *kernel, size_t table_bytes, int 
     return error;
 }
 
-cudaError_t launch_march(const march_frame *frame, bool caches_rays, cudaStream_t stream) {
+cudaError_t launch_march(const march_frame *frame, bool caches_rays, const int tile[4],
+                         cudaStream_t stream) {
     march_kernel *kernel = choose_kernel(frame->style, caches_rays);
     const size_t table_bytes = frame->table.entry_count * sizeof(stored_color);
     int threads = SMALL_BLOCK;
     if (most_threads_of(variant_for(frame->style)) > threads)
         if (const cudaError_t error = choose_threads(kernel, table_bytes, &threads))
             return error;
-    const int height = threads / BLOCK_WIDTH;
-    const dim3 blocks((frame->view.width + BLOCK_WIDTH - 1) / BLOCK_WIDTH,
-                      (frame->view.height + height - 1) / height);
-    kernel<<<blocks, threads, table_bytes, stream>>>(*frame);
+    const dim3 blocks(tile[2], tile[3] * MARCH_SQUARE * MARCH_SQUARE / threads);
+    kernel<<<blocks, threads, table_bytes, stream>>>(
+        *frame, {tile[0] * MARCH_SQUARE, tile[1] * MARCH_SQUARE});
     return cudaGetLastError();
 }

@@ -27,9 +27,9 @@ static __device__ __forceinline__ int cells_ahead(cell_grid grid, int cell, int 
 }
 
 static __global__ void measure_cells(cudaTextureObject_t texture, int3 dims, cell_grid grid,
-                                     cell_range *ranges) {
-    const int cell = own_cell();
-    if (cell >= grid.count)
+                                     int from, int to, cell_range *ranges) {
+    const int cell = from + own_cell();
+    if (cell >= to)
         return;
     const int voxels[3] = {dims.x, dims.y, dims.z};
     int first[3], last[3];
@@ -113,9 +113,9 @@ static dim3 blocks_for(cell_grid grid, int maps) {
 }
 
 cudaError_t launch_measure_cells(cudaTextureObject_t texture, const int dims[3], cell_grid grid,
-                                 cell_range *ranges, cudaStream_t stream) {
-    measure_cells<<<blocks_for(grid, 1), THREADS, 0, stream>>>(
-        texture, make_int3(dims[0], dims[1], dims[2]), grid, ranges);
+                                 int first, int count, cell_range *ranges, cudaStream_t stream) {
+    measure_cells<<<(count + THREADS - 1) / THREADS, THREADS, 0, stream>>>(
+        texture, make_int3(dims[0], dims[1], dims[2]), grid, first, first + count, ranges);
     return cudaGetLastError();
 }
 

@@ -13,7 +13,7 @@ target_sources(voxmarch_objects PRIVATE
     table.c)
 if(VOXMARCH_HAS_CUDA)
     target_sources(voxmarch_objects PRIVATE gpu_backend.c gpu_device.c gpu_interop.c gpu_texture.c
-        gpu_upload.c)
+        gpu_upload.c gpu_watchdog.c)
 else()
     target_sources(voxmarch_objects PRIVATE gpu_absent.c)
 endif()

@@ -188,6 +188,52 @@ static void describe_cuts(const frame_source *source, march_frame *frame) {
         (float)fmax(1, 4 * volume_mean_spacing(volume) / (scene->step * volume->unit));
 }
 
+/* Whether some point of the line where planes `a` and `b` meet is kept by all the others. */
+static bool keeps_an_edge(double planes[][4], int count, int a, int b) {
+    double along[3], from_a[3], from_b[3], point[3];
+    cross3(planes[a], planes[b], along);
+    const double sine_squared = dot3(along, along);
+    if (sine_squared < 1e-12)
+        return false;
+    cross3(planes[b], along, from_a);
+    cross3(along, planes[a], from_b);
+    for (int axis = 0; axis < 3; axis++)
+        point[axis] = (planes[a][3] * from_a[axis] + planes[b][3] * from_b[axis]) / sine_squared;
+    double from = -INFINITY, to = INFINITY;
+    for (int i = 0; i < count; i++) {
+        const double slope = dot3(planes[i], along), room = planes[i][3] - dot3(planes[i], point);
+        if (fabs(slope) < 1e-12 && room < -1e-6)
+            return false;
+        if (fabs(slope) >= 1e-12)
+            *(slope > 0 ? &to : &from) =
+                slope > 0 ? fmin(to, room / slope) : fmax(from, room / slope);
+    }
+    return from <= to;
+}
+
+/* What is kept is a convex solid, so it has an edge unless it is empty. Each plane first moves in
+ * by a little, since a solid with no thickness is nothing too. */
+bool cuts_leave_nothing(const march_bounds *bounds) {
+    double planes[6 + MAX_PLANES][4] = {0};
+    const int count = 6 + bounds->plane_count;
+    for (int axis = 0; axis < 3; axis++) {
+        planes[axis][axis] = -1;
+        planes[3 + axis][axis] = 1;
+        planes[3 + axis][3] = bounds->high[axis];
+    }
+    for (int i = 6; i < count; i++) {
+        const float *plane = bounds->planes[i - 6];
+        const double length = length3((double[3]){plane[0], plane[1], plane[2]});
+        for (int part = 0; part < 4; part++)
+            planes[i][part] = plane[part] / length - (part == 3 ? 1e-3 : 0);
+    }
+    for (int a = 0; a < count; a++)
+        for (int b = 0; b < a; b++)
+            if (keeps_an_edge(planes, count, a, b))
+                return false;
+    return true;
+}
+
 vxm_status describe_frame(const frame_source *source, march_frame *frame, vxm_report *report) {
     const vxm_volume *volume = source->volume;
     const vxm_scene *scene = source->scene;

@@ -14,6 +14,8 @@ vxm_status describe_frame(const frame_source *source, march_frame *frame, vxm_re
 /* Aims the rays of one pass within their pixels. */
 void describe_pass(const vxm_scene *scene, int pass, march_frame *frame);
 
+bool cuts_leave_nothing(const march_bounds *bounds);
+
 /* Cuts away the points p of the world where normal . p > offset. */
 void add_plane(const frame_source *source, const double normal[3], double offset,
                march_frame *frame);

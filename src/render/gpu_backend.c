@@ -21,7 +21,7 @@ static vxm_status find_limits(gpu_backend *gpu, const vxm_renderer_options *opti
     gpu->base.room = options->gpu_memory < 0 ? spare : fmin(spare, (double)options->gpu_memory);
     TRY_CUDA(
         cudaDeviceGetAttribute(&gpu->base.longest_axis, cudaDevAttrMaxTexture3DDepth, gpu->device));
-    return VXM_OK;
+    return watchdog_find(&gpu->watchdog, gpu->device, report);
 }
 
 static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *options,
@@ -81,7 +81,7 @@ static vxm_status load(backend *self, voxel_box box, bool streamed, backend_slot
     TRY(gpu_upload(&gpu->uploader, self, box, &slot->texture, report));
     TRY_CUDA(cudaEventRecord(slot->handover, gpu->uploader.stream));
     TRY_CUDA(cudaStreamWaitEvent(gpu->stream, slot->handover, 0));
-    return gpu_texture_finish(&slot->texture, self->volume, gpu->stream, report);
+    return gpu_texture_finish(&slot->texture, self->volume, &gpu->watchdog, gpu->stream, report);
 }
 
 static void unload(backend *self, backend_slot *held) {
@@ -125,15 +125,30 @@ static vxm_status set_table(backend *self, const baked_table *table, vxm_report 
                   report);
 }
 
+typedef struct {
+    const gpu_slot *slot;
+    cell_grid grid;
+} cell_job;
+
+static cudaError_t measure_some_cells(const void *context, int first, int *count,
+                                      cudaStream_t stream) {
+    const cell_job *job = context;
+    const gpu_texture *texture = &job->slot->texture;
+    return launch_measure_cells(texture->nearest, texture->size, job->grid, first, *count,
+                                job->slot->ranges.bytes, stream);
+}
+
 static vxm_status measure_cells(backend *self, backend_slot *held, cell_grid grid,
                                 vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
     gpu_slot *slot = (gpu_slot *)held;
     TRY_CUDA(cudaSetDevice(gpu->device));
     TRY(gpu_buffer_reserve(&slot->ranges, (size_t)grid.count * sizeof(cell_range), report));
-    TRY_CUDA(launch_measure_cells(slot->texture.nearest, slot->texture.size, grid,
-                                  slot->ranges.bytes, gpu->stream));
-    return VXM_OK;
+    divisible_work work = {
+        measure_some_cells, &(cell_job){slot, grid}, "preparing", grid.count, 1, 1};
+    for (int axis = 0; axis < 3; axis++)
+        work.fetches *= min_int(grid.size + 1 + 2 * grid.reach, slot->texture.size[axis]);
+    return watchdog_launch(&gpu->watchdog, &work, gpu->stream, report);
 }
 
 static vxm_status map_cells(backend *self, backend_slot *held, cell_grid grid,
@@ -151,6 +166,33 @@ static vxm_status map_cells(backend *self, backend_slot *held, cell_grid grid,
                                    slot->skip_map.bytes, slot->streamed ? NULL : gpu->answers.bytes,
                                    gpu->stream));
     return slot->streamed ? VXM_OK : download(gpu, &gpu->answers, present, sizeof *present, report);
+}
+
+/* The most that one pixel can take. The arithmetic of a step counts as two fetches. */
+static double fetches_per_pixel(const march_frame *frame) {
+    const march_style style = frame->style;
+    const bool shades =
+        style.by_gradient || (style.lighting != LIGHT_NONE && style.mode != MARCH_ISO);
+    const double per_step = 2 + (style.filter == FILTER_CUBIC ? 8 : 1) * (shades ? 7 : 1);
+    const double rays = style.mode == MARCH_PATH ? 2 * frame->light.bounces + 1
+                                                 : 1 + (style.lighting == LIGHT_SOFT);
+    return rays * per_step * (frame->bounds.most_steps + OCCLUSION_TAPS);
+}
+
+typedef struct {
+    const march_frame *frame;
+    bool caches_rays;
+    int across; /* squares */
+} march_job;
+
+/* Takes whole rows of squares if it can, and otherwise a part of one. */
+static cudaError_t march_squares(const void *context, int first, int *count, cudaStream_t stream) {
+    const march_job *job = context;
+    const int left = first % job->across, width = min_int(*count, job->across - left);
+    const int tile[4] = {left, first / job->across, width,
+                         width == job->across ? *count / width : 1};
+    *count = tile[2] * tile[3];
+    return launch_march(job->frame, job->caches_rays, tile, stream);
 }
 
 static vxm_status march(backend *self, backend_slot *held, march_frame *frame, film_target target,
@@ -174,7 +216,15 @@ static vxm_status march(backend *self, backend_slot *held, march_frame *frame, f
             frame->style.filter == FILTER_NEAREST ? slot->texture.nearest : slot->texture.linear;
         frame->skip.entries = slot->skip_map.bytes;
     }
-    TRY_CUDA(launch_march(frame, gpu->caches_rays, gpu->stream));
+    const march_job job = {frame, gpu->caches_rays,
+                           (int)divide_up(frame->view.width, MARCH_SQUARE)};
+    const divisible_work work = {march_squares,
+                                 &job,
+                                 "rendering",
+                                 job.across * (int)divide_up(frame->view.height, MARCH_SQUARE),
+                                 MARCH_SQUARE * MARCH_SQUARE,
+                                 fetches_per_pixel(frame)};
+    TRY(watchdog_launch(&gpu->watchdog, &work, gpu->stream, report));
     if (slot && slot->streamed)
         TRY_CUDA(cudaEventRecord(slot->handover, gpu->stream));
     if (target.pixels && !target.on_device)

@@ -7,6 +7,7 @@ typedef struct {
     backend base;
     bool caches_rays;
     int device;
+    gpu_watchdog watchdog;
     cudaStream_t stream;
     gpu_uploader uploader;
     gpu_buffer table, showing_before, scratch, answers, partials, totals, pixels;

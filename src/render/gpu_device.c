@@ -1,9 +1,21 @@
 #include "render/gpu_device.h"
 
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cuda/launch.h"
+
+static _Atomic pid_t cuda_process; /* that started CUDA; 0 until one has */
+
+vxm_status gpu_check_process(vxm_report *report) {
+    if (cuda_process == 0 || cuda_process == getpid())
+        return VXM_OK;
+    return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                "no GPU is available, as CUDA cannot be used in a process that was forked after it "
+                "started; spawn the process instead, or use `backend=cpu`");
+}
 
 void gpu_forgive(cudaError_t error) {
     if (error != cudaSuccess)
@@ -34,6 +46,11 @@ static vxm_status fail_to_start(cudaError_t error, vxm_report *report) {
                     "no GPU is available, as the NVIDIA driver supports CUDA %d and this build "
                     "needs %d; update the driver, or use `backend=cpu`",
                     driver / 1000, CUDART_VERSION / 1000);
+    if (error == cudaErrorInitializationError) /* as when another library started CUDA */
+        return FAIL(
+            report, VXM_ERROR_UNAVAILABLE,
+            "no GPU is available, as CUDA cannot start; if this process was forked from one "
+            "that used CUDA, spawn it instead, or use `backend=cpu`");
     return FAIL(report, VXM_ERROR_UNAVAILABLE,
                 "no GPU is available (%s); check nvidia-smi and CUDA_VISIBLE_DEVICES, or use "
                 "`backend=cpu`",
@@ -52,6 +69,7 @@ static cudaError_t choose_device(int64_t wanted, int *number) {
 
 vxm_status gpu_probe(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],
                      vxm_report *report) {
+    TRY(gpu_check_process(report));
     int number = 0;
     struct cudaDeviceProp properties;
     cudaError_t error = choose_device(options->gpu, &number);
@@ -59,6 +77,7 @@ vxm_status gpu_probe(const vxm_renderer_options *options, char device[DEVICE_NAM
         error = cudaGetDeviceProperties(&properties, number);
     if (error != cudaSuccess)
         return fail_to_start(error, report);
+    cuda_process = getpid();
     if (properties.major * 10 + properties.minor < 75)
         return FAIL(
             report, VXM_ERROR_UNAVAILABLE,

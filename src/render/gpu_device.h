@@ -11,6 +11,9 @@
 
 vxm_status gpu_check(cudaError_t error, const char *call, vxm_report *report);
 
+/* Fails in a process that was forked after CUDA started, where a call to it may hang. */
+vxm_status gpu_check_process(vxm_report *report);
+
 /* For clean-up, which can do nothing about a failure but keep it from a later call. */
 void gpu_forgive(cudaError_t error);
 

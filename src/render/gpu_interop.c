@@ -17,6 +17,7 @@ struct vxm_gl_buffer {
 
 static vxm_status register_buffer(unsigned buffer_object, vxm_gl_buffer *shared,
                                   vxm_report *report) {
+    TRY(gpu_check_process(report));
     unsigned count = 0;
     int drawing = -1, rendering = 0;
     cudaError_t error = cudaGLGetDevices(&count, &drawing, 1, DEVICES_OF_ALL_FRAMES);
@@ -48,7 +49,7 @@ vxm_status vxm_gl_buffer_create(unsigned buffer_object, vxm_gl_buffer **shared,
 }
 
 void vxm_gl_buffer_destroy(vxm_gl_buffer *shared) {
-    if (shared)
+    if (shared && gpu_check_process(NULL) == VXM_OK)
         gpu_forgive(cudaGraphicsUnregisterResource(shared->resource));
     free(shared);
 }
@@ -68,6 +69,7 @@ static vxm_status refine_into_mapped(vxm_renderer *renderer, const vxm_scene *sc
 
 vxm_status vxm_refine_gl(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
                          vxm_gl_buffer *shared, vxm_report *report) {
+    TRY(renderer_check_process(renderer, report));
     if (vxm_renderer_backend(renderer) != VXM_BACKEND_GPU)
         return FAIL(report, VXM_ERROR_ARGUMENT, "only a GPU renderer writes to an OpenGL buffer");
     const gpu_backend *gpu = (const gpu_backend *)renderer->bricks.holder;

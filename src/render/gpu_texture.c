@@ -81,10 +81,23 @@ vxm_status gpu_texture_copy(gpu_texture *texture, const vxm_volume *volume, cons
     return VXM_OK;
 }
 
-vxm_status gpu_texture_finish(gpu_texture *texture, const vxm_volume *volume, cudaStream_t stream,
+typedef struct {
+    const gpu_texture *texture;
+    stretch by;
+} stretch_job;
+
+static cudaError_t stretch_slices(const void *context, int first, int *count, cudaStream_t stream) {
+    const stretch_job *job = context;
+    return launch_stretch(job->texture->surface, job->texture->size, job->by.lowest, job->by.factor,
+                          first, *count, stream);
+}
+
+vxm_status gpu_texture_finish(gpu_texture *texture, const vxm_volume *volume,
+                              const gpu_watchdog *watchdog, cudaStream_t stream,
                               vxm_report *report) {
-    const stretch by = stretch_of(volume);
-    if (by.factor > 1)
-        TRY_CUDA(launch_stretch(texture->surface, texture->size, by.lowest, by.factor, stream));
-    return VXM_OK;
+    const stretch_job job = {texture, stretch_of(volume)};
+    const int *size = texture->size;
+    const divisible_work work = {
+        stretch_slices, &job, "uploading", size[2], (double)size[0] * size[1], 2};
+    return job.by.factor > 1 ? watchdog_launch(watchdog, &work, stream, report) : VXM_OK;
 }

@@ -1,7 +1,7 @@
 /* A box of a volume's levels as a 3D texture. */
 #pragma once
 
-#include "render/gpu_device.h"
+#include "render/gpu_watchdog.h"
 
 typedef struct {
     int size[3];
@@ -24,5 +24,6 @@ vxm_status gpu_texture_copy(gpu_texture *texture, const vxm_volume *volume, cons
                             vxm_report *report);
 
 /* Queues what must follow the last copy. */
-vxm_status gpu_texture_finish(gpu_texture *texture, const vxm_volume *volume, cudaStream_t stream,
+vxm_status gpu_texture_finish(gpu_texture *texture, const vxm_volume *volume,
+                              const gpu_watchdog *watchdog, cudaStream_t stream,
                               vxm_report *report);

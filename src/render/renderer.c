@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/machine.h"
 #include "base/numbers.h"
@@ -25,6 +26,7 @@ vxm_status vxm_renderer_create(const vxm_volume *volume, const vxm_renderer_opti
         return FAIL_OUT_OF_MEMORY(report);
     vxm_renderer *created = *renderer;
     created->volume = volume;
+    created->process = getpid();
     vxm_status status = settings_import(VXM_GROUP_RENDERER, options, &created->options, report);
     if (status == VXM_OK)
         status = start_chosen_backend(volume, &created->options, &created->bricks, report);
@@ -38,8 +40,18 @@ vxm_status vxm_renderer_create(const vxm_volume *volume, const vxm_renderer_opti
     return status;
 }
 
+vxm_status renderer_check_process(const vxm_renderer *renderer, vxm_report *report) {
+    if (renderer->process == getpid())
+        return VXM_OK;
+    return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                "this renderer belongs to the process that this one was forked from; create "
+                "another after the fork");
+}
+
 void vxm_renderer_destroy(vxm_renderer *renderer) {
-    if (renderer)
+    /* What is on the GPU is the parent's to free. */
+    if (renderer &&
+        (renderer->process == getpid() || vxm_renderer_backend(renderer) == VXM_BACKEND_CPU))
         stop_backend(&renderer->bricks);
     free(renderer);
 }
@@ -90,6 +102,12 @@ static vxm_status prepare(vxm_renderer *renderer, const vxm_scene *scene, render
     pass->source = (frame_source){renderer->volume, scene, &renderer->table, holder->fetch};
     pass->plain = renderer->options.plain;
     TRY(describe_frame(&pass->source, &pass->frame, report));
+    const bool all_is_cut = cuts_leave_nothing(&pass->frame.bounds);
+    if (all_is_cut && !renderer->all_is_cut)
+        report_note(report,
+                    "nothing of the volume is left after `crop` and `clip`; a plane A,B,C,D "
+                    "keeps the points of the world where Ax + By + Cz is at most D");
+    renderer->all_is_cut = all_is_cut;
     const march_style style = pass->frame.style;
     if (!bricks->grid.whole && (style.mode == MARCH_PATH || style.lighting == LIGHT_SOFT))
         return refuse_light(renderer, scene, report);
@@ -140,7 +158,9 @@ static vxm_status run_into_image(vxm_renderer *renderer, const vxm_scene *scene,
     vxm_report own = {0};
     report = report ? report : &own;
     const vxm_status status = renderer_run(renderer, scene, first, end, target, report);
-    if (status != VXM_ERROR_MEMORY || first > 0 || renderer->options.backend != VXM_BACKEND_AUTO ||
+    const bool cpu_may_do = status == VXM_ERROR_MEMORY ||
+                            (status == VXM_ERROR_UNAVAILABLE && renderer->volume->team.size <= 1);
+    if (!cpu_may_do || first > 0 || renderer->options.backend != VXM_BACKEND_AUTO ||
         vxm_renderer_backend(renderer) != VXM_BACKEND_GPU)
         return status;
     TRY(fall_back_to_cpu(&renderer->options, &renderer->bricks, report));
@@ -150,6 +170,7 @@ static vxm_status run_into_image(vxm_renderer *renderer, const vxm_scene *scene,
 
 vxm_status vxm_refine(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
                       vxm_image **image, vxm_report *report) {
+    TRY(renderer_check_process(renderer, report));
     vxm_scene resolved;
     TRY(scene_resolve(scene, renderer->volume, &resolved, report));
     return run_into_image(renderer, &resolved, first, end, image, report);
@@ -157,6 +178,7 @@ vxm_status vxm_refine(vxm_renderer *renderer, const vxm_scene *scene, int first,
 
 vxm_status vxm_render(vxm_renderer *renderer, const vxm_scene *scene, vxm_image **image,
                       vxm_report *report) {
+    TRY(renderer_check_process(renderer, report));
     vxm_scene resolved;
     TRY(scene_resolve(scene, renderer->volume, &resolved, report));
     TRY(run_into_image(renderer, &resolved, 0, scene_passes(&resolved), image, report));
@@ -166,6 +188,7 @@ vxm_status vxm_render(vxm_renderer *renderer, const vxm_scene *scene, vxm_image 
 
 vxm_status vxm_time_frames(vxm_renderer *renderer, const vxm_scene *const *scenes, int count,
                            double *seconds, vxm_report *report) {
+    TRY(renderer_check_process(renderer, report));
     const double start = seconds_now();
     for (int i = 0; i < count; i++) {
         vxm_scene resolved;

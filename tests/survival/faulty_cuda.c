@@ -1,6 +1,8 @@
 /* The CUDA calls of the GPU backend; see faults.h. */
 #include <cuda_runtime_api.h>
+#include <time.h>
 
+#include "backend_display.h"
 #include "faults.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses, performance-no-int-to-ptr) */
@@ -60,8 +62,6 @@ REFUSES(cudaGetDevice, (int *device), (device))
 REFUSES(cudaGetDeviceCount, (int *count), (count))
 REFUSES(cudaSetDevice, (int device), (device))
 REFUSES(cudaGetDeviceProperties, (struct cudaDeviceProp *facts, int device), (facts, device))
-REFUSES(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr which, int device),
-        (value, which, device))
 REFUSES(cudaFuncGetAttributes, (struct cudaFuncAttributes *facts, const void *kernel),
         (facts, kernel))
 REFUSES(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags,
@@ -81,8 +81,44 @@ REFUSES(cudaStreamWaitEvent, (cudaStream_t stream, cudaEvent_t event, unsigned f
 
 REPORTS(cudaEventSynchronize, (cudaEvent_t event), (event))
 REPORTS(cudaStreamSynchronize, (cudaStream_t stream), (stream))
-REPORTS(cudaGetLastError, (void), ()) /* which is how a launch fails */
 /* clang-format on */
+
+/* ---- A stand-in for a display, and its watchdog's clock ---- */
+
+static bool has_display;
+static launch_record *launches;
+
+void pretend_display(bool display, launch_record *record) {
+    has_display = display;
+    launches = record;
+}
+
+FAULTY(cudaDeviceGetAttribute, (int *value, enum cudaDeviceAttr which, int device)) {
+    if (call_fails("cudaDeviceGetAttribute"))
+        return cudaErrorUnknown;
+    const cudaError_t error = cudaDeviceGetAttribute(value, which, device);
+    if (which == cudaDevAttrKernelExecTimeout)
+        *value = has_display;
+    return error;
+}
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+/* It follows every launch, and is how one fails. */
+FAULTY(cudaGetLastError, (void)) {
+    if (launches) {
+        const double start = seconds_now();
+        cudaDeviceSynchronize();
+        launches->longest = fmax(launches->longest, seconds_now() - start);
+        launches->count++;
+    }
+    const cudaError_t error = cudaGetLastError();
+    return call_fails("cudaGetLastError") ? cudaErrorLaunchFailure : error;
+}
 
 /* ---- A stand-in for OpenGL, whose buffer is plain GPU memory ---- */
 
