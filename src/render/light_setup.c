@@ -68,14 +68,15 @@ march_light describe_light(const frame_source *source, const vxm_camera *camera)
         }
     }
     const double across_range = (scene->range[1] - scene->range[0]) * unit_gradient_length(source);
-    /* Anything smaller is rounding, and would light a flat region with speckle. Rounding grows with
-     * the levels themselves, which counts where they lie far from 0 and close together. */
-    const double furthest =
-        fmax(fabs(volume_level_of(volume, scene->range[0]) - source->fetch.lowest),
-             fabs(volume_level_of(volume, scene->range[1]) - source->fetch.lowest));
-    const double rounding =
-        FLT_EPSILON * furthest * fabs(volume->slope) * unit_gradient_length(source);
-    const double noise = scene->log_scale ? 0 : fmax(5e-7 * across_range, rounding) / volume->unit;
+    /* Anything smaller is rounding, and would light a flat region with speckle. The cubic filter
+     * rounds before it takes differences, so there rounding grows with the levels themselves. */
+    double rounding = 5e-7 * across_range;
+    for (int end = 0; end < 2 && scene->filter == VXM_FILTER_CUBIC; end++) {
+        const double level = volume_level_of(volume, scene->range[end]) - source->fetch.lowest;
+        rounding = fmax(rounding,
+                        FLT_EPSILON * fabs(level * volume->slope) * unit_gradient_length(source));
+    }
+    const double noise = scene->log_scale ? 0 : rounding / volume->unit;
     light.flat = (float)clamp(noise * noise, 1e-37, 1e37);
     /* A field that would cross its whole range within this distance is surely a surface. */
     const double surface_width = fmax(16 * volume->unit, volume->radius / 4);
