@@ -143,7 +143,7 @@ typedef struct {
     int cell_count;
     float row_cells, slice_cells;
     float cell_size, per_texel; /* in texels, and its reciprocal */
-    float bias;                 /* position * per_texel + bias is whole at a cell's centre */
+    float bias[3];              /* position * per_texel + bias is whole at a cell's centre */
     float low[3], high[3];      /* a box around all cells that can change a pixel */
 } march_skip_map;
 

@@ -25,8 +25,8 @@ MARCH_INLINE interval near_content(const march_skip_map *map, const ray *cast, i
 MARCH_INLINE vec3 cell_at_step(const marcher *m, const ray *cast, real step) {
     const march_skip_map *map = &m->frame->skip;
     const vec3 at = point_at(cast, m->style.by_ends ? step : step + 0.5f);
-    return along(vec3_all(map->bias), from_origin(&m->frame->volume, m->style, at),
-                 spread(map->per_texel));
+    const vec3 bias = m->style.bricked ? vec3_from(map->bias) : vec3_all(map->bias[0]);
+    return along(bias, at, spread(map->per_texel));
 }
 
 /* Safe at any step, as finished rays run past the box. */

@@ -49,7 +49,7 @@ static constexpr __host__ __device__ int slots_of(march_variant variant) {
  * registers: at 72 for paths, and 80 otherwise. */
 template <march_variant VARIANT, bool FAST, bool CACHES_RAYS, bool BRICKED = false>
 static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VARIANT_PATH ? 7 : 3)
-    march_image(const __grid_constant__ march_frame frame, pixel_group tile) {
+    march_image(pixel_group tile, const __grid_constant__ march_frame frame) {
     extern __shared__ stored_color table[];
     __shared__ real shared_slots[CACHES_RAYS ? slots_of(VARIANT) * most_threads_of(VARIANT) : 1];
     real local_slots[slots_of(VARIANT)];
@@ -80,7 +80,7 @@ static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VA
         render_paths(&m, pixel);
 }
 
-typedef void march_kernel(march_frame, pixel_group);
+typedef void march_kernel(pixel_group, march_frame);
 
 template <march_variant VARIANT>
 static march_kernel *kernel_of(march_style style, bool caches_rays) {
@@ -140,8 +140,10 @@ cudaError_t launch_march(const march_frame *frame, bool caches_rays, const int t
     if (most_threads_of(variant_for(frame->style)) > threads)
         if (const cudaError_t error = choose_threads(kernel, table_bytes, &threads))
             return error;
-    const dim3 blocks(tile[2], tile[3] * MARCH_SQUARE * MARCH_SQUARE / threads);
-    kernel<<<blocks, threads, table_bytes, stream>>>(
-        *frame, {tile[0] * MARCH_SQUARE, tile[1] * MARCH_SQUARE});
+    const pixel_group corner = {tile[0] * MARCH_SQUARE, tile[1] * MARCH_SQUARE};
+    const int rows = min(tile[3] * MARCH_SQUARE, frame->view.height - corner.top);
+    const int height = threads / BLOCK_WIDTH;
+    kernel<<<dim3(tile[2], (rows + height - 1) / height), threads, table_bytes, stream>>>(corner,
+                                                                                          *frame);
     return cudaGetLastError();
 }

@@ -1,10 +1,16 @@
 #include "render/gpu_upload.h"
 
+#include <pthread.h>
+
 #include "base/numbers.h"
 #include "volume/boxes.h"
 
 /* Pinning memory takes longer than sending this much without it. */
 enum { WORTH_STAGING = 512 << 20 };
+
+/* A renderer that shares a volume may pin or unpin it at any time, which would wreck a copy that is
+ * under way. */
+static pthread_mutex_t pinning = PTHREAD_MUTEX_INITIALIZER;
 
 vxm_status gpu_uploader_create(gpu_uploader *uploader, vxm_report *report) {
     TRY_CUDA(cudaStreamCreateWithFlags(&uploader->stream, cudaStreamNonBlocking));
@@ -24,8 +30,11 @@ static void free_staging(gpu_uploader *uploader) {
 
 void gpu_uploader_free(gpu_uploader *uploader) {
     free_staging(uploader);
-    if (uploader->pinned_volume)
+    if (uploader->pinned_volume) {
+        pthread_mutex_lock(&pinning);
         gpu_forgive(cudaHostUnregister(uploader->pinned_volume));
+        pthread_mutex_unlock(&pinning);
+    }
     for (int i = 0; i < STAGING_PIECES && uploader->sent[i]; i++)
         gpu_forgive(cudaEventDestroy(uploader->sent[i]));
     if (uploader->stream)
@@ -69,9 +78,11 @@ static vxm_status send_staged(gpu_uploader *uploader, const backend *holder, vox
  * system allows it. */
 static void try_to_pin(gpu_uploader *uploader, const buffer *levels) {
     uploader->may_pin_volume = false;
+    pthread_mutex_lock(&pinning);
     const cudaError_t error = cudaHostRegister(levels->bytes, levels->size,
                                                levels->backed_by_file ? cudaHostRegisterReadOnly
                                                                       : cudaHostRegisterDefault);
+    pthread_mutex_unlock(&pinning);
     gpu_forgive(error);
     uploader->pinned_volume = error == cudaSuccess ? levels->bytes : NULL;
 }
@@ -83,8 +94,14 @@ vxm_status gpu_upload(gpu_uploader *uploader, const backend *holder, voxel_box b
     if (uploader->may_pin_volume && !volume->paged && (double)bytes > holder->room)
         try_to_pin(uploader, &volume->levels);
     const bool small_and_whole = bytes < WORTH_STAGING && box_bytes(volume, box.size) == bytes;
-    if (uploader->pinned_volume || (small_and_whole && !volume->paged))
-        return gpu_texture_copy(texture, volume, box_start(volume, box), volume->info.dims, 0,
-                                box.size[2], uploader->stream, report);
-    return send_staged(uploader, holder, box, texture, report);
+    if (!uploader->pinned_volume && (!small_and_whole || volume->paged))
+        return send_staged(uploader, holder, box, texture, report);
+    pthread_mutex_lock(&pinning);
+    vxm_status status = gpu_texture_copy(texture, volume, box_start(volume, box), volume->info.dims,
+                                         0, box.size[2], uploader->stream, report);
+    if (status == VXM_OK && !uploader->pinned_volume)
+        status =
+            gpu_check(cudaStreamSynchronize(uploader->stream), "cudaStreamSynchronize", report);
+    pthread_mutex_unlock(&pinning);
+    return status;
 }

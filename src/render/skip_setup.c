@@ -25,8 +25,9 @@ void describe_skip_map(cell_grid grid, cell_box present, march_frame *frame) {
                             .row_cells = (float)grid.counts[0],
                             .slice_cells = (float)(grid.counts[0] * grid.counts[1]),
                             .cell_size = size,
-                            .per_texel = 1 / size,
-                            .bias = 0.5f - 0.5f / size};
+                            .per_texel = 1 / size};
+    for (int axis = 0; axis < 3; axis++)
+        map->bias[axis] = 0.5f - (frame->volume.origin[axis] + 0.5f) / size;
     for (int axis = 0; axis < 3 && present.first[axis] <= present.last[axis]; axis++) {
         const float origin = frame->volume.origin[axis];
         map->low[axis] = origin + fmaxf((float)(present.first[axis] - 1) * size + 0.25f, -0.25f);
