@@ -1,55 +1,20 @@
 #include "formats/data/stream.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/pool.h"
-#include "base/report.h"
 
-enum { PIECE_BYTES = 8 << 20, LONGEST_LINE = 16 << 20 };
+enum { BYTES_BETWEEN_REPORTS = 8 << 20, LONGEST_LINE = 16 << 20 };
 
 typedef struct {
     stream base;
     input_file file;
-    bool may_map;
 } file_stream;
 
 static size_t fill_from_file(stream *in, uint8_t *bytes, size_t size) {
     in->status = input_read(stream_file(in), in->position, bytes, size, in->report);
     return in->status == VXM_OK ? size : 0;
-}
-
-typedef struct {
-    const stream *in;
-    buffer *block;
-    atomic_bool failed;
-} parallel_read;
-
-static void read_piece(void *context, size_t index) {
-    parallel_read *work = context;
-    const size_t first = index * PIECE_BYTES;
-    if (input_read(stream_file(work->in), work->in->position + first, work->block->bytes + first,
-                   min_size(PIECE_BYTES, work->block->size - first), NULL) != VXM_OK)
-        work->failed = true;
-}
-
-static bool take_from_file(stream *in, size_t size, take_terms terms, buffer *block) {
-    const file_stream *opened = (file_stream *)in;
-    if (opened->may_map && (terms.maps_unaligned || in->position % terms.alignment == 0)) {
-        const vxm_status status =
-            buffer_map(block, opened->file.descriptor, in->position, size, in->report);
-        if (status == VXM_ERROR_MEMORY)
-            in->status = status;
-        if (status != VXM_ERROR_FILE) /* as on a file system that cannot map */
-            return status == VXM_OK;
-    }
-    if ((double)size > terms.memory || buffer_allocate(block, size, "the voxels", NULL) != VXM_OK)
-        return false;
-    parallel_read work = {in, block, false};
-    in->status = pool_run(divide_up(size, PIECE_BYTES), read_piece, &work, "reading", in->report);
-    return in->status == VXM_OK && !work.failed;
 }
 
 static void release_file(stream *in) {
@@ -60,7 +25,7 @@ static bool seek_in_file(stream *in, uint64_t size) {
     return size <= stream_most_left(in);
 }
 
-static const stream_kind FILE_STREAM = {fill_from_file, take_from_file, release_file, seek_in_file};
+static const stream_kind FILE_STREAM = {fill_from_file, release_file, seek_in_file};
 
 vxm_status stream_open(const char *path, bool may_map, stream **top, vxm_report *report) {
     file_stream *opened = calloc(1, sizeof *opened);
@@ -69,7 +34,7 @@ vxm_status stream_open(const char *path, bool may_map, stream **top, vxm_report 
         return FAIL_OUT_OF_MEMORY(report);
     opened->base.kind = &FILE_STREAM;
     opened->base.report = report;
-    opened->may_map = may_map;
+    (void)may_map; /* BRIDGE */
     TRY(input_open(&opened->file, path, report));
     opened->base.end = opened->file.size;
     return VXM_OK;
@@ -96,6 +61,11 @@ void stream_close(stream *top) {
         free(top);
         top = source;
     }
+}
+
+void stream_set_report(stream *top, vxm_report *report) {
+    for (; top; top = top->source)
+        top->report = report;
 }
 
 const input_file *stream_file(const stream *in) {
@@ -140,20 +110,15 @@ size_t stream_read(stream *in, void *bytes, size_t size) {
     return done;
 }
 
-static void jump(stream *in, uint64_t size) {
-    in->next = in->filled = 0;
-    in->position += size;
-}
-
 uint64_t stream_skip(stream *in, uint64_t size) {
     const uint64_t start = in->position, target = start + min_size(size, stream_most_left(in));
     stream_consume(in, min_size(in->filled - in->next, target - start));
     if (in->position < target && in->status == VXM_OK && in->kind->seek &&
         in->kind->seek(in, target - in->position))
-        jump(in, target - in->position);
+        in->position = target;
     for (uint64_t reported = start; in->position < target && stream_buffer(in);) {
         stream_consume(in, min_size(in->filled - in->next, target - in->position));
-        if (in->position - reported < PIECE_BYTES)
+        if (in->position - reported < BYTES_BETWEEN_REPORTS)
             continue;
         reported = in->position;
         in->status = report_progress(in->report, "decoding", (double)reported / (double)target);
@@ -161,17 +126,6 @@ uint64_t stream_skip(stream *in, uint64_t size) {
             break;
     }
     return in->position - start;
-}
-
-bool stream_take(stream *in, size_t size, take_terms terms, buffer *block) {
-    if (in->status != VXM_OK || size > stream_most_left(in) || !in->kind->take)
-        return false;
-    if (!in->kind->take(in, size, terms, block)) {
-        buffer_free(block);
-        return false;
-    }
-    jump(in, size);
-    return true;
 }
 
 void stream_peek_text(stream *in, char *text, size_t size) {

@@ -4,23 +4,17 @@
 
 #include "base/buffer.h"
 #include "base/input.h"
+#include "base/report.h"
+#include "formats/samples.h"
 
 enum { STREAM_WINDOW = 1 << 16, STREAM_LOOKAHEAD = 256 };
 
 typedef struct stream stream;
 
 typedef struct {
-    size_t alignment;
-    bool maps_unaligned; /* a mapping need not keep the alignment */
-    double memory;       /* the most that may be allocated */
-} take_terms;
-
-typedef struct {
     /* Decodes up to `size` bytes, which is at least STREAM_WINDOW unless the end is nearer.
      * Returns 0 only at the end or after a failure. */
     size_t (*fill)(stream *in, uint8_t *bytes, size_t size);
-    /* Optional: stream_take's work, where the layer knows a quick way. */
-    bool (*take)(stream *in, size_t size, take_terms terms, buffer *block);
     void (*release)(stream *in); /* optional */
     /* Optional: moves on by `size` bytes without decoding them, if it can. */
     bool (*seek)(stream *in, uint64_t size);
@@ -53,6 +47,9 @@ vxm_status stream_push(stream **top, const stream_kind *kind, size_t struct_size
 /* Closes the layers below too. `top` may be NULL. */
 void stream_close(stream *top);
 
+/* For a stream that outlives the call that opened it. */
+void stream_set_report(stream *top, vxm_report *report);
+
 /* The file that `in` reads directly, or NULL for a layer. */
 const input_file *stream_file(const stream *in);
 
@@ -65,9 +62,6 @@ size_t stream_buffer(stream *in);
 /* Both return less than `size` only at the end or after a failure. */
 size_t stream_read(stream *in, void *bytes, size_t size);
 uint64_t stream_skip(stream *in, uint64_t size);
-
-/* Hands over the next `size` bytes as a whole, if there is a quicker way than stream_read. */
-bool stream_take(stream *in, size_t size, take_terms terms, buffer *block);
 
 /* Copies the next bytes as a string of `size`, at most STREAM_LOOKAHEAD, and leaves them unread. */
 void stream_peek_text(stream *in, char *text, size_t size);
@@ -98,3 +92,51 @@ static inline int stream_byte(stream *in) {
     stream_consume(in, byte >= 0);
     return byte;
 }
+
+/* ---- Layers, each of which goes on top of `*top` --------------------------------------------- */
+
+/* The most that deflate can shrink its input. */
+enum { DEFLATE_BEST_RATIO = 1032 };
+
+/* gzip or zlib, in one member or several. */
+vxm_status layer_inflate(stream **top);
+vxm_status layer_bunzip(stream **top);
+
+/* Inflates all the `size` bytes that are left in one call, which is far quicker, if `in` is such a
+ * layer and that takes at most `memory`. Otherwise it leaves `block` empty and `in` as it was. */
+void stream_inflate_rest(stream *in, size_t size, size_t alignment, double memory, buffer *block);
+
+/* False if a gzip file's last bytes claim more than `end`, as those of one cut short mostly do. */
+bool stream_may_end_at(const stream *in, uint64_t end);
+
+/* Adds one of those two layers if the next bytes are gzip's or bzip2's signature. */
+vxm_status layer_unwrap(stream **top);
+
+/* Ends at a '<'. Padding may come in the middle. */
+vxm_status layer_base64(stream **top);
+vxm_status layer_hex(stream **top);
+
+/* Gives a byte for each bit, the highest first. */
+vxm_status layer_bits(stream **top);
+
+typedef enum {
+    TEXT_PLAIN,      /* commas may part the numbers */
+    TEXT_VTK,        /* they may not; and a signed byte may be written as its unsigned twin */
+    TEXT_VTK_COLORS, /* bytes, written from 0 to 1 */
+} text_dialect;
+
+/* These two give numbers in this machine's byte order. */
+vxm_status layer_text(stream **top, vxm_type type, text_dialect dialect);
+vxm_status layer_widen(stream **top, element_type element, vxm_endian endian);
+
+typedef enum { VTK_UNCOMPRESSED, VTK_ZLIB, VTK_LZ4, VTK_LZMA } vtk_compressor;
+
+typedef struct {
+    bool base64;
+    size_t word_size; /* of the numbers in the header */
+    vxm_endian endian;
+    vtk_compressor compressor;
+} vtk_packing;
+
+/* The `size` bytes of an array in VTK's XML files. */
+vxm_status layer_vtk_xml(stream **top, const vtk_packing *packing, uint64_t size);

@@ -3,10 +3,8 @@
 
 #include <limits.h>
 
-#include "formats/common/element.h"
-#include "formats/common/words.h"
-#include "formats/data/stream.h"
-#include "formats/format.h"
+#include "base/words.h"
+#include "formats/data/array.h"
 
 enum { HEADER_LINE_SIZE = PATH_MAX + 256, MAX_HEADER_KEYS = 32 };
 
@@ -56,3 +54,24 @@ vxm_status header_choice(const header *fields, int key, const char *const *choic
 /* These need the key. */
 vxm_status header_sizes(const header *fields, int key, int count, int64_t *sizes);
 vxm_status header_element(const header *fields, int key, element_type *element);
+
+/* ---- The data files that a header names ---- */
+
+/* Adds a file as the request's header names it, perhaps on another machine. */
+vxm_status add_data_file(const read_request *request, const char *name, file_list *files);
+
+/* Adds the `count` files of a pattern such as "slice%03d" and the numbers `first`, `first + step`
+ * and so on. */
+vxm_status add_numbered_files(const read_request *request, const char *pattern, int64_t first,
+                              int64_t step, int64_t count, file_list *files);
+
+/* Whether a header gives "LIST" for a name, which may be NULL. */
+bool is_file_list(const char *name);
+
+/* Adds a file for each remaining line of `in`. */
+vxm_status add_listed_files(const read_request *request, stream *in, file_list *files);
+
+/* Cuts up to `most` whole numbers off the end of `text`, and returns how many there were. */
+int cut_last_integers(char *text, int most, int64_t *integers);
+
+vxm_status check_file_count(double named, double needed, vxm_report *report);

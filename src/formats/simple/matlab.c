@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "formats/data/layers.h"
 
 enum { MOST_VARIABLES = 1024, MOST_SKIPPED_BYTES = 64 << 20 };
 

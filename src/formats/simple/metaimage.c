@@ -3,12 +3,9 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/report.h"
-#include "formats/common/geometry.h"
-#include "formats/common/paths.h"
-#include "formats/data/array.h"
-#include "formats/data/data_files.h"
+#include "dataset/geometry.h"
 #include "formats/data/text_header.h"
+#include "formats/files.h"
 
 enum {
     OBJECT_TYPE,
@@ -61,7 +58,8 @@ typedef struct {
     const read_request *request;
     header fields;
     int dimensions;
-    array_shape shape; /* its channels, then its dimensions */
+    int64_t sizes[MAX_DIMENSIONS];
+    array_shape shape;
     data_source source;
 } metaimage;
 
@@ -137,34 +135,34 @@ static vxm_status read_fields(metaimage *file, stream *in) {
 
 static vxm_status read_shape(metaimage *file) {
     const header *fields = &file->fields;
-    int64_t dimensions, channels = 1, sizes[MAX_DIMENSIONS];
+    int64_t dimensions, channels = 1;
     int is_image, is_big = 0;
     TRY(header_choice(fields, OBJECT_TYPE, (const char *const[]){"Image", NULL}, &is_image));
     TRY(header_sizes(fields, DIMENSIONS, 1, &dimensions));
     if (dimensions > MAX_DIMENSIONS)
         return header_fail(fields, DIMENSIONS, "from 1 to 10");
     file->dimensions = (int)dimensions;
-    TRY(header_sizes(fields, SIZES, file->dimensions, sizes));
+    TRY(header_sizes(fields, SIZES, file->dimensions, file->sizes));
     TRY(header_integers(fields, CHANNELS, 1, &channels));
     TRY(header_element(fields, TYPE, &file->shape.element));
     TRY(header_choice(fields, BIG_ENDIAN_DATA, TRUTHS, &is_big));
     file->shape.endian = is_big ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
-    array_add_axis(&file->shape, channels, AXIS_CHANNEL);
+    array_add_channels(&file->shape, channels);
     for (int axis = 0; axis < file->dimensions; axis++)
-        array_add_axis(&file->shape, sizes[axis], axis < 3 ? AXIS_SPACE : AXIS_FRAME);
+        array_add_axis(&file->shape, file->sizes[axis], axis < 3 ? AXIS_SPACE : AXIS_FRAME);
     return VXM_OK;
 }
 
 /* AnatomicalOrientation names the side that each axis comes from, so "RAI" runs toward "LPS". */
-static void orient_by_letters(const char *from, stored_volume *stored) {
+static void orient_by_letters(const char *from, vxm_dataset *dataset) {
     static const char sides[] = "RLAPSIrlapsi";
     char toward[4] = "";
     for (int axis = 0; axis < 3 && from[axis] && strchr(sides, from[axis]); axis++)
         toward[axis] = sides[(strchr(sides, from[axis]) - sides) ^ 1];
-    geometry_to_ras(stored, toward);
+    geometry_to_ras(dataset, toward);
 }
 
-static vxm_status place(const metaimage *file, stored_volume *stored) {
+static vxm_status place(const metaimage *file, vxm_dataset *dataset) {
     const header *fields = &file->fields;
     const int count = file->dimensions, spatial = min_int(count, 3);
     double spacing[MAX_DIMENSIONS] = {0}, origin[MAX_DIMENSIONS] = {0};
@@ -179,26 +177,26 @@ static vxm_status place(const metaimage *file, stored_volume *stored) {
         double direction[3] = {0};
         for (int row = 0; row < spatial; row++)
             direction[row] = has_matrix ? matrix[axis * count + row] : row == axis;
-        geometry_set_axis(stored, axis, direction, spacing_or_one(spacing[axis]));
+        geometry_set_axis(dataset, axis, direction, spacing_or_one(spacing[axis]));
     }
     if (fields->values[UNIT])
-        geometry_set_unit(stored, fields->values[UNIT]);
+        geometry_set_unit(dataset, fields->values[UNIT]);
     if (!has_matrix && fields->values[ORIENTATION])
-        orient_by_letters(fields->values[ORIENTATION], stored);
-    if (stored->info.anatomical) {
-        geometry_set_origin(stored, (const double[3]){-origin[0], -origin[1], origin[2]});
+        orient_by_letters(fields->values[ORIENTATION], dataset);
+    if (dataset->info.anatomical) {
+        geometry_set_origin(dataset, (const double[3]){-origin[0], -origin[1], origin[2]});
         return VXM_OK;
     }
-    geometry_set_origin(stored, origin);
+    geometry_set_origin(dataset, origin);
     if (has_matrix)
-        geometry_to_ras(stored, "LPS");
+        geometry_to_ras(dataset, "LPS");
     return VXM_OK;
 }
 
 static double files_needed(const metaimage *file, int axes_in_each) {
     double needed = 1;
     for (int axis = axes_in_each; axis < file->dimensions; axis++)
-        needed *= (double)file->shape.sizes[1 + axis];
+        needed *= (double)file->sizes[axis];
     return needed;
 }
 
@@ -217,7 +215,7 @@ static vxm_status find_data_files(metaimage *file, stream *in) {
         return add_data_file(file->request, name, files);
     int64_t numbers[3] = {1}; /* the first, the last and the step */
     const int count = cut_last_integers(name, 3, numbers);
-    const int64_t needed = file->shape.sizes[file->dimensions];
+    const int64_t needed = file->sizes[file->dimensions - 1];
     const int64_t step = count == 3 ? numbers[2] : 1;
     if (step == 0)
         return header_fail(&file->fields, DATA_FILE, "followed by a step other than 0");
@@ -248,19 +246,19 @@ static vxm_status describe_data(metaimage *file, stream *in) {
     return VXM_OK;
 }
 
-static vxm_status read_described(metaimage *file, stream *in, stored_volume *stored) {
+static vxm_status read_described(metaimage *file, stream *in, vxm_dataset *dataset) {
     TRY(read_fields(file, in));
     TRY(read_shape(file));
-    TRY(place(file, stored));
-    TRY(header_numbers(&file->fields, SLOPE, 1, &stored->slope));
-    TRY(header_numbers(&file->fields, INTERCEPT, 1, &stored->intercept));
+    TRY(place(file, dataset));
+    TRY(header_numbers(&file->fields, SLOPE, 1, &dataset->slope));
+    TRY(header_numbers(&file->fields, INTERCEPT, 1, &dataset->intercept));
     TRY(describe_data(file, in));
-    return array_read(file->request, file->shape, file->source, stored);
+    return array_open(file->request, file->shape, file->source, dataset);
 }
 
-static vxm_status read_metaimage(const read_request *request, stream *in, stored_volume *stored) {
+static vxm_status open_metaimage(const read_request *request, stream *in, vxm_dataset *dataset) {
     metaimage file = {.request = request, .fields = {.keys = KEYS, .report = request->report}};
-    const vxm_status status = read_described(&file, in, stored);
+    const vxm_status status = read_described(&file, in, dataset);
     header_free(&file.fields);
     file_list_free(&file.source.files);
     return status;
@@ -274,5 +272,5 @@ const volume_format METAIMAGE_FORMAT = {
     .name = "metaimage",
     .matches_content = has_metaimage_keys,
     .endings = ".mha|.mhd",
-    .read_stream = read_metaimage,
+    .open_stream = open_metaimage,
 };

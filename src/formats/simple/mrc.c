@@ -3,8 +3,7 @@
 
 #include "base/affine.h"
 #include "base/numbers.h"
-#include "base/report.h"
-#include "formats/common/geometry.h"
+#include "dataset/geometry.h"
 #include "formats/data/array.h"
 
 /* The header's fields, by their 32-bit word. */
@@ -85,11 +84,12 @@ static vxm_status read_shape(const mrc_header *mrc, array_shape *shape, vxm_repo
     const int sections = integer(mrc, SIZES + 2), depth = integer(mrc, SAMPLING + 2);
     const int group = integer(mrc, SPACE_GROUP);
     const bool is_stack = group > 400 && group <= 630 && depth > 0 && sections % depth == 0;
-    array_add_axis(shape, mode == 16 ? 3 : mode == 3 || mode == 4 ? 2 : 1, AXIS_CHANNEL);
+    array_add_channels(shape, mode == 16 ? 3 : mode == 3 || mode == 4 ? 2 : 1);
     array_add_axis(shape, integer(mrc, SIZES), AXIS_SPACE);
     array_add_axis(shape, integer(mrc, SIZES + 1), AXIS_SPACE);
     array_add_axis(shape, is_stack ? depth : sections, AXIS_SPACE);
-    array_add_axis(shape, is_stack ? sections / depth : 1, AXIS_FRAME);
+    if (is_stack)
+        array_add_axis(shape, sections / depth, AXIS_FRAME);
     return VXM_OK;
 }
 
@@ -120,7 +120,7 @@ static vxm_status read_axis_order(const mrc_header *mrc, int order[3], vxm_repor
     return VXM_OK;
 }
 
-static vxm_status place(const mrc_header *mrc, stored_volume *stored, vxm_report *report) {
+static vxm_status place(const mrc_header *mrc, vxm_dataset *dataset, vxm_report *report) {
     int order[3];
     TRY(read_axis_order(mrc, order, report));
     double edges[3][3], starts[3], origin[3], fallback = 1;
@@ -130,32 +130,32 @@ static vxm_status place(const mrc_header *mrc, stored_volume *stored, vxm_report
         const double spacing = samples > 0 ? real(mrc, CELL_LENGTHS + edge) / samples : 0;
         if (spacing > 0) {
             fallback = spacing;
-            geometry_set_unit(stored, "angstrom");
+            geometry_set_unit(dataset, "angstrom");
         }
-        geometry_set_axis(stored, axis, edges[edge], fallback);
+        geometry_set_axis(dataset, axis, edges[edge], fallback);
         starts[axis] = integer(mrc, STARTS + axis);
         origin[axis] = real(mrc, ORIGIN + axis);
     }
     if (!isnormal(length3(origin)))
-        affine_vector(stored->info.affine, starts, origin);
-    geometry_set_origin(stored, origin);
+        affine_vector(dataset->info.affine, starts, origin);
+    geometry_set_origin(dataset, origin);
     return VXM_OK;
 }
 
-static vxm_status read_mrc(const read_request *request, stream *in, stored_volume *stored) {
+static vxm_status open_mrc(const read_request *request, stream *in, vxm_dataset *dataset) {
     mrc_header mrc;
     array_shape shape = {0};
     if (stream_read(in, mrc.bytes, sizeof mrc.bytes) < sizeof mrc.bytes)
         return stream_fail_short(in, "its header");
     choose_endian(&mrc);
     TRY(read_shape(&mrc, &shape, request->report));
-    TRY(place(&mrc, stored, request->report));
+    TRY(place(&mrc, dataset, request->report));
     const int64_t extension = integer(&mrc, EXTENSION_SIZE);
     if (extension < 0)
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "its extended header has a negative size; copy the file again");
-    const data_source source = {.unwrap = true, .bytes_to_skip = 4 * WORDS + extension};
-    return array_read(request, shape, source, stored);
+    data_source source = {.unwrap = true, .bytes_to_skip = 4 * WORDS + extension};
+    return array_open(request, shape, source, dataset);
 }
 
 static bool has_mrc_magic(const format_probe *probe) {
@@ -169,5 +169,5 @@ const volume_format MRC_FORMAT = {
     .name = "mrc",
     .matches_content = has_mrc_magic,
     .endings = ".mrc|.mrcs|.map|.ccp4|.rec|.st|.ali",
-    .read_stream = read_mrc,
+    .open_stream = open_mrc,
 };

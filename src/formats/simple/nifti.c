@@ -3,10 +3,9 @@
 
 #include "base/affine.h"
 #include "base/numbers.h"
-#include "base/report.h"
-#include "formats/common/geometry.h"
-#include "formats/common/paths.h"
+#include "dataset/geometry.h"
 #include "formats/data/array.h"
+#include "formats/files.h"
 #include "formats/simple/matlab.h"
 
 /* The two versions have the same fields, in other places and widths. */
@@ -105,7 +104,7 @@ static vxm_status read_shape(const nifti_header *nifti, array_shape *shape, vxm_
     for (size_t i = 0; i < COUNT_OF(DATATYPES); i++) {
         if (DATATYPES[i].code == code) {
             shape->element = DATATYPES[i].element;
-            array_add_axis(shape, DATATYPES[i].channels, AXIS_CHANNEL);
+            array_add_channels(shape, DATATYPES[i].channels);
         }
     }
     if (!shape->element)
@@ -163,22 +162,22 @@ static bool is_mirrored(const double affine[16]) {
 
 /* With a qform, pixdim is the scanner's voxel size, which an sform may scale. */
 static void keep_scanner_spacing(const read_request *request, const double spacing[3],
-                                 stored_volume *stored) {
+                                 vxm_dataset *dataset) {
     double scaled[3];
-    affine_spacing(stored->info.affine, scaled);
+    affine_spacing(dataset->info.affine, scaled);
     bool same = true;
     for (int axis = 0; axis < 3; axis++)
         same = same && fabs(scaled[axis] / spacing[axis] - 1) < 1e-3;
     if (same)
         return;
-    memcpy(stored->info.spacing, spacing, sizeof stored->info.spacing);
+    memcpy(dataset->info.spacing, spacing, sizeof dataset->info.spacing);
     report_note(request->report,
                 "%s: its sform, which the picture follows, scales its voxels to %g x %g x %g",
                 request->path, scaled[0], scaled[1], scaled[2]);
 }
 
 static void place_nifti(const read_request *request, const nifti_header *nifti,
-                        stored_volume *stored) {
+                        vxm_dataset *dataset) {
     static const char *const units[8] = {"", "m", "mm", "um", "", "", "", ""};
     const header_layout *layout = nifti->layout;
     double qform[16] = {[15] = 1}, sform[16] = {[15] = 1}, inverse[16], spacing[3];
@@ -197,25 +196,25 @@ static void place_nifti(const read_request *request, const nifti_header *nifti,
         report_note(request->report,
                     "%s: its qform and sform disagree on left and right; using the sform",
                     request->path);
-    geometry_set_unit(stored,
+    geometry_set_unit(dataset,
                       units[(int)field(nifti, layout->xyzt_units, layout->units_type, 0) & 7]);
     read_spacing(nifti, spacing);
-    affine_from_spacing(spacing, stored->info.affine);
+    affine_from_spacing(spacing, dataset->info.affine);
     if (has_sform || has_qform) {
-        memcpy(stored->info.affine, has_sform ? sform : qform, sizeof sform);
-        geometry_to_ras(stored, "RAS");
+        memcpy(dataset->info.affine, has_sform ? sform : qform, sizeof sform);
+        geometry_to_ras(dataset, "RAS");
     }
     if (has_sform && has_qform)
-        keep_scanner_spacing(request, spacing, stored);
+        keep_scanner_spacing(request, spacing, dataset);
 }
 
 /* `found` stays false if the file lacks the variable, or is damaged. */
 static vxm_status find_spm_matrix(const read_request *request, const char *path, const char *name,
-                                  double matrix[16], bool *found, stored_volume *stored) {
+                                  double matrix[16], bool *found, vxm_dataset *dataset) {
     stream *in;
     vxm_status status = stream_open(path, false, &in, NULL);
     if (status == VXM_OK)
-        status = stored_add_source(stored, stream_file(in)->identity, NULL);
+        status = dataset_add_file(dataset, stream_file(in)->identity, NULL);
     if (status == VXM_OK)
         status = layer_unwrap(&in);
     if (status == VXM_OK) {
@@ -229,16 +228,16 @@ static vxm_status find_spm_matrix(const read_request *request, const char *path,
 
 /* SPM keeps a matrix beside the header, which counts voxels from 1: "mat" leads to RAS, and the
  * older "M" leaves out the flip from left to right. */
-static vxm_status place_by_spm(const read_request *request, stored_volume *stored) {
+static vxm_status place_by_spm(const read_request *request, vxm_dataset *dataset) {
     char path[PATH_MAX];
     double matrix[16], origin[3];
     bool has_mat = false, has_m = false;
     TRY(find_with_ending(request->path, ".mat", path, request->report));
     if (!*path)
         return VXM_OK;
-    TRY(find_spm_matrix(request, path, "mat", matrix, &has_mat, stored));
+    TRY(find_spm_matrix(request, path, "mat", matrix, &has_mat, dataset));
     if (!has_mat)
-        TRY(find_spm_matrix(request, path, "M", matrix, &has_m, stored));
+        TRY(find_spm_matrix(request, path, "M", matrix, &has_m, dataset));
     if (!has_mat && !has_m) {
         report_note(request->report,
                     "%s: ignoring %s, which holds no 4 x 4 \"mat\" or \"M\" in a MATLAB format up "
@@ -246,43 +245,41 @@ static vxm_status place_by_spm(const read_request *request, stored_volume *store
                     request->path, path);
         return VXM_OK;
     }
-    memcpy(stored->info.affine, matrix, 12 * sizeof *matrix);
+    memcpy(dataset->info.affine, matrix, 12 * sizeof *matrix);
     affine_point(matrix, (const double[3]){1, 1, 1}, origin);
-    geometry_set_origin(stored, origin);
-    geometry_to_ras(stored, has_mat ? "RAS" : "LAS");
+    geometry_set_origin(dataset, origin);
+    geometry_to_ras(dataset, has_mat ? "RAS" : "LAS");
     return VXM_OK;
 }
 
 /* The voxel at the world's origin: the one that SPM names, counting from 1, or else the middle. */
-static void find_analyze_origin(const nifti_header *nifti, double origin[3]) {
-    double sizes[3];
+static void find_analyze_origin(const nifti_header *nifti, const int sizes[3], double origin[3]) {
     bool named = false, near = true;
     for (int axis = 0; axis < 3; axis++) {
-        sizes[axis] = fmax(1, field(nifti, nifti->layout->dim, VXM_INT16, 1 + axis));
         origin[axis] = field(nifti, ANALYZE_ORIGINATOR, VXM_INT16, axis);
         named |= origin[axis] != 0;
         near &= origin[axis] > -sizes[axis] && origin[axis] < 2 * sizes[axis];
     }
     for (int axis = 0; axis < 3; axis++)
-        origin[axis] = named && near ? origin[axis] - 1 : (sizes[axis] - 1) / 2;
+        origin[axis] = named && near ? origin[axis] - 1 : (sizes[axis] - 1) / 2.0;
 }
 
 static vxm_status place_analyze(const read_request *request, const nifti_header *nifti,
-                                stored_volume *stored) {
+                                vxm_dataset *dataset) {
     static const char *const orientations[] = {"LAS", "LSA", "ASL", "LPS", "LIA", "ASR"};
-    stored->info.format = "analyze";
-    TRY(place_by_spm(request, stored));
-    if (stored->info.anatomical)
+    dataset->info.format = "analyze";
+    TRY(place_by_spm(request, dataset));
+    if (dataset->info.anatomical)
         return VXM_OK;
     const uint8_t orient = nifti->bytes[ANALYZE_ORIENT];
     const char *letters = orientations[orient < COUNT_OF(orientations) ? orient : 0];
     double spacing[3], origin[3];
     read_spacing(nifti, spacing);
-    find_analyze_origin(nifti, origin);
-    affine_from_spacing(spacing, stored->info.affine);
+    find_analyze_origin(nifti, dataset->info.dims, origin);
+    affine_from_spacing(spacing, dataset->info.affine);
     for (int axis = 0; axis < 3; axis++)
-        stored->info.affine[4 * axis + 3] = -spacing[axis] * origin[axis];
-    geometry_to_ras(stored, letters);
+        dataset->info.affine[4 * axis + 3] = -spacing[axis] * origin[axis];
+    geometry_to_ras(dataset, letters);
     report_note(request->report,
                 "%s: Analyze files do not record left and right reliably; taking its axes as %s",
                 request->path, letters);
@@ -324,7 +321,7 @@ static vxm_status read_header(const char *path, stream *in, nifti_header *nifti)
     return VXM_OK;
 }
 
-static vxm_status read_nifti(const read_request *request, stream *in, stored_volume *stored) {
+static vxm_status open_nifti(const read_request *request, stream *in, vxm_dataset *dataset) {
     nifti_header nifti = {.layout = &VERSION_1};
     array_shape shape = {0};
     data_source source = {0};
@@ -332,21 +329,21 @@ static vxm_status read_nifti(const read_request *request, stream *in, stored_vol
     TRY(read_shape(&nifti, &shape, request->report));
     vxm_status status = describe_data(request, &nifti, &source);
     if (status == VXM_OK)
-        status = array_read(request, shape, source, stored);
+        status = array_open(request, shape, source, dataset);
     file_list_free(&source.files);
     TRY(status);
 
     if (nifti.is_analyze)
-        TRY(place_analyze(request, &nifti, stored));
+        TRY(place_analyze(request, &nifti, dataset));
     else
-        place_nifti(request, &nifti, stored);
+        place_nifti(request, &nifti, dataset);
     /* SPM keeps its scaling of Analyze files in the same place. */
     const double slope = real(&nifti, nifti.layout->scl_slope, 0);
     const double intercept = real(&nifti, nifti.layout->scl_slope, 1);
-    const bool is_color = shape.sizes[0] >= 3;
+    const bool is_color = shape.roles[0] == AXIS_CHANNEL && shape.sizes[0] >= 3;
     if (isnormal(slope) && !is_color) {
-        stored->slope = slope;
-        stored->intercept = isfinite(intercept) ? intercept : 0;
+        dataset->slope = slope;
+        dataset->intercept = isfinite(intercept) ? intercept : 0;
     }
     return VXM_OK;
 }
@@ -361,5 +358,5 @@ const volume_format NIFTI_FORMAT = {
     .name = "nifti",
     .matches_content = has_nifti_magic,
     .endings = ".nii|.hdr",
-    .read_stream = read_nifti,
+    .open_stream = open_nifti,
 };

@@ -3,8 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/report.h"
-#include "formats/common/words.h"
+#include "base/words.h"
 #include "formats/data/array.h"
 
 static const char MAGIC[] = "\x93NUMPY";
@@ -38,7 +37,7 @@ static vxm_status read_type(const char *descr, array_shape *shape, vxm_report *r
     for (size_t i = 0; quoted && i < COUNT_OF(types); i++) {
         if (strlen(types[i].code) == length && strncmp(code, types[i].code, length) == 0) {
             shape->element = types[i].element;
-            array_add_axis(shape, *code == 'c' ? 2 : 1, AXIS_CHANNEL);
+            array_add_channels(shape, *code == 'c' ? 2 : 1);
             return VXM_OK;
         }
     }
@@ -82,7 +81,7 @@ static vxm_status read_axes(const char *dictionary, array_shape *shape, vxm_repo
     return VXM_OK;
 }
 
-static vxm_status read_npy(const read_request *request, stream *in, stored_volume *stored) {
+static vxm_status open_npy(const read_request *request, stream *in, vxm_dataset *dataset) {
     uint8_t lead[MAGIC_SIZE + 2], length_bytes[4];
     if (stream_read(in, lead, sizeof lead) < sizeof lead)
         return stream_fail_short(in, "its header");
@@ -103,8 +102,8 @@ static vxm_status read_npy(const read_request *request, stream *in, stored_volum
     array_shape shape = {0};
     TRY(read_type(value_of(dictionary, "descr"), &shape, request->report));
     TRY(read_axes(dictionary, &shape, request->report));
-    const data_source source = {.unwrap = true, .bytes_to_skip = (int64_t)in->position};
-    return array_read(request, shape, source, stored);
+    data_source source = {.unwrap = true, .bytes_to_skip = (int64_t)in->position};
+    return array_open(request, shape, source, dataset);
 }
 
 static bool has_npy_magic(const format_probe *probe) {
@@ -115,5 +114,5 @@ const volume_format NPY_FORMAT = {
     .name = "npy",
     .matches_content = has_npy_magic,
     .endings = ".npy",
-    .read_stream = read_npy,
+    .open_stream = open_npy,
 };

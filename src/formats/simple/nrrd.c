@@ -3,13 +3,9 @@
 
 #include "base/affine.h"
 #include "base/numbers.h"
-#include "base/report.h"
-#include "formats/common/geometry.h"
-#include "formats/common/paths.h"
-#include "formats/common/units.h"
-#include "formats/data/array.h"
-#include "formats/data/data_files.h"
+#include "dataset/geometry.h"
 #include "formats/data/text_header.h"
+#include "formats/files.h"
 
 enum {
     TYPE,
@@ -70,7 +66,7 @@ typedef struct {
     header fields;
     array_shape shape;
     data_source source;
-    space_vector directions[MAX_ARRAY_AXES];
+    space_vector directions[MAX_AXES];
 } nrrd;
 
 /* Whether a blank line ends the header, or was only left between two of its fields. */
@@ -198,7 +194,7 @@ static vxm_status read_axes(nrrd *file, double *spacings) {
     array_shape *shape = &file->shape;
     int64_t count;
     TRY(header_sizes(fields, DIMENSION, 1, &count));
-    if (count > MAX_ARRAY_AXES)
+    if (count > MAX_AXES)
         return header_fail(fields, DIMENSION, "from 1 to 16");
     shape->axis_count = (int)count;
     TRY(header_sizes(fields, SIZES, shape->axis_count, shape->sizes));
@@ -216,9 +212,9 @@ static vxm_status read_axes(nrrd *file, double *spacings) {
 
 /* From each axis's own spacing, or its two ends. */
 static vxm_status place_by_spacings(const nrrd *file, const double *spacings,
-                                    stored_volume *stored) {
+                                    vxm_dataset *dataset) {
     const array_shape *shape = &file->shape;
-    double mins[MAX_ARRAY_AXES] = {0}, maxs[MAX_ARRAY_AXES] = {0};
+    double mins[MAX_AXES] = {0}, maxs[MAX_AXES] = {0};
     TRY(header_numbers(&file->fields, AXIS_MINS, shape->axis_count, mins));
     TRY(header_numbers(&file->fields, AXIS_MAXS, shape->axis_count, maxs));
     for (int axis = 0, placed = 0; axis < shape->axis_count; axis++) {
@@ -232,46 +228,46 @@ static vxm_status place_by_spacings(const nrrd *file, const double *spacings,
             spacing_or_one(from_ends ? (maxs[axis] - mins[axis]) / steps : spacings[axis]);
         const char *unit = axis_word(&file->fields, UNITS, axis, word);
         if (placed == 0)
-            geometry_set_unit(stored, unit);
-        const double scale = unit_factor(unit, stored->info.unit);
-        stored->info.affine[5 * placed] = spacing * scale;
+            geometry_set_unit(dataset, unit);
+        const double scale = unit_factor(unit, dataset->info.unit);
+        dataset->info.affine[5 * placed] = spacing * scale;
         if (file->fields.values[AXIS_MINS] && isfinite(mins[axis]))
-            stored->info.affine[4 * placed + 3] = (mins[axis] + !on_nodes * spacing / 2) * scale;
+            dataset->info.affine[4 * placed + 3] = (mins[axis] + !on_nodes * spacing / 2) * scale;
         placed++;
     }
     return VXM_OK;
 }
 
-static void place_by_directions(const nrrd *file, stored_volume *stored) {
+static void place_by_directions(const nrrd *file, vxm_dataset *dataset) {
     const double *steps[3];
     int placed = 0;
     for (int axis = 0; axis < file->shape.axis_count; axis++) {
         if (file->shape.roles[axis] == AXIS_SPACE && file->directions[axis].size > 0) {
             steps[placed] = file->directions[axis].at;
-            geometry_set_axis(stored, placed++, file->directions[axis].at, 1);
+            geometry_set_axis(dataset, placed++, file->directions[axis].at, 1);
         }
     }
     if (placed == 2) { /* a lone slice is as thick as its pixels are wide */
         double normal[3];
         cross3(steps[0], steps[1], normal);
-        geometry_set_axis(stored, 2, normal, length3(steps[0]) / length3(normal));
+        geometry_set_axis(dataset, 2, normal, length3(steps[0]) / length3(normal));
     }
 }
 
-static void scale_row(stored_volume *stored, int row, double factor) {
+static void scale_row(vxm_dataset *dataset, int row, double factor) {
     for (int column = 0; column < 4; column++)
-        stored->info.affine[4 * row + column] *= factor;
+        dataset->info.affine[4 * row + column] *= factor;
 }
 
-static void apply_space_units(const header *fields, stored_volume *stored) {
+static void apply_space_units(const header *fields, vxm_dataset *dataset) {
     char word[32];
-    geometry_set_unit(stored, axis_word(fields, SPACE_UNITS, 0, word));
+    geometry_set_unit(dataset, axis_word(fields, SPACE_UNITS, 0, word));
     for (int row = 1; row < 3; row++)
-        scale_row(stored, row,
-                  unit_factor(axis_word(fields, SPACE_UNITS, row, word), stored->info.unit));
+        scale_row(dataset, row,
+                  unit_factor(axis_word(fields, SPACE_UNITS, row, word), dataset->info.unit));
 }
 
-static vxm_status place(const nrrd *file, const double *spacings, stored_volume *stored) {
+static vxm_status place(const nrrd *file, const double *spacings, vxm_dataset *dataset) {
     enum { RAS, LAS, LPS, LEFT_HANDED, OTHER };
     static const char *const spaces[] = {
         "RAS|RAST|right-anterior-superior|right-anterior-superior-time",
@@ -288,17 +284,17 @@ static vxm_status place(const nrrd *file, const double *spacings, stored_volume 
     TRY(header_choice(fields, SPACE, spaces, &space));
     TRY(read_vectors(fields, SPACE_ORIGIN, 1, &origin));
     if (directed)
-        place_by_directions(file, stored);
+        place_by_directions(file, dataset);
     else
-        TRY(place_by_spacings(file, spacings, stored));
+        TRY(place_by_spacings(file, spacings, dataset));
     if (origin.size > 0)
-        geometry_set_origin(stored, origin.at);
+        geometry_set_origin(dataset, origin.at);
     if (fields->values[SPACE_UNITS])
-        apply_space_units(fields, stored);
+        apply_space_units(fields, dataset);
     if (directed && space <= LPS)
-        geometry_to_ras(stored, spaces[space]);
+        geometry_to_ras(dataset, spaces[space]);
     if (directed && space == LEFT_HANDED)
-        scale_row(stored, 2, -1);
+        scale_row(dataset, 2, -1);
     return VXM_OK;
 }
 
@@ -366,18 +362,18 @@ static vxm_status describe_data(nrrd *file, stream *in) {
     return VXM_OK;
 }
 
-static vxm_status read_described(nrrd *file, stream *in, stored_volume *stored) {
-    double spacings[MAX_ARRAY_AXES] = {0};
+static vxm_status read_described(nrrd *file, stream *in, vxm_dataset *dataset) {
+    double spacings[MAX_AXES] = {0};
     TRY(read_fields(file, in));
     TRY(read_axes(file, spacings));
-    TRY(place(file, spacings, stored));
+    TRY(place(file, spacings, dataset));
     TRY(describe_data(file, in));
-    return array_read(file->request, file->shape, file->source, stored);
+    return array_open(file->request, file->shape, file->source, dataset);
 }
 
-static vxm_status read_nrrd(const read_request *request, stream *in, stored_volume *stored) {
+static vxm_status open_nrrd(const read_request *request, stream *in, vxm_dataset *dataset) {
     nrrd file = {.request = request, .fields = {.keys = KEYS, .report = request->report}};
-    const vxm_status status = read_described(&file, in, stored);
+    const vxm_status status = read_described(&file, in, dataset);
     header_free(&file.fields);
     file_list_free(&file.source.files);
     return status;
@@ -391,5 +387,5 @@ const volume_format NRRD_FORMAT = {
     .name = "nrrd",
     .matches_content = starts_like_nrrd,
     .endings = ".nrrd|.nhdr",
-    .read_stream = read_nrrd,
+    .open_stream = open_nrrd,
 };

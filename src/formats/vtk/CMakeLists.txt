@@ -1,5 +1,1 @@
-target_sources(voxmarch_objects PRIVATE
-    blocks.c
-    image.c
-    legacy.c
-    vti.c)
+target_sources(voxmarch_objects PRIVATE image.c legacy.c vti.c)

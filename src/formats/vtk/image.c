@@ -1,11 +1,10 @@
-#include "formats/vtk/image.h"
+#include "formats/vtk/vtk.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/affine.h"
-#include "base/report.h"
-#include "formats/common/geometry.h"
+#include "dataset/geometry.h"
 
 vtk_image *vtk_image_create(void) {
     vtk_image *image = calloc(1, sizeof *image);
@@ -50,21 +49,21 @@ static void note_arrays(const read_request *request, const vtk_image *image) {
     report_note(request->report, "%s: its arrays are channels: %s", request->path, list);
 }
 
-static void place(const vtk_image *image, bool on_cells, stored_volume *stored) {
+static void place(const vtk_image *image, bool on_cells, vxm_dataset *dataset) {
     double first[3], origin[3];
     for (int axis = 0; axis < 3; axis++) {
         const double *column = image->direction + axis;
-        geometry_set_axis(stored, axis, (const double[3]){column[0], column[3], column[6]},
+        geometry_set_axis(dataset, axis, (const double[3]){column[0], column[3], column[6]},
                           spacing_or_one(image->spacing[axis]));
         first[axis] = (double)image->first[axis] + (on_cells && image->points[axis] > 1) / 2.0;
     }
-    geometry_set_origin(stored, image->origin);
-    affine_point(stored->info.affine, first, origin);
-    geometry_set_origin(stored, origin);
+    geometry_set_origin(dataset, image->origin);
+    affine_point(dataset->info.affine, first, origin);
+    geometry_set_origin(dataset, origin);
 }
 
-vxm_status vtk_image_read(const read_request *request, const vtk_image *image,
-                          stored_volume *stored) {
+vxm_status vtk_image_open(const read_request *request, const vtk_image *image,
+                          vxm_dataset *dataset) {
     if (image->array_count == 0)
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "it has no array of numbers on its points or cells; save it with one, or copy "
@@ -72,17 +71,17 @@ vxm_status vtk_image_read(const read_request *request, const vtk_image *image,
     array_shape shape = {.endian = image->endian};
     const vtk_array *chosen = image->arrays, *end = chosen + image->array_count;
     while (chosen + 1 < end &&
-           shape.channels_before + chosen->components <= request->options->channel)
-        shape.channels_before += chosen++->components;
+           dataset->channels_before + chosen->components <= request->options->channel)
+        dataset->channels_before += chosen++->components;
     for (const vtk_array *later = chosen + 1; later < end; later++)
-        shape.channels_after += later->components;
+        dataset->channels_after += later->components;
     if (image->array_count > 1)
         note_arrays(request, image);
 
     shape.element = chosen->element;
-    array_add_axis(&shape, chosen->components, AXIS_CHANNEL);
+    array_add_channels(&shape, chosen->components);
     for (int axis = 0; axis < 3; axis++)
         array_add_axis(&shape, vtk_axis_size(image->points[axis], chosen->on_cells), AXIS_SPACE);
-    place(image, chosen->on_cells, stored);
-    return array_read(request, shape, chosen->source, stored);
+    place(image, chosen->on_cells, dataset);
+    return array_open(request, shape, chosen->source, dataset);
 }

@@ -4,10 +4,8 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "base/report.h"
-#include "formats/data/layers.h"
 #include "formats/data/text_header.h"
-#include "formats/vtk/image.h"
+#include "formats/vtk/vtk.h"
 
 enum { MOST_KEYWORD_BYTES = 16 << 20 };
 
@@ -352,7 +350,7 @@ static vxm_status read_preamble(legacy_file *file) {
     return VXM_OK;
 }
 
-static vxm_status read_legacy(const read_request *request, stream *in, stored_volume *stored) {
+static vxm_status open_legacy(const read_request *request, stream *in, vxm_dataset *dataset) {
     legacy_file file = {.in = in, .image = vtk_image_create()};
     if (!file.image)
         return FAIL_OUT_OF_MEMORY(request->report);
@@ -361,7 +359,7 @@ static vxm_status read_legacy(const read_request *request, stream *in, stored_vo
     while (status == VXM_OK && next_keyword(&file))
         status = read_keyword(&file);
     if (status == VXM_OK)
-        status = in->status ? in->status : vtk_image_read(request, file.image, stored);
+        status = in->status ? in->status : vtk_image_open(request, file.image, dataset);
     free(file.image);
     return status;
 }
@@ -375,5 +373,5 @@ const volume_format VTK_FORMAT = {
     .name = "vtk",
     .matches_content = starts_like_vtk,
     .endings = ".vtk",
-    .read_stream = read_legacy,
+    .open_stream = open_legacy,
 };

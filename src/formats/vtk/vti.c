@@ -2,13 +2,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/report.h"
-#include "formats/common/optional.h"
-#include "formats/common/xml.h"
-#include "formats/data/layers.h"
+#include "base/words.h"
 #include "formats/data/text_header.h"
-#include "formats/vtk/blocks.h"
-#include "formats/vtk/image.h"
+#include "formats/format.h"
+#include "formats/vtk/vtk.h"
 
 #ifdef VOXMARCH_EXPAT
 #include <expat.h>
@@ -20,7 +17,7 @@ typedef struct {
     vxm_report *report;
     vxm_status status;
     vtk_image *image;
-    vtk_packing inline_packing, appended_packing;
+    vtk_packing packing;
     int depth, pieces;
     int data_depth; /* of the open PointData or CellData; 0 outside one */
     bool on_cells;
@@ -65,7 +62,7 @@ static vxm_status begin_file(vti_file *file, const char **attributes) {
         word_is_among(xml_attribute(attributes, "header_type", ""), "UInt64") ? 8 : 4;
     if (word_is_among(xml_attribute(attributes, "byte_order", ""), "BigEndian"))
         packing.endian = VXM_BIG_ENDIAN;
-    file->inline_packing = file->appended_packing = packing;
+    file->packing = packing;
     file->image->endian = packing.endian;
     return VXM_OK;
 }
@@ -112,8 +109,8 @@ static vxm_status begin_array(vti_file *file, const char **attributes) {
         array.source.encoding = ENCODING_TEXT;
         array.source.surplus = SURPLUS_REFUSED;
     } else {
-        array.source.add_layers = vtk_add_layers;
-        array.source.context = &file->inline_packing;
+        array.source.encoding = ENCODING_VTK_XML;
+        array.source.packing = file->packing;
     }
     if (!word_is_among(format, "appended")) {
         file->awaited = array;
@@ -123,7 +120,7 @@ static vxm_status begin_array(vti_file *file, const char **attributes) {
     if (!(offset >= 0 && offset < 0x1p53))
         return fail_attribute(file, attributes, "offset", "at least 0");
     array.source.start = (uint64_t)offset;
-    array.source.context = &file->appended_packing;
+    array.appended = true;
     return vtk_image_add(file->image, &array, file->report);
 }
 
@@ -144,8 +141,7 @@ static vxm_status begin_element(vti_file *file, const char *name, const char **a
         text_builder scalars = text_begin(file->scalars, sizeof file->scalars);
         text_append(&scalars, "%s", xml_attribute(attributes, "Scalars", ""));
     } else if (word_is_among(name, "AppendedData")) {
-        file->appended_packing.base64 =
-            !word_is_among(xml_attribute(attributes, "encoding", ""), "raw");
+        file->packing.base64 = !word_is_among(xml_attribute(attributes, "encoding", ""), "raw");
         file->appended_start = file->last_event + (uint64_t)XML_GetCurrentByteCount(file->parser);
     }
     return VXM_OK;
@@ -230,28 +226,29 @@ static vxm_status locate_appended(vti_file *file, stream *in) {
     }
     for (int i = 0; i < file->image->array_count; i++) {
         data_source *source = &file->image->arrays[i].source;
-        if (source->context != &file->appended_packing)
+        if (!file->image->arrays[i].appended)
             continue;
         if (byte != '_')
             return stream_fail_short(in, "its appended data");
         source->start += in->position;
+        source->packing.base64 = file->packing.base64;
     }
     return VXM_OK;
 }
 
 static vxm_status read_parsed(const read_request *request, vti_file *file, stream *in,
-                              stored_volume *stored) {
+                              vxm_dataset *dataset) {
     if (stream_peek(in) >= 0xfe)
         return FAIL(in->report, VXM_ERROR_FORMAT, "it is in UTF-16; save it as UTF-8");
     TRY(parse_markup(file, in));
     TRY(locate_appended(file, in));
-    return vtk_image_read(request, file->image, stored);
+    return vtk_image_open(request, file->image, dataset);
 }
 
-static vxm_status read_vti(const read_request *request, stream *in, stored_volume *stored) {
+static vxm_status open_vti(const read_request *request, stream *in, vxm_dataset *dataset) {
     vti_file file = {
         .parser = XML_ParserCreate(NULL), .report = request->report, .image = vtk_image_create()};
-    const vxm_status status = file.parser && file.image ? read_parsed(request, &file, in, stored)
+    const vxm_status status = file.parser && file.image ? read_parsed(request, &file, in, dataset)
                                                         : FAIL_OUT_OF_MEMORY(request->report);
     XML_ParserFree(file.parser);
     free(file.image);
@@ -260,8 +257,8 @@ static vxm_status read_vti(const read_request *request, stream *in, stored_volum
 
 #else
 
-static vxm_status read_vti(const read_request *request, stream *in, stored_volume *stored) {
-    (void)in, (void)stored;
+static vxm_status open_vti(const read_request *request, stream *in, vxm_dataset *dataset) {
+    (void)in, (void)dataset;
     return fail_without_library("VTK's XML files", "libexpat1-dev", request->report);
 }
 
@@ -276,5 +273,5 @@ const volume_format VTI_FORMAT = {
     .name = "vti",
     .matches_content = has_vtk_element,
     .endings = ".vti",
-    .read_stream = read_vti,
+    .open_stream = open_vti,
 };

@@ -10,6 +10,7 @@ typedef struct {
     element_type element;
     int components;
     bool on_cells, active;
+    bool appended; /* its start counts from the end of the XML */
     data_source source;
 } vtk_array;
 
@@ -32,8 +33,8 @@ bool vtk_image_set_extent(vtk_image *image, const double extent[6]);
 vxm_status vtk_image_add(vtk_image *image, const vtk_array *array, vxm_report *report);
 
 /* The components of all arrays are the channels. */
-vxm_status vtk_image_read(const read_request *request, const vtk_image *image,
-                          stored_volume *stored);
+vxm_status vtk_image_open(const read_request *request, const vtk_image *image,
+                          vxm_dataset *dataset);
 
 static inline int64_t vtk_axis_size(int64_t points, bool on_cells) {
     return on_cells && points > 1 ? points - 1 : points;

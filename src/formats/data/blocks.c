@@ -1,5 +1,4 @@
-#include "formats/vtk/blocks.h"
-
+/* The binary data of VTK's XML files: a header of sizes, then bytes or compressed blocks. */
 #include <inttypes.h>
 #include <libdeflate.h>
 #include <stdatomic.h>
@@ -14,8 +13,8 @@
 
 #include "base/numbers.h"
 #include "base/pool.h"
-#include "formats/common/optional.h"
-#include "formats/data/layers.h"
+#include "formats/data/stream.h"
+#include "formats/format.h"
 
 enum { BATCH_BYTES = 8 << 20, LARGEST_BLOCK = 1 << 30, MOST_BLOCKS = 1 << 24 };
 
@@ -120,13 +119,25 @@ static vxm_status decode_batch(block_reader *layer) {
 
 static size_t fill_from_blocks(stream *in, uint8_t *bytes, size_t size) {
     block_reader *layer = (block_reader *)in;
-    if (in->position == block_start(layer, layer->end_block))
+    if (in->position >= block_start(layer, layer->end_block))
         in->status = decode_batch(layer);
     if (in->status != VXM_OK)
         return 0;
     size = min_size(size, block_start(layer, layer->end_block) - in->position);
     memcpy(bytes, layer->batch.bytes + (in->position - block_start(layer, layer->first)), size);
     return size;
+}
+
+/* Blocks that lie wholly in the way are not decoded. */
+static bool seek_in_blocks(stream *in, uint64_t size) {
+    block_reader *layer = (block_reader *)in;
+    const size_t block = (in->position + size) / layer->block_size;
+    if (block > layer->end_block) {
+        stream_skip(in->source, layer->starts[block] - layer->starts[layer->end_block]);
+        in->status = in->source->status;
+        layer->first = layer->end_block = block;
+    }
+    return true;
 }
 
 static void release_blocks(stream *in) {
@@ -173,7 +184,7 @@ static vxm_status read_block_sizes(block_reader *layer, const vtk_packing *packi
 }
 
 static vxm_status layer_blocks(stream **top, const vtk_packing *packing, uint64_t size) {
-    static const stream_kind kind = {.fill = fill_from_blocks, .release = release_blocks};
+    static const stream_kind kind = {fill_from_blocks, release_blocks, seek_in_blocks};
     stream *in = *top;
     uint64_t count, block_size, last_size;
     TRY(read_word(in, packing, &count));
@@ -202,8 +213,7 @@ static vxm_status layer_blocks(stream **top, const vtk_packing *packing, uint64_
     return VXM_OK;
 }
 
-vxm_status vtk_add_layers(stream **top, const void *context, uint64_t size) {
-    const vtk_packing *packing = context;
+vxm_status layer_vtk_xml(stream **top, const vtk_packing *packing, uint64_t size) {
     if (packing->base64)
         TRY(layer_base64(top));
     if (packing->compressor != VTK_UNCOMPRESSED && !CODECS[packing->compressor].decode)
