@@ -1,13 +1,10 @@
 /* The table of formats, and the choice among them. */
 #include "formats/detect.h"
 
-#include <string.h>
-
 #include "base/numbers.h"
 #include "formats/data/layers.h"
 #include "formats/files.h"
-#include "formats/raw/name.h"
-#include "formats/raw/sidecar.h"
+#include "formats/raw/raw.h"
 
 /* X(NAME) stands for the volume_format NAME_FORMAT. The first to claim an input reads it. */
 #define EACH_FORMAT(X)                                                                             \
@@ -28,22 +25,6 @@
 #define LIST(name) &name##_FORMAT,
 EACH_FORMAT(DECLARE)
 static const volume_format *const FORMATS[] = {EACH_FORMAT(LIST)};
-
-/* Files that would otherwise be taken for raw voxels. */
-static const struct {
-    const char *signature, *what, *remedy;
-} FOREIGN_FILES[] = {
-    {"PK\x03\x04", "a zip archive or an .npz file", "unpack it"},
-    {"7z\xbc\xaf\x27\x1c", "a 7z archive", "unpack it"},
-    {"\xfd"
-     "7zXZ",
-     "compressed with xz", "decompress it"},
-    {"\x28\xb5\x2f\xfd", "compressed with zstd", "decompress it"},
-    {"\x89HDF\r\n", "HDF5", "export the array as .npy or NRRD"},
-    {"MATLAB ", "a MATLAB file", "export the array with niftiwrite"},
-    {"version https://git-lfs", "a Git LFS pointer", "fetch the file with git lfs pull"},
-    {"<!DOCTYPE html", "a web page", "download the file again"},
-};
 
 /* Takes the head of what a compressed file holds, or else of the file itself. */
 static vxm_status probe_file(format_probe *probe) {
@@ -126,14 +107,17 @@ static vxm_status open_through(const char *sidecar, const read_request *request,
                         open_as(format ? format : &DAT_FORMAT, &redirected, dataset), sidecar);
 }
 
-static vxm_status refuse_foreign(const format_probe *probe, vxm_report *report) {
-    for (size_t i = 0; i < COUNT_OF(FOREIGN_FILES); i++) {
-        const char *signature = FOREIGN_FILES[i].signature;
-        if (memcmp(probe->head, signature, strlen(signature)) == 0)
-            return FAIL(report, VXM_ERROR_FORMAT, "it is %s, which voxmarch does not read; %s",
-                        FOREIGN_FILES[i].what, FOREIGN_FILES[i].remedy);
-    }
-    return VXM_OK;
+/* A file that only its name claimed, and that fails, may be of a known kind under a wrong name. */
+static vxm_status open_claimed(const volume_format *format, const format_probe *probe,
+                               const read_request *request, vxm_dataset *dataset) {
+    if (probe->compressed && !format->open_stream)
+        return FAIL(request->report, VXM_ERROR_FORMAT,
+                    "it is a compressed %s file, which cannot be read in place; decompress it",
+                    format->name);
+    const vxm_status status = open_as(format, request, dataset);
+    if (status == VXM_ERROR_FORMAT && !(format->matches_content && format->matches_content(probe)))
+        TRY(foreign_refuse_signature(probe->head, probe->head_size, request->report));
+    return status;
 }
 
 vxm_status format_open(const read_request *request, vxm_dataset *dataset) {
@@ -143,15 +127,11 @@ vxm_status format_open(const read_request *request, vxm_dataset *dataset) {
     const bool by_ending = !flags_give_shape || path_has_ending(request->path, ".hdr");
     format_probe probe;
     const volume_format *format;
+    if (is_folder(request->path))
+        TRY(foreign_refuse_folder(request->path, request->report));
     TRY(identify(request, by_ending, &probe, &format));
-    if (format && probe.compressed && !format->open_stream)
-        return FAIL(request->report, VXM_ERROR_FORMAT,
-                    "it is a compressed %s file, which cannot be read in place; decompress it",
-                    format->name);
-    if (!flags_give_shape && (!format || format->endings))
-        TRY(refuse_foreign(&probe, request->report));
     if (format)
-        return open_as(format, request, dataset);
+        return open_claimed(format, &probe, request, dataset);
 
     char sidecar[PATH_MAX] = "";
     if (probe.head_size > 0)
