@@ -5,7 +5,7 @@ target_include_directories(voxmarch_program PUBLIC ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(voxmarch_program PUBLIC voxmarch_static)
 
 # Rendering to files, on one machine or on many.
-add_library(voxmarch_headless STATIC help.c outputs.c render.c turntable.c video.c yuv.c)
+add_library(voxmarch_headless STATIC help.c outputs.c render.c turntable.c video.c)
 target_link_libraries(voxmarch_headless PUBLIC voxmarch_program)
 
 add_executable(voxmarch_cli

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/paths.h"
+#include "base/shell.h"
 #include "cli/terminal.h"
 
 static int index_of(const setting_flags *flags, const vxm_setting *setting) {
@@ -42,8 +43,8 @@ static vxm_status load_scene(arguments *parsed, vxm_report *report) {
     if (exists || strcmp(name, "demo") == 0)
         return VXM_OK;
     return fail(report, VXM_ERROR_FILE,
-                "%.600s: cannot find its volume '%.600s'; name it: voxmarch FILE --scene %.600s",
-                parsed->scene_file, volume, parsed->scene_file);
+                "%.400s: cannot find its volume '%.400s'; name it: voxmarch FILE --scene %s",
+                parsed->scene_file, volume, shell_path(parsed->scene_file).chars);
 }
 
 /* A scene file holds the range and the angles that were chosen for it. They must not defeat a flag
@@ -57,6 +58,14 @@ static void forget_superseded(const setting_flags *flags, arguments *parsed) {
 }
 
 vxm_status layers_apply(const setting_flags *flags, arguments *parsed, vxm_report *report) {
+    if (parsed->input && vxm_is_scene_file(parsed->input)) {
+        if (parsed->scene_file)
+            return FAIL(report, VXM_ERROR_ARGUMENT,
+                        "%.600s and %.600s are two scenes; with --scene, FILE must be a volume",
+                        parsed->input, parsed->scene_file);
+        parsed->scene_file = parsed->input;
+        parsed->input = NULL;
+    }
     if (parsed->scene_file)
         TRY(load_scene(parsed, report));
     if (parsed->transfer_text)

@@ -1,8 +1,8 @@
 #include <stdio.h>
 
 #include "cli/commands.h"
+#include "cli/outputs.h"
 #include "cli/parser.h"
-#include "cli/signals.h"
 #include "cli/start_viewer.h"
 #include "cli/terminal.h"
 
@@ -14,6 +14,7 @@ static vxm_status run(const arguments *given, char **words, vxm_report *report) 
     case COMMAND_INFO:
         return run_info(given, report);
     case COMMAND_CONVERT:
+        TRY(check_binary_output(given, report));
         return vxm_convert(given->input, &given->read, given->output, report);
     case COMMAND_BENCH:
         return run_bench(given, report);
@@ -34,12 +35,9 @@ static vxm_status run(const arguments *given, char **words, vxm_report *report) 
 }
 
 int main(int count, char **words) {
-    signals_catch();
-    vxm_report report = terminal_report();
+    vxm_report report = terminal_begin();
     arguments given;
     vxm_status status = parse_arguments(count, words, &given, &report);
-    if (given.quiet)
-        terminal_silence();
     if (status == VXM_OK)
         status = run(&given, words, &report);
     return terminal_finish(status, &report);

@@ -1,5 +1,6 @@
 #include "cli/outputs.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +10,51 @@
 
 #include "cli/terminal.h"
 #include "cli/video.h"
+
+/* ---- Names ----------------------------------------------------------------------------------- */
+
+/* From the name's last dot, or the empty string at its end. */
+static const char *ending_of(const char *path) {
+    const char *dot = strrchr(text_file_name(path), '.');
+    return dot ? dot : path + strlen(path);
+}
+
+/* Whether the "d" after the percent sign at `mark` starts a word, as in 10%dose or low%dose. */
+static bool starts_a_word(const char *name, const char *mark, const char *d) {
+    const unsigned char next = (unsigned char)d[1];
+    if (mark > name && isdigit((unsigned char)mark[-1]))
+        return isalpha(next) || next >= 0x80;
+    return isalpha(next) && isalpha((unsigned char)d[2]);
+}
+
+/* The last %d, %4d or %04d in a file's own name, or NULL. */
+static const char *find_pattern(const char *name) {
+    const char *found = NULL;
+    for (const char *mark = name; (mark = strchr(mark, '%')); mark++) {
+        const char *d = mark + 1 + strspn(mark + 1, "0");
+        d += isdigit((unsigned char)*d) != 0;
+        if (*d == 'd' && (mark[1] == '0' || !starts_a_word(name, mark, d)))
+            found = mark;
+    }
+    return found;
+}
+
+void name_frame(const arguments *given, int frame, char path[PATH_MAX]) {
+    const char *output = given->output, *name = text_file_name(output), *mark = find_pattern(name);
+    if (mark) {
+        char *d;
+        const int width = (int)strtol(mark + 1, &d, 10);
+        snprintf(path, PATH_MAX, "%.*s%0*d%s", (int)(mark - output), output, width, frame, d + 1);
+        return;
+    }
+    const char *ending = ending_of(output);
+    const int digits = snprintf(NULL, 0, "%03d", given->turntable - 1);
+    const bool in_folder = ending == name && name > output;
+    snprintf(path, PATH_MAX, "%.*s%s%0*d%s", (int)(ending - output), output, in_folder ? "" : "_",
+             digits, frame, *ending ? ending : ".png");
+}
+
+/* ---- Checks ---------------------------------------------------------------------------------- */
 
 static bool is_same_file(const char *path, const char *other) {
     struct stat a, b;
@@ -26,72 +72,94 @@ static bool is_transfer_file(const char *path, const char *transfer_text) {
     return true;
 }
 
-static vxm_status check_path(const char *path, const arguments *given, const vxm_volume *volume,
-                             vxm_report *report) {
+static vxm_status check_not_input(const char *path, const arguments *given, vxm_report *report) {
     if (is_same_file(path, given->input) || is_same_file(path, given->scene_file) ||
         is_transfer_file(path, given->transfer_text))
-        return fail(report, VXM_ERROR_FILE,
+        return FAIL(report, VXM_ERROR_FILE,
                     "%s: it is an input, which is never overwritten; choose another name", path);
-    return vxm_check_output(path, volume, report);
+    return VXM_OK;
 }
 
-/* From the name's last dot, or the empty string at its end. */
-static const char *ending_of(const char *path) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot : path + strlen(path);
+static bool is_device(const char *path) {
+    struct stat facts;
+    return stat(path, &facts) == 0 && S_ISCHR(facts.st_mode);
 }
 
-void name_frame(const arguments *given, int frame, char path[PATH_MAX]) {
-    const char *name = given->output, *mark = strrchr(name, '%');
-    char *after = NULL;
-    const long width = mark ? strtol(mark + 1, &after, 10) : 0;
-    if (after && *after == 'd' && !strchr(after, '/') && width >= 0 && width < 10) {
-        snprintf(path, PATH_MAX, "%.*s%0*d%s", (int)(mark - name), name, (int)width, frame,
-                 after + 1);
-        return;
-    }
-    const char *ending = ending_of(name);
-    const int digits = snprintf(NULL, 0, "%03d", given->turntable - 1);
-    const bool is_folder = ending > name && ending[-1] == '/';
-    snprintf(path, PATH_MAX, "%.*s%s%0*d%s", (int)(ending - name), name, is_folder ? "" : "_",
-             digits, frame, *ending ? ending : ".png");
+static bool is_terminal(const char *path) {
+    output_file file;
+    if (!is_device(path) || output_open(&file, path, NULL) != VXM_OK)
+        return false;
+    const bool terminal = isatty(file.descriptor);
+    output_close(&file, VXM_CANCELLED, NULL);
+    return terminal;
+}
+
+vxm_status check_binary_output(const arguments *given, vxm_report *report) {
+    const char *path = given->output;
+    TRY(check_not_input(path, given, report));
+    /* mpirun forwards standard output through a terminal of its own, wherever that then goes. */
+    if (!given->read.team && is_terminal(path))
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "%s: it is a terminal, which cannot show binary data; redirect it to a file or "
+                    "a pipe",
+                    path);
+    if (is_same_file(path, "/dev/stderr") && output_is_in_place(path))
+        terminal_silence();
+    return VXM_OK;
+}
+
+/* For a picture, a frame or a video. */
+static vxm_status check_image_path(const char *path, const arguments *given,
+                                   const vxm_volume *volume, vxm_report *report) {
+    const char *scene = given->saved_scene;
+    TRY(check_not_input(path, given, report));
+    TRY(vxm_check_output(path, volume, report));
+    if (scene && !is_device(scene) &&
+        (is_same_file(scene, path) ||
+         strcmp(output_locate(scene).path, output_locate(path).path) == 0))
+        return FAIL(report, VXM_ERROR_ARGUMENT, "-o and --save-scene need different names");
+    return VXM_OK;
 }
 
 static vxm_status check_frames(const arguments *given, const vxm_volume *volume,
                                vxm_report *report) {
+    char path[PATH_MAX];
+    name_frame(given, 0, path);
+    if (output_is_in_place(given->output) || output_locate(path).is_descriptor)
+        return FAIL(
+            report, VXM_ERROR_ARGUMENT,
+            "%s: numbered frames cannot go to a descriptor, a device or a pipe; name files, "
+            "such as turn.png, or a video, such as turn.mp4",
+            given->output);
+    const char *scene = given->saved_scene ? text_file_name(given->saved_scene) : "";
     for (int frame = 0; frame < given->turntable; frame++) {
-        char path[PATH_MAX];
         name_frame(given, frame, path);
-        if (frame == 0 || access(path, F_OK) == 0)
-            TRY(check_path(path, given, volume, report));
+        if (frame == 0 || access(path, F_OK) == 0 || strcmp(text_file_name(path), scene) == 0)
+            TRY(check_image_path(path, given, volume, report));
     }
     return VXM_OK;
 }
 
-static vxm_status check_pictures(const arguments *given, const vxm_volume *volume,
-                                 vxm_report *report) {
+static vxm_status check_images(const arguments *given, const vxm_volume *volume,
+                               vxm_report *report) {
     const char *path = given->output, *ending = ending_of(path);
-    if (given->turntable && video_is_named(path)) {
-        TRY(check_path(path, given, volume, report));
-        return video_check(path, report);
-    }
-    TRY(given->turntable ? check_frames(given, volume, report)
-                         : check_path(path, given, volume, report));
-    if (*ending && strcasecmp(ending, ".png") != 0)
-        return fail(report, VXM_ERROR_ARGUMENT, "%s: pictures are PNG; end the name with .png%s",
+    const bool is_video = given->turntable && video_is_named(path);
+    TRY(given->turntable && !is_video ? check_frames(given, volume, report)
+                                      : check_image_path(path, given, volume, report));
+    if (!is_video && *ending && strcasecmp(ending, ".png") != 0)
+        return FAIL(report, VXM_ERROR_ARGUMENT, "%s: pictures are PNG; end the name with .png%s",
                     path, video_is_named(path) ? ", or add --turntable N for a video" : "");
-    return VXM_OK;
+    return given->turntable && !is_video ? VXM_OK : check_binary_output(given, report);
 }
 
 vxm_status check_outputs(const arguments *given, const vxm_volume *volume, vxm_report *report) {
     const char *scene = given->saved_scene;
     if (given->output)
-        TRY(check_pictures(given, volume, report));
+        TRY(check_images(given, volume, report));
     if (!scene)
         return VXM_OK;
-    if (given->output && (strcmp(scene, given->output) == 0 || is_same_file(scene, given->output)))
-        return fail(report, VXM_ERROR_ARGUMENT, "-o and --save-scene need different names");
-    return check_path(scene, given, volume, report);
+    TRY(check_not_input(scene, given, report));
+    return vxm_check_output(scene, volume, report);
 }
 
 vxm_status write_picture(const arguments *given, const vxm_scene *scene, vxm_image *image,

@@ -6,6 +6,9 @@
 /* Fails if an output cannot be written, or is an input. Before the load, `volume` is NULL. */
 vxm_status check_outputs(const arguments *given, const vxm_volume *volume, vxm_report *report);
 
+/* Fails if -o is an input or a terminal. If it is standard error too, notes are dropped. */
+vxm_status check_binary_output(const arguments *given, vxm_report *report);
+
 /* The PNG of a turntable's frame: out.png becomes out_000.png, and f%04d.png becomes f0000.png. */
 void name_frame(const arguments *given, int frame, char path[PATH_MAX]);
 

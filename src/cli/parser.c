@@ -65,17 +65,21 @@ static vxm_status parse_frame_count(const char *value, int *frames, vxm_report *
     return VXM_OK;
 }
 
+static const char *output_path(const char *word) {
+    return strcmp(word, "-") == 0 ? "/dev/stdout" : word;
+}
+
 static vxm_status set_program_flag(flag_role role, const char *value, arguments *parsed,
                                    vxm_report *report) {
     parsed->json |= role == FLAG_JSON;
     parsed->quick |= role == FLAG_QUICK;
     parsed->quiet |= role == FLAG_QUIET;
     if (role == FLAG_OUTPUT)
-        parsed->output = value;
+        parsed->output = output_path(value);
     if (role == FLAG_SCENE)
         parsed->scene_file = value;
     if (role == FLAG_SAVE_SCENE)
-        parsed->saved_scene = value;
+        parsed->saved_scene = output_path(value);
     if (role == FLAG_HELP || role == FLAG_VERSION)
         parsed->command = role == FLAG_HELP ? COMMAND_HELP : COMMAND_VERSION;
     return role == FLAG_TURNTABLE ? parse_frame_count(value, &parsed->turntable, report) : VXM_OK;
@@ -148,7 +152,7 @@ static vxm_status parse_word(const char *word, bool may_be_command, arguments *p
             return VXM_OK;
     }
     if (parsed->input && parsed->command == COMMAND_CONVERT && !parsed->output) {
-        parsed->output = word;
+        parsed->output = output_path(word);
         return VXM_OK;
     }
     if (parsed->input || !takes_a_file(parsed->command))
@@ -184,7 +188,7 @@ vxm_status parse_arguments(int count, char **words, arguments *parsed, vxm_repor
     setting_flags flags = {0};
     bool flags_ended = false;
     for (char **cursor = words + 1, **end = words + count; cursor < end; cursor++) {
-        if (flags_ended || **cursor != '-')
+        if (flags_ended || **cursor != '-' || strcmp(*cursor, "-") == 0)
             TRY(parse_word(*cursor, !flags_ended, parsed, report));
         else if (strcmp(*cursor, "--") == 0)
             flags_ended = true;
@@ -194,5 +198,7 @@ vxm_status parse_arguments(int count, char **words, arguments *parsed, vxm_repor
     if (parsed->command == COMMAND_HELP || parsed->command == COMMAND_VERSION)
         return VXM_OK;
     TRY(check_combination(parsed, report));
+    if (parsed->quiet)
+        terminal_silence();
     return layers_apply(&flags, parsed, report);
 }

@@ -32,21 +32,22 @@ static vxm_status render_for_leader(const arguments *given, vxm_renderer *render
     return status;
 }
 
-static vxm_status render(const arguments *given, const vxm_volume *volume, const vxm_scene *scene,
-                         vxm_report *report) {
+static vxm_status render(const arguments *given, const video_format *format,
+                         const vxm_volume *volume, const vxm_scene *scene, vxm_report *report) {
     vxm_renderer_options options = given->renderer;
     options.only_scene = given->turntable ? NULL : scene;
     vxm_renderer *renderer;
     TRY(vxm_renderer_create(volume, &options, &renderer, report));
-    const vxm_status status = !leads(given)      ? render_for_leader(given, renderer, scene, report)
-                              : given->turntable ? render_turntable(given, renderer, scene, report)
-                                                 : render_picture(given, renderer, scene, report);
+    const vxm_status status = !leads(given) ? render_for_leader(given, renderer, scene, report)
+                              : given->turntable
+                                  ? render_turntable(given, format, renderer, scene, report)
+                                  : render_picture(given, renderer, scene, report);
     vxm_renderer_destroy(renderer);
     return status;
 }
 
-static vxm_status write_outputs(const arguments *given, const vxm_volume *volume,
-                                vxm_report *report) {
+static vxm_status write_outputs(const arguments *given, const video_format *format,
+                                const vxm_volume *volume, vxm_report *report) {
     if (leads(given))
         TRY(check_outputs(given, volume, report));
     vxm_scene scene = given->scene;
@@ -56,7 +57,7 @@ static vxm_status write_outputs(const arguments *given, const vxm_volume *volume
     TRY(given->turntable ? vxm_scene_resolve_orbit(&scene, volume, report)
                          : vxm_scene_resolve(&scene, volume, report));
     if (given->output)
-        TRY(render(given, volume, &scene, report));
+        TRY(render(given, format, volume, &scene, report));
     if (given->saved_scene && leads(given))
         TRY(vxm_scene_save(given->saved_scene, given->input, &given->read, &scene, report));
     return VXM_OK;
@@ -65,9 +66,12 @@ static vxm_status write_outputs(const arguments *given, const vxm_volume *volume
 vxm_status run_render(const arguments *given, vxm_report *report) {
     if (leads(given))
         TRY(check_outputs(given, NULL, report)); /* so that a mistake shows before the load */
+    const video_format *format = NULL;
+    if (leads(given) && given->turntable && video_is_named(given->output))
+        TRY(video_choose_format(given->output, &format, report));
     vxm_volume *volume;
     TRY(open_input_for_rendering(given, &volume, report));
-    const vxm_status status = write_outputs(given, volume, report);
+    const vxm_status status = write_outputs(given, format, volume, report);
     vxm_volume_destroy(volume);
     return status;
 }

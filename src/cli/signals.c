@@ -7,7 +7,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/whole_file.h"
 #include "voxmarch.h"
 
 enum { LINE_SIZE = PATH_MAX + 128 };
@@ -48,7 +47,8 @@ static char *find_mapped_file(uintptr_t address, char line[LINE_SIZE]) {
 }
 
 static void say(const char *text) {
-    write_all(STDERR_FILENO, text, strlen(text));
+    if (write(STDERR_FILENO, text, strlen(text)) < 0)
+        _exit(1);
 }
 
 static void explain_bus_error(int number, siginfo_t *facts, void *context) {
@@ -94,6 +94,7 @@ void signals_catch(void) {
     const struct sigaction explain = {.sa_sigaction = explain_bus_error, .sa_flags = SA_SIGINFO};
     sigaction(SIGBUS, &explain, NULL);
     signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* if the parent left it ignored, ffmpeg's status would be lost */
 }
 
 bool signals_ask_to_stop(void) {

@@ -1,6 +1,7 @@
 #include "cli/terminal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -66,6 +67,15 @@ static void show_note(void *user, const char *text) {
 vxm_report terminal_report(void) {
     bar.next_drawing = seconds_now() + 0.4; /* quick work needs no bar */
     return (vxm_report){.progress = show_progress, .note = show_note};
+}
+
+vxm_report terminal_begin(void) {
+    /* Reading or writing an O_PATH descriptor fails just as if it were still closed. */
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_PATH);
+    signals_catch();
+    return terminal_report();
 }
 
 void terminal_silence(void) {

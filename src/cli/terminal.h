@@ -3,7 +3,9 @@
 
 #include "base/report.h"
 
-/* A report that prints to standard error, and that cancels the work if a signal asks. */
+/* Call it first. It keeps any closed standard stream's number from going to a file, and catches
+ * signals. The report prints to standard error, and cancels the work if a signal asks. */
+vxm_report terminal_begin(void);
 vxm_report terminal_report(void);
 
 /* Call it before printing a result. */

@@ -1,13 +1,12 @@
-/* This thread renders into a ring of images, and each image is encoded on a thread of its own. */
+/* This thread renders into a ring of images, and the pool encodes them meanwhile. */
 #include "cli/turntable.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
-#include "base/machine.h"
+#include "base/numbers.h"
+#include "base/pool.h"
+#include "base/report.h"
 #include "cli/outputs.h"
-#include "cli/terminal.h"
-#include "cli/video.h"
 
 enum { MOST_SLOTS = 32, RING_BYTES = 512 << 20 };
 
@@ -17,9 +16,10 @@ typedef struct {
     int frame;
     vxm_scene scene;
     vxm_image *image;
+    uint8_t *packed; /* the image as the video takes it */
 
-    pthread_t encoder;
-    bool encoding;
+    bool pending;
+    pool_task *encoding;
     vxm_status status;
     vxm_report report;
 } slot;
@@ -27,38 +27,32 @@ typedef struct {
 typedef struct {
     const arguments *given;
     vxm_renderer *renderer;
-    video *film;
-    vxm_report *report;
+    vxm_report *outer, inner;
     int frame; /* that is being rendered */
-    int slot_count;
-    slot slots[];
 } turntable;
 
-static int count_slots(const vxm_scene *scene) {
-    const double affordable = RING_BYTES / (8.0 * scene->size[0] * scene->size[1]);
-    return (int)fmax(2, fmin(fmin(usable_core_count() + 2, MOST_SLOTS), affordable));
-}
-
-static void *encode(void *argument) {
-    slot *own = argument;
+static void encode(void *context, size_t unused) {
+    (void)unused;
+    slot *own = context;
     if (own->film) {
-        own->status = video_add(own->film, own->frame, own->image, &own->report);
+        video_pack(own->film, own->image, own->packed);
     } else {
         char path[PATH_MAX];
         name_frame(own->given, own->frame, path);
         own->status = write_picture(own->given, &own->scene, own->image, path, &own->report);
     }
-    return NULL;
 }
 
-/* Waits for a slot's encoder. Its failure counts unless there has been one already. */
+/* Waits for a slot's frame, and adds it to any video. The first failure is the one that counts. */
 static vxm_status collect(slot *own, vxm_status so_far, vxm_report *report) {
-    if (own->encoding)
-        pthread_join(own->encoder, NULL);
-    own->encoding = false;
-    if (so_far == VXM_OK && own->status != VXM_OK)
-        return fail(report, own->status, "%s", own->report.message);
-    return so_far;
+    if (!own->pending)
+        return so_far;
+    pool_finish(own->encoding);
+    own->pending = false;
+    TRY(so_far);
+    if (own->status != VXM_OK)
+        return FAIL(report, own->status, "%s", own->report.message);
+    return own->film ? video_add(own->film, own->packed, report) : VXM_OK;
 }
 
 /* One bar for the whole turn, instead of one for each stage of each frame. */
@@ -66,7 +60,7 @@ static bool show_progress(void *user, const char *stage, double fraction) {
     (void)stage, (void)fraction;
     const turntable *turn = user;
     const double done = (double)turn->frame / turn->given->turntable;
-    return turn->report->progress(turn->report->user, "turntable", done);
+    return report_progress(turn->outer, "turntable", done) == VXM_OK;
 }
 
 vxm_scene turntable_scene(const vxm_scene *first, int frame, int frames) {
@@ -75,58 +69,59 @@ vxm_scene turntable_scene(const vxm_scene *first, int frame, int frames) {
     return turned;
 }
 
-static vxm_status render_frame(turntable *turn, const vxm_scene *first) {
-    slot *own = &turn->slots[turn->frame % turn->slot_count];
-    TRY(collect(own, VXM_OK, turn->report));
-    if (!show_progress(turn, "", 0))
-        return fail(turn->report, VXM_CANCELLED, "cancelled");
+static vxm_status render_frame(turntable *turn, const vxm_scene *first, video *film, slot *own) {
+    vxm_report *report = &turn->inner;
+    TRY(collect(own, VXM_OK, report));
+    TRY(report_progress(report, "", 0));
     own->given = turn->given;
-    own->film = turn->film;
+    own->film = film;
     own->frame = turn->frame;
     own->scene = turntable_scene(first, turn->frame, turn->given->turntable);
-    vxm_report inner = {.progress = show_progress, .user = turn};
-    inner.note = turn->frame == 0 ? turn->report->note : NULL;
-    const vxm_status status = vxm_render(turn->renderer, &own->scene, &own->image, &inner);
-    if (status != VXM_OK)
-        return fail(turn->report, status, "%s", inner.message);
-    own->encoding = pthread_create(&own->encoder, NULL, encode, own) == 0;
-    if (!own->encoding)
-        encode(own);
+    if (film && !own->packed && !(own->packed = malloc(film->frame_bytes)))
+        return FAIL_OUT_OF_MEMORY(report);
+    TRY(vxm_render(turn->renderer, &own->scene, &own->image, report));
+    report->note = NULL; /* every frame would say the same */
+    own->pending = true;
+    own->encoding = pool_start(encode, own);
     return VXM_OK;
 }
 
-static vxm_status render_frames(turntable *turn, const vxm_scene *first) {
+/* PNGs take long enough to keep every thread busy. A video's frames are packed at once, and any
+ * more of them would only start ffmpeg later. */
+static int count_slots(const vxm_scene *scene, const video *film) {
+    const double affordable = RING_BYTES / (8.0 * scene->size[0] * scene->size[1]);
+    return (int)clamp(fmin(pool_threads(0) + 2, affordable), 2, film ? 3 : MOST_SLOTS);
+}
+
+static vxm_status render_frames(turntable *turn, const vxm_scene *first, video *film) {
+    const int count = count_slots(first, film);
+    slot *slots = calloc((size_t)count, sizeof *slots);
+    if (!slots)
+        return FAIL_OUT_OF_MEMORY(turn->outer);
     vxm_status status = VXM_OK;
     for (; status == VXM_OK && turn->frame < turn->given->turntable; turn->frame++)
-        status = render_frame(turn, first);
-    for (int i = 0; i < turn->slot_count; i++) {
-        slot *own = &turn->slots[(turn->frame + i) % turn->slot_count]; /* the oldest first */
-        status = collect(own, status, turn->report);
+        status = render_frame(turn, first, film, &slots[turn->frame % count]);
+    for (int i = 0; i < count; i++) {
+        slot *own = &slots[(turn->frame + i) % count]; /* the oldest first */
+        status = collect(own, status, &turn->inner);
         vxm_image_destroy(own->image);
+        free(own->packed);
     }
-    return status;
+    free(slots);
+    return status == VXM_OK ? status : FAIL(turn->outer, status, "%s", turn->inner.message);
 }
 
-static vxm_status render_video(turntable *turn, const vxm_scene *scene) {
-    vxm_scene first = *scene;
-    if (first.background[3] < 1)
-        turn->report->note(
-            turn->report->user,
-            "a video has no transparency, so its background is opaque; numbered PNGs keep it");
-    first.background[3] = 1;
-    TRY(video_start(turn->given->output, first.size, &turn->film, turn->report));
-    return video_finish(turn->film, render_frames(turn, &first), turn->report);
-}
-
-vxm_status render_turntable(const arguments *given, vxm_renderer *renderer, const vxm_scene *scene,
-                            vxm_report *report) {
-    const int slot_count = count_slots(scene);
-    turntable *turn = calloc(1, sizeof *turn + (size_t)slot_count * sizeof(slot));
-    if (!turn)
-        return fail_out_of_memory(report);
-    *turn = (turntable){given, renderer, .report = report, .slot_count = slot_count};
-    const vxm_status status =
-        video_is_named(given->output) ? render_video(turn, scene) : render_frames(turn, scene);
-    free(turn);
-    return status;
+vxm_status render_turntable(const arguments *given, const video_format *format,
+                            vxm_renderer *renderer, const vxm_scene *scene, vxm_report *report) {
+    turntable turn = {given, renderer, report, {show_progress, report->note, &turn, ""}, 0};
+    if (!format)
+        return render_frames(&turn, scene, NULL);
+    vxm_scene opaque = *scene;
+    if (opaque.background[3] < 1)
+        report_note(report, "a video has no transparency, so its background is opaque; numbered "
+                            "PNGs keep it");
+    opaque.background[3] = 1;
+    video film;
+    TRY(video_start(&film, given->output, format, scene->size, given->renderer.threads, report));
+    return video_finish(&film, render_frames(&turn, &opaque, &film), report);
 }

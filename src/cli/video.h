@@ -1,20 +1,36 @@
 /* A video file, encoded by ffmpeg from frames on a pipe. */
 #pragma once
 
-#include "voxmarch.h"
+#include <sys/types.h>
 
-typedef struct video video;
+#include "base/output.h"
+
+typedef struct video_format video_format;
 
 /* Whether the path ends as a video's does. */
 bool video_is_named(const char *path);
 
-/* Fails if there is no ffmpeg to run. */
-vxm_status video_check(const char *path, vxm_report *report);
+/* Asks ffmpeg which encoders it has. Notes a second choice, and fails if none is good enough. */
+vxm_status video_choose_format(const char *path, const video_format **format, vxm_report *report);
 
-vxm_status video_start(const char *path, const int size[2], video **started, vxm_report *report);
+typedef struct {
+    const char *name;
+    const video_format *format;
+    size_t frame_bytes;
+    output_file file, pipe; /* ffmpeg's output and its standard input */
+    int log;                /* a file in memory with all that it prints */
+    pid_t ffmpeg;
+    bool stopped_reading;
+} video;
 
-/* Any thread may add a frame, and waits there until all earlier ones have been added. */
-vxm_status video_add(video *film, int frame, const vxm_image *image, vxm_report *report);
+/* `threads` bounds ffmpeg's encoder; 0 leaves that to ffmpeg. */
+vxm_status video_start(video *film, const char *path, const video_format *format, const int size[2],
+                       int threads, vxm_report *report);
 
-/* Gives the file its name if `status` is VXM_OK, and removes it if not. Returns the outcome. */
+/* Turns a picture into `frame_bytes` for video_add. Any thread may call it. */
+void video_pack(const video *film, const vxm_image *image, uint8_t *frame);
+
+vxm_status video_add(video *film, const uint8_t *frame, vxm_report *report);
+
+/* Keeps the file if `status` is VXM_OK, as output_close does. Returns the outcome. */
 vxm_status video_finish(video *film, vxm_status status, vxm_report *report);

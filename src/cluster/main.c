@@ -4,7 +4,6 @@
 #include "base/machine.h"
 #include "cli/commands.h"
 #include "cli/parser.h"
-#include "cli/signals.h"
 #include "cli/terminal.h"
 #include "cluster/mpi_team.h"
 
@@ -33,16 +32,13 @@ static vxm_status run(const mpi_team *ranks, arguments *given, vxm_report *repor
 }
 
 int main(int count, char **words) {
+    vxm_report report = terminal_begin();
     mpi_team ranks;
     mpi_team_start(&ranks, &count, &words);
-    signals_catch();
-    vxm_report report = terminal_report();
     if (ranks.team.rank > 0)
         terminal_silence();
     arguments given;
     vxm_status status = parse_arguments(count, words, &given, &report);
-    if (given.quiet)
-        terminal_silence();
     if (status == VXM_OK)
         status = run(&ranks, &given, &report);
     /* The others end quietly, so that mpirun does not kill this rank before it has spoken. */

@@ -1,7 +1,7 @@
 """Real scans, against another renderer's pictures and across backends."""
 
 import pytest
-from harness import has_gpu, psnr, read_png, render, sample
+from harness import need_gpu, psnr, read_png, render, sample
 
 SCENES = {
     "surface": ("surface", "--shade=none"),
@@ -30,7 +30,6 @@ def test_bonsai_matches_vtk_and_the_plain_march(scene, backend):
 @pytest.mark.parametrize("name", ["bonsai_256x256x256", "engine_256x256x128", "neghip_64x64x64"])
 @pytest.mark.parametrize("mode", ["composite", "mip", "minip", "average"])
 def test_the_backends_agree(name, mode):
-    if not has_gpu():
-        pytest.skip("there is no GPU")
+    need_gpu()
     flags = [sample(f"volumes/{name}_uint8.raw.gz"), "--size=400x300", "--mode", mode]
     assert psnr(render(*flags, "--backend=gpu"), render(*flags, "--backend=cpu")) >= 45

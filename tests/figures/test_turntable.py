@@ -24,7 +24,21 @@ def test_each_frame_is_the_picture_at_its_azimuth(small_volume, backend):
 
 @pytest.mark.parametrize(
     ("output", "last"),
-    [("f%04d.png", "f0001.png"), ("%s%n.png", "%s%n_001.png"), ("./", "001.png")],
+    [
+        ("f%04d.png", "f0001.png"),
+        ("f%d.png", "f1.png"),
+        ("f%3d_left.png", "f001_left.png"),
+        ("f%dx.png", "f1x.png"),
+        ("2%02dleft.png", "201left.png"),
+        ("10%dose.png", "10%dose_001.png"),
+        ("low%dose.png", "low%dose_001.png"),
+        ("5%dB.png", "5%dB_001.png"),
+        ("a%20d% 3d.png", "a%20d% 3d_001.png"),
+        ("10%dose_%02d.png", "10%dose_01.png"),
+        ("%02d_10%dose.png", "01_10%dose.png"),
+        ("%s%n.png", "%s%n_001.png"),
+        ("./", "001.png"),
+    ],
 )
 def test_the_names_of_frames(output, last, small_volume):
     run(small_volume, "--size=8x8", "--turntable=2", "-o", output)
@@ -55,7 +69,7 @@ def decode(path, width, height):
 
 
 @needs_ffmpeg
-@pytest.mark.parametrize("name", ["-a b;$(touch c):d%d.mp4", "v.webm", "v.MKV", "v.mov", "v.gif"])
+@pytest.mark.parametrize("name", ["-a b;$(touch c):d%d.mp4", "pipe:1.webm", "v.MKV", "v.mov", "%03d.gif"])
 def test_a_video_holds_the_frames_in_order(name, small_volume):
     flags = [small_volume, "--size=161x121", "--background=#3060a0", "--turntable=6"]
     run(*flags, "-o", name)
@@ -78,13 +92,41 @@ def with_ffmpeg(script):
 
 @pytest.mark.parametrize(
     ("script", "expected"),
-    [(None, "needs ffmpeg"), ("echo no such codec >&2; exit 1", "no such codec")],
+    [
+        (None, "needs ffmpeg"),
+        ("echo a broken library >&2; exit 1", "a broken library"),
+        ("echo ' V..... mpeg4 MPEG-4'; echo ' V..... libx264rgb libx264 RGB'", "lacks the encoder"),
+        ("echo ' V..... libx264 H.264'; [ $3 = -encoders ] || ! echo it broke", "it broke"),
+    ],
 )
 def test_a_missing_or_failing_ffmpeg_leaves_the_old_video(script, expected, small_volume):
     Path("v.mp4").write_bytes(b"old")
     words = [small_volume, "--size=640x480", "--turntable=20", "-o", "v.mp4"]
     assert expected in run(*words, status=1, env=with_ffmpeg(script)).stderr
     assert Path("v.mp4").read_bytes() == b"old" and len(os.listdir()) == 3
+
+
+@needs_ffmpeg
+def test_without_x264_a_good_encoder_stands_in_and_is_named(small_volume):
+    real, grep = shutil.which("ffmpeg"), shutil.which("grep")
+    lacking = with_ffmpeg(f'[ $3 = -encoders ] || exec {real} "$@"\n{real} "$@" | {grep} -v x264')
+    flags = [small_volume, "--size=160x120", "--turntable=2", "-o"]
+    run(*flags, "f.png")
+    for name, codec in (("v.mp4", b"vp09"), ("v.mkv", b"V_VP9")):
+        assert "lacks libx264, so libvpx-vp9" in run(*flags, name, env=lacking).stderr
+        assert codec in Path(name).read_bytes()
+        assert psnr(decode(name, 160, 120)[1], read_png("f_001.png")) > 30
+    assert "lacks the encoder libx264" in run(*flags, "v.mov", env=lacking, status=1).stderr
+
+
+@needs_ffmpeg
+def test_a_gif_keeps_its_colours(small_volume):
+    flags = [small_volume, "--size=160x120", "--background=#3060a0", "--turntable=3", "-o"]
+    run(*flags, "v.gif")
+    run(*flags, "f.png")
+    for index, frame in enumerate(decode("v.gif", 160, 120)):
+        assert psnr(frame, read_png(f"f_{index:03}.png")) > 40
+        assert list(frame[2, 2]) == [0x30, 0x60, 0xA0]
 
 
 def test_wrong_usage_of_a_turntable(small_volume):
