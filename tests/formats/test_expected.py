@@ -10,9 +10,13 @@ ROWS = (
     list(csv.DictReader(TABLE.read_text().splitlines(), delimiter="\t")) if TABLE.exists() else []
 )
 
-# This header's CompressedDataSize is 2067 bytes short. The table's reader stops there, and takes
-# the last four slices for zeros. The whole stream passes its checksum, and has this mean.
-CORRECTIONS = {"formats/metaimage/frogtissue.mhd": {"mean": 0.384213767}}
+CORRECTIONS = {
+    # This header's CompressedDataSize is 2067 bytes short. The table's reader stops there, and
+    # takes the last four slices for zeros. The whole stream passes its checksum, and has this mean.
+    "formats/metaimage/frogtissue.mhd": {"mean": 0.384213767},
+    # The table has the stored values, before the file's DoseGridScaling of 1e-6.
+    "formats/dicom/rtdose.dcm": {"min": 0.795, "max": 1.254, "mean": 1.01327333},
+}
 
 
 @pytest.mark.parametrize("row", ROWS, ids=[row["path"] for row in ROWS])

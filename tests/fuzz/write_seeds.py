@@ -1,11 +1,13 @@
 """Writes a small valid file of each form into FOLDER/ENDING/, for the fuzzers to start from."""
 
+import io
 import os
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
+from scipy.io import savemat
 
 sys.path[:0] = [str(Path(__file__).resolve().parents[1] / name) for name in ("", "formats")]
 
@@ -24,6 +26,14 @@ def main():
             path = form.write(np.arange(24, dtype="i2").reshape(2, 3, 4), np.diag([1.0, 2, 3, 1]))
             ending = path.name.split(".")[1]
             seeds[TARGETS.get(ending, ending), name] = path.read_bytes()
+    for name, options in {"4": {"format": "4"}, "5": {}, "7": {"do_compression": True}}.items():
+        savemat(matlab := io.BytesIO(), {"other": [1, 2], "M": np.eye(4)}, **options)
+        seeds["mat", name] = matlab.getvalue()
+    seeds["vtk", "arrays"] = (
+        b"# vtk DataFile Version 5.1\n\nBINARY\nDATASET STRUCTURED_POINTS\nDIMENSIONS 2 1 1\n"
+        b"POINT_DATA 2\nCOLOR_SCALARS a%20b 1\nxy\nMETADATA\nCOMPONENT_NAMES\n\n\n"
+        b"LOOKUP_TABLE t 1\nrgba\nFIELD f 2\ns 1 1 string\n\xc1x\nm 1 2 bit\n@\n"
+    )
     for (ending, name), content in seeds.items():
         (corpus / ending).mkdir(parents=True, exist_ok=True)
         (corpus / ending / name).write_bytes(content)
