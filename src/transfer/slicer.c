@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "base/numbers.h"
+#include "base/words.h"
 #include "transfer/transfer.h"
 
 static vxm_status finish(vxm_transfer *transfer, vxm_report *report) {
@@ -31,19 +32,13 @@ typedef struct {
     double numbers[MOST_NUMBERS];
 } line_reader;
 
+/* Blanks part the numbers, so a comma can only be a decimal one. */
 static bool read_number(const char **cursor, double *number) {
+    char word[64] = "";
     const size_t length = strcspn(*cursor, " \t\r\n");
-    char word[64];
-    text_builder copy = text_begin(word, sizeof word);
-    text_append(&copy, "%.*s", (int)min_size(length, sizeof word), *cursor);
-    char *comma = strchr(word, ',');
-    if (comma) /* blanks part the numbers, so this can only be a decimal comma */
-        *comma = '.';
-    const char *end = word;
-    if (!text_read_number(&end, number) || (size_t)(end - word) != length || !isfinite(*number))
-        return false;
+    strncat(word, *cursor, min_size(length, sizeof word - 1));
     *cursor += length;
-    return true;
+    return parse_numbers(word, 1, number) && isfinite(*number);
 }
 
 /* Skips blank lines and comments. */
