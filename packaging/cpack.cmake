@@ -20,10 +20,4 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 to PNG on a machine with no display. This package also holds the C library.
 Only the window and videos need the recommended packages.")
 
-# libtiff is loaded at run time, so no binary names it. Its package is named after its soname.
-get_target_property(definitions voxmarch_objects COMPILE_DEFINITIONS)
-if(definitions MATCHES "libtiff\\.so\\.([0-9]+)")
-    set(CPACK_VOXMARCH_LIBTIFF libtiff${CMAKE_MATCH_1})
-endif()
-
 include(CPack)

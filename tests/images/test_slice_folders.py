@@ -118,10 +118,11 @@ def test_colour_png_slices_and_a_lone_one():
     assert "no PNG header" in refusal(paths[1])
 
 
-def test_a_flipped_bit_in_a_png_is_noticed():
+@pytest.mark.parametrize("at", [100, -18, -14])
+def test_a_flipped_bit_in_a_png_is_noticed(at):
     path = write_slices("a/{}.png")[3]
     data = bytearray(path.read_bytes())
-    data[100] ^= 1
+    data[at] ^= 1
     path.write_bytes(data)
     assert "checksum" in refusal("a")
 

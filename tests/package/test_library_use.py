@@ -5,8 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from harness import ROOT, psnr, read_png, render
+from harness import ROOT, lopsided, psnr, read_png, render
 from installed import call, listings, not_sanitized, only
+from PIL import Image
 
 pytestmark = not_sanitized
 
@@ -33,6 +34,15 @@ def test_through_pkg_config(prefix, small_volume):
     folder = only(prefix, "**/pkgconfig")
     call("sh", "-c", listings("sh")[0], PKG_CONFIG_PATH=folder)
     check_example("./example", small_volume, LD_LIBRARY_PATH=folder.parent)
+
+
+def test_the_shared_library_finds_its_modules(prefix):
+    first, *rest = map(Image.fromarray, lopsided().astype("u1"))
+    first.save("a.tif", save_all=True, append_images=rest)
+    render("a.tif")  # which skips the test in a build without TIFF
+    folder = only(prefix, "**/pkgconfig")
+    call("sh", "-c", listings("sh")[0], PKG_CONFIG_PATH=folder)
+    check_example("./example", "a.tif", LD_LIBRARY_PATH=folder.parent)
 
 
 def test_through_the_cmake_package(prefix, small_volume):

@@ -3,11 +3,13 @@
 import json
 import re
 import shutil
+import subprocess
 
 import numpy as np
 import pytest
-from harness import ROOT, info, read_png, render, sample
+from harness import PROGRAM, ROOT, info, read_png, render, sample
 from installed import BUILD, call, not_sanitized, only
+from PIL import Image
 
 pytestmark = not_sanitized
 
@@ -78,6 +80,22 @@ def test_it_finds_its_dicom_decoder(tree):
     assert json.loads(call(tree / "bin/voxmarch", "info", series, "--json")) == info(series)
 
 
+def test_it_finds_its_modules(tree):
+    Image.new("L", (4, 3), 7).save("a.tif", compression="tiff_lzw")
+    expected = info("a.tif")
+    assert json.loads(call(tree / "bin/voxmarch", "info", "a.tif", "--json")) == expected
+    assert not re.search("libtiff|libjpeg", call("ldd", tree / "bin/voxmarch"))
+
+
+def test_a_missing_module_is_named():
+    Image.new("L", (4, 3)).save("a.tif")
+    info("a.tif")
+    done = subprocess.run([shutil.copy(PROGRAM, "./alone"), "info", "a.tif"], capture_output=True)
+    if done.returncode == 0:
+        pytest.skip("voxmarch is installed under the configured prefix")
+    assert re.search(rb"TIFF needs voxmarch-tiff-.*install voxmarch again", done.stderr)
+
+
 def test_the_library_exports_its_header_and_nothing_else(prefix):
     library = only(prefix, "**/libvoxmarch.so")
     assert "[libvoxmarch.so.0]" in call("readelf", "--dynamic", library)
@@ -91,8 +109,7 @@ def test_the_library_exports_its_header_and_nothing_else(prefix):
 def test_the_deb_needs_libtiff_but_no_display(deb, from_deb):
     needed = call("dpkg-deb", "--field", deb, "Depends")
     assert "libjson-c" in needed and not re.search("libgl|libx11|mpi", needed)
-    loaded = re.search(rb"libtiff\.so\.(\d+)", (from_deb / "bin/voxmarch").read_bytes())
-    assert not loaded or f"libtiff{loaded[1].decode()}" in needed
+    assert "libtiff" in needed or not list(BUILD.glob("voxmarch-tiff-*.so"))
     if (from_deb / "bin/voxmarch-viewer").exists():
         assert "libglfw" in call("dpkg-deb", "--field", deb, "Recommends")
 

@@ -1,4 +1,4 @@
 target_sources(voxmarch_objects PRIVATE
     names.c
-    png_slice.c
+    pictures.c
     slices.c)

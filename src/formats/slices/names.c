@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "formats/common/choices.h"
-#include "formats/common/paths.h"
-#include "formats/common/words.h"
+#include "formats/format.h"
+#include "formats/files.h"
+#include "base/words.h"
 
 /* Endings of what lies beside slices, and of formats that are no slices of ours. */
 static const char *const OTHER_ENDINGS[] = {

@@ -1,7 +1,7 @@
 /* Which of a folder's files are the slices of one volume. */
 #pragma once
 
-#include "formats/common/folder.h"
+#include "formats/files.h"
 #include "formats/format.h"
 
 /* Lists them in natural order, and notes the files left out and any gap in the numbers. The result

@@ -1,226 +1,280 @@
-/* A folder with a TIFF, PNG or raw file for each slice. A lone PNG is a volume of one slice. */
+/* A folder with a file for each slice, or for each stack. A lone picture is a volume of one slice.
+ */
 #include <inttypes.h>
+#include <pthread.h>
 
 #include "base/numbers.h"
+#include "base/paths.h"
 #include "base/report.h"
-#include "formats/common/budget.h"
-#include "formats/common/choices.h"
-#include "formats/common/jobs.h"
-#include "formats/common/paths.h"
 #include "formats/raw/raw.h"
 #include "formats/slices/names.h"
-#include "formats/slices/png_slice.h"
+#include "formats/slices/pictures.h"
 #include "formats/tiff/tiff.h"
 
-typedef struct slice_load slice_load;
-
-typedef vxm_status slice_reader(const slice_load *load, const char *path, const input_file *file,
-                                buffer *scratch, uint8_t *values, vxm_report *report);
-
-struct slice_load {
-    const read_request *request;
-    const file_list *files;
-    stored_volume *stored;
-    slice_reader *read;
-    size_t scratch_bytes;
-    file_identity *identities;
-
-    page_shape shape;            /* of TIFF and PNG slices */
-    const tiff_library *library; /* for TIFF slices */
-};
-
-static vxm_status read_png_slice(const slice_load *load, const char *path, const input_file *file,
-                                 buffer *scratch, uint8_t *values, vxm_report *report) {
-    (void)path;
+typedef struct {
+    file_list files;
+    stack_layout grid; /* of the files, as if each were a plane */
+    bool alone;        /* one picture was named, and not its folder */
     page_shape shape;
-    TRY(png_read_shape(file, &shape, report));
-    TRY(check_same_shape(&shape, &load->shape, report));
-    return png_read_samples(file, &shape, load->request->options->channel, scratch, values, report);
+
+    /* Of TIFF files. */
+    vxm_read_options options;
+    tiff_stack **stacks;  /* for each file, once it is opened as a stack */
+    tiff_stack *model;    /* the one that the others must be like */
+    pthread_mutex_t lock; /* of `stacks` */
+} slice_folder;
+
+static vxm_status about_file(const slice_folder *folder, size_t file, vxm_status status,
+                             vxm_report *report) {
+    return folder->alone ? status
+                         : report_about(report, status, file_list_name(&folder->files, file));
 }
 
-static vxm_status find_only_page(const tiff_index *index, const tiff_page **page,
-                                 vxm_report *report) {
-    size_t count = 0;
-    *page = &index->pages[0];
-    for (size_t i = 0; i < index->page_count; i++)
-        if (!index->pages[i].is_extra && count++ == 0)
-            *page = &index->pages[i];
-    if (count > 1)
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "it has %zu pages, but other slices have one; move it away, or open it alone",
-                    count);
-    return VXM_OK;
+static size_t file_at(const slice_folder *folder, int64_t z, int64_t channel, int64_t frame) {
+    const stack_layout *grid = &folder->grid;
+    return layout_offset(grid, 'z', z) + layout_offset(grid, 'c', channel) +
+           layout_offset(grid, 't', frame);
 }
 
-static vxm_status read_tiff_slice(const slice_load *load, const char *path, const input_file *file,
-                                  buffer *scratch, uint8_t *values, vxm_report *report) {
-    (void)file;
-    tiff_index index;
-    const tiff_page *page = NULL;
-    vxm_status status = tiff_index_read(load->library, path, &index, report);
-    if (status == VXM_OK)
-        status = find_only_page(&index, &page, report);
-    if (status == VXM_OK)
-        status = check_same_shape(&page->shape, &load->shape, report);
-    if (status == VXM_OK)
-        status = tiff_page_read(load->library, path, page, load->request->options->channel, scratch,
-                                values, report);
-    tiff_index_free(&index);
+static void close_folder(void *state) {
+    slice_folder *folder = state;
+    for (size_t i = 0; folder->stacks && i < folder->files.count; i++)
+        tiff_close(folder->stacks[i]);
+    free(folder->stacks);
+    file_list_free(&folder->files);
+    free(folder);
+}
+
+/* ---- Files of one plane ---- */
+
+static vxm_status read_picture(const char *path, page_shape *shape, buffer *pixels,
+                               vxm_report *report) {
+    input_file file;
+    TRY(input_open(&file, path, report));
+    const vxm_status status = picture_read(&file, shape, pixels, report);
+    input_close(&file);
     return status;
 }
 
-static vxm_status about_file(const slice_load *load, size_t index, vxm_status status,
-                             vxm_report *report) {
-    const bool alone = load->files->paths[index] == load->request->path;
-    return alone ? status : report_about(report, status, file_list_name(load->files, index));
+static vxm_status read_picture_slice(const slice_folder *folder, const char *path, int sample,
+                                     buffer *scratch, uint8_t *pixels, vxm_report *report) {
+    page_shape shape;
+    TRY(read_picture(path, &shape, scratch, report));
+    TRY(check_same_shape(&shape, &folder->shape, report));
+    const size_t size = vxm_type_size(shape.type);
+    gather_samples(scratch->bytes + sample * size, size, shape.samples, shape.width * shape.height,
+                   pixels);
+    return VXM_OK;
 }
 
-static vxm_status load_file(void *context, void *scratch, size_t index, vxm_report *report) {
-    const slice_load *load = context;
-    const buffer *voxels = &load->stored->voxels;
-    const char *path = load->files->paths[index];
+static vxm_status read_slice(void *state, void *scratch, plane_index plane, void *pixels,
+                             vxm_report *report) {
+    const slice_folder *folder = state;
+    const int samples = folder->shape.samples, sample = (int)(plane.channel % samples);
+    const size_t file = file_at(folder, plane.z, plane.channel / samples, plane.frame);
+    const char *path = folder->files.paths[file];
+    const vxm_status status =
+        folder->model ? tiff_read_slice(folder->model, path, sample, scratch, pixels, report)
+                      : read_picture_slice(folder, path, sample, scratch, pixels, report);
+    return about_file(folder, file, status, report);
+}
+
+/* ---- TIFF files that are stacks themselves ---- */
+
+static int64_t stack_size(const tiff_stack *stack, char role) {
+    return layout_size(&stack->layout, role) * (role == 'c' ? stack->shape.samples : 1);
+}
+
+/* Frames may differ in their size and spacing, but not the files that make up one volume. */
+static vxm_status check_like_model(const slice_folder *folder, const tiff_stack *stack,
+                                   vxm_report *report) {
+    static const char *const names[] = {"channels", "frames", "slices"};
+    const bool slabs = layout_size(&folder->grid, 'z') > 1;
+    for (int i = 0; i < (slabs ? 3 : 2); i++) {
+        const int64_t size = stack_size(stack, "ctz"[i]),
+                      usual = stack_size(folder->model, "ctz"[i]);
+        if (size != usual)
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "it has %" PRId64 " %s, but other files have %" PRId64
+                        "; move it away, or open it alone",
+                        size, names[i], usual);
+    }
+    return slabs ? check_same_shape(&stack->shape, &folder->shape, report) : VXM_OK;
+}
+
+static vxm_status open_stack(slice_folder *folder, size_t file, tiff_stack **stack,
+                             vxm_report *report) {
+    const read_request request = {folder->files.paths[file], &folder->options, report};
+    vxm_status status = VXM_OK;
+    pthread_mutex_lock(&folder->lock);
+    if (!folder->stacks[file])
+        status = tiff_open(&request, folder->files.count > 1, &folder->stacks[file]);
+    if (status != VXM_OK) {
+        tiff_close(folder->stacks[file]);
+        folder->stacks[file] = NULL;
+    }
+    *stack = folder->stacks[file];
+    pthread_mutex_unlock(&folder->lock);
+    if (status == VXM_OK && folder->model)
+        status = check_like_model(folder, *stack, report);
+    return about_file(folder, file, status, report);
+}
+
+/* Gives the file that holds a plane, and makes `plane` that within the file. */
+static size_t file_of_plane(const slice_folder *folder, plane_index *plane) {
+    const int64_t slices =
+        layout_size(&folder->grid, 'z') > 1 ? stack_size(folder->model, 'z') : INT64_MAX;
+    const int64_t channels = stack_size(folder->model, 'c'),
+                  frames = stack_size(folder->model, 't');
+    const size_t file =
+        file_at(folder, plane->z / slices, plane->channel / channels, plane->frame / frames);
+    *plane =
+        (plane_index){plane->z % slices, plane->channel % channels, .frame = plane->frame % frames};
+    return file;
+}
+
+static vxm_status read_stack_plane(void *state, void *scratch, plane_index plane, void *pixels,
+                                   vxm_report *report) {
+    const size_t file = file_of_plane(state, &plane);
+    tiff_stack *stack;
+    TRY(open_stack(state, file, &stack, report));
+    return about_file(state, file, tiff_read_plane(stack, plane, scratch, pixels, report), report);
+}
+
+/* The axes of a file, and then those of the folder. */
+static vxm_status describe_like(const slice_folder *folder, const tiff_stack *stack,
+                                const read_request *request, vxm_dataset *dataset) {
+    stack_layout layout = stack->layout;
+    for (int i = 0; i < folder->grid.axis_count; i++) {
+        const layout_axis *axis = &folder->grid.axes[i];
+        int own = 0; /* a dataset has one axis of slices */
+        while (own < layout.axis_count && !(axis->role == 'z' && layout.axes[own].role == 'z'))
+            own++;
+        if (own < layout.axis_count)
+            layout.axes[own].size *= axis->size;
+        else if (!layout_add_axis(&layout, axis->role, (double)axis->size))
+            return FAIL(request->report, VXM_ERROR_FORMAT, "it has too many axes; name one file");
+    }
+    TRY(set_page_axes(dataset, &stack->shape, stack->index.pages[0].planar, &layout,
+                      request->report));
+    tiff_place(request, stack, dataset);
+    return VXM_OK;
+}
+
+static vxm_status describe_frame(void *state, plane_index plane, vxm_dataset *volume,
+                                 vxm_report *report) {
+    slice_folder *folder = state;
+    tiff_stack *stack;
+    TRY(open_stack(folder, file_of_plane(folder, &plane), &stack, report));
+    if (folder->grid.planes > 1)
+        report_note(report, "reading the stack %s", stack->path);
+    return describe_like(folder, stack, &(read_request){stack->path, &folder->options, NULL},
+                         volume);
+}
+
+/* ---- Opening ---- */
+
+static const source_ops SLICE_OPS = {.read_plane = read_slice,
+                                     .scratch_size = sizeof(buffer),
+                                     .release_scratch = release_buffer,
+                                     .close = close_folder};
+
+static const source_ops STACK_OPS = {.read_plane = read_stack_plane,
+                                     .scratch_size = sizeof(buffer),
+                                     .release_scratch = release_buffer,
+                                     .describe = describe_frame,
+                                     .close = close_folder};
+
+static vxm_status open_tiff_files(const read_request *request, slice_folder *folder,
+                                  vxm_dataset *dataset) {
+    folder->options = *request->options;
+    folder->options.series = -1; /* it has chosen among the folder's files */
+    folder->stacks = calloc(folder->files.count, sizeof(tiff_stack *));
+    if (!folder->stacks)
+        return FAIL_OUT_OF_MEMORY(request->report);
+    tiff_stack *model;
+    TRY(open_stack(folder, 0, &model, request->report));
+    if (folder->files.count == 1 ||
+        (model->ome && model->layout.planes > (int64_t)model->index.page_count))
+        folder->grid = layout_begin(); /* the file describes its whole set */
+    else if (stack_size(model, 't') > 1)
+        return FAIL(request->report, VXM_ERROR_FORMAT,
+                    "it holds %zu time series; name one of the files", folder->files.count);
+    else if (model->layout.planes > 1)
+        folder->grid.axes[0].role = 't'; /* numbered stacks are a time series */
+    folder->model = model;
+    folder->shape = model->shape;
+    if (model->ome)
+        TRY(ome_add_files(model->ome, dataset, request->report));
+    const source_ops *ops = model->layout.planes > 1 ? &STACK_OPS : &SLICE_OPS;
+    dataset_set_source(dataset,
+                       (source_setup){ops, folder, .plane_memory = model->index.pages[0].scratch});
+    return describe_like(folder, model, request, dataset);
+}
+
+static vxm_status open_pictures(const read_request *request, slice_folder *folder,
+                                vxm_dataset *dataset) {
+    vxm_report *report = request->report;
+    TRY(about_file(folder, 0, read_picture(folder->files.paths[0], &folder->shape, NULL, report),
+                   report));
+    dataset_set_source(
+        dataset, (source_setup){&SLICE_OPS, folder, .plane_memory = page_bytes(&folder->shape)});
+    return set_page_axes(dataset, &folder->shape, false, &folder->grid, report);
+}
+
+typedef enum { SLICES_PICTURES, SLICES_TIFF, SLICES_RAW } slice_kind;
+
+static slice_kind kind_of(const char *path) {
+    uint8_t head[8] = {0};
     input_file file;
-    vxm_status status = input_open(&file, path, report);
-    if (status == VXM_OK) {
-        load->identities[index] = file.identity;
-        uint8_t *values = voxels->bytes + voxels->size / load->files->count * index;
-        status = load->read(load, path, &file, scratch, values, report);
+    if (input_open(&file, path, NULL) == VXM_OK) {
+        input_read(&file, 0, head, sizeof head, NULL);
         input_close(&file);
     }
-    return about_file(load, index, status, report);
+    if (has_tiff_signature(head))
+        return SLICES_TIFF;
+    if (has_png_signature(head) || text_ends_with(path, ".png"))
+        return SLICES_PICTURES;
+    return is_image_name(path) ? SLICES_TIFF : SLICES_RAW;
 }
 
-/* Takes `depth` slices of the load's shape from each file. */
-static vxm_status load_files(slice_load *load, int64_t depth) {
-    stored_volume *stored = load->stored;
-    vxm_report *report = load->request->report;
-    const size_t count = load->files->count;
-    const int64_t dims[3] = {load->shape.width, load->shape.height, depth * (int64_t)count};
-    TRY(stored_set_shape(stored, dims, load->shape.type, report));
-    stored->info.channels = load->shape.samples;
-    TRY(check_channel_and_frame(load->request, stored));
-    TRY(budget_allocate(load->request, stored));
-    load->identities = calloc(count, sizeof *load->identities);
-    if (!load->identities)
-        return FAIL_OUT_OF_MEMORY(report);
-    const job_list jobs = {.stage = "reading slices",
-                           .count = count,
-                           .context = load,
-                           .run = load_file,
-                           .state_size = sizeof(buffer),
-                           .release = release_buffer,
-                           .scratch_bytes = load->scratch_bytes,
-                           .voxels = &stored->voxels};
-    vxm_status status = jobs_run(&jobs, report);
-    for (size_t i = 0; i < count && status == VXM_OK; i++)
-        status = stored_add_source(stored, load->identities[i], report);
-    free(load->identities);
-    return status;
+static vxm_status list_files(const read_request *request, slice_folder *folder) {
+    if (!folder->alone)
+        return slice_names_choose(request, &folder->files);
+    TRY(check_only_series(request));
+    report_note(request->report, "%s is one slice; name its folder to open them all",
+                request->path);
+    return file_list_add(&folder->files, request->path, request->report);
 }
 
-static vxm_status load_png_slices(slice_load *load, const input_file *first) {
-    const page_shape *shape = &load->shape;
-    vxm_report *report = load->request->report;
-    TRY(about_file(load, 0, png_read_shape(first, &load->shape, report), report));
-    load->read = read_png_slice;
-    /* stb_image holds the compressed data twice, and the pixels before and after unfiltering. */
-    load->scratch_bytes =
-        3 * first->size + (size_t)(shape->width * shape->height) * shape->samples * shape->bits / 4;
-    return load_files(load, 1);
-}
-
-/* Files that are stacks themselves are the frames of a time series. */
-static vxm_status load_stack_as_frame(const slice_load *load, const tiff_stack *first) {
-    const read_request *request = load->request;
-    const size_t count = load->files->count, frame = (size_t)request->options->frame;
-    if (first->layout.sizes[PLANE_TIME] > 1)
-        return FAIL(request->report, VXM_ERROR_FORMAT,
-                    "it holds %zu time series; name one of the files", count);
-    if (frame >= count)
-        return FAIL(request->report, VXM_ERROR_FORMAT,
-                    "it has no frame %zu; give a `frame` from 0 to %zu", frame, count - 1);
-    report_note(request->report, "%s: its %zu stacks are frames; reading %s; choose with `frame`",
-                request->path, count, file_list_name(load->files, frame));
-    vxm_read_options options = *request->options;
-    options.frame = 0;
-    options.series = -1;
-    const read_request inner = {load->files->paths[frame], &options, request->report};
-    const vxm_status status = read_tiff(&inner, load->stored);
-    load->stored->info.frames = (int)count;
-    return about_file(load, frame, status, request->report);
-}
-
-static vxm_status load_tiff_files(slice_load *load, const read_request *inner, tiff_stack *first) {
-    vxm_report *report = inner->report;
-    TRY(about_file(load, 0, tiff_stack_open(inner, first, load->stored), report));
-    const int64_t held = tiff_stack_planes_held(first);
-    const bool describes_set = first->image && layout_plane_count(&first->layout) > held;
-    if (describes_set || load->files->count == 1)
-        return about_file(load, 0, tiff_stack_read(inner, first, load->stored), report);
-    if (held > 1)
-        return load_stack_as_frame(load, first);
-    load->shape = first->shape;
-    load->library = first->library;
-    load->read = read_tiff_slice;
-    load->scratch_bytes = first->index.pages[0].scratch;
-    TRY(load_files(load, 1));
-    tiff_stack_place(load->request, first, load->stored);
-    return VXM_OK;
-}
-
-static vxm_status load_tiff_slices(slice_load *load) {
-    vxm_read_options options = *load->request->options;
-    options.series = -1; /* it has chosen among the folder's files */
-    const read_request inner = {load->files->paths[0], &options, load->request->report};
-    tiff_stack first;
-    const vxm_status status = load_tiff_files(load, &inner, &first);
-    tiff_stack_close(&first);
-    return status;
-}
-
-static vxm_status load_by_kind(const read_request *request, const file_list *files,
-                               stored_volume *stored) {
-    slice_load load = {request, files, .stored = stored};
-    const char *path = files->paths[0];
-    input_file first;
-    TRY(about_file(&load, 0, input_open(&first, path, request->report), request->report));
-    uint8_t head[8] = {0};
-    input_read(&first, 0, head, sizeof head, NULL);
-    vxm_status status;
-    if (has_png_signature(head) || (!has_tiff_signature(head) && text_ends_with(path, ".png")))
-        status = load_png_slices(&load, &first);
-    else if (has_tiff_signature(head) || is_image_name(path))
-        status = load_tiff_slices(&load);
-    else
-        status = raw_read_slices(request, files, 1, 1, stored);
-    input_close(&first);
-    return status;
-}
-
-static vxm_status read_slices(const read_request *request, stored_volume *stored) {
-    if (!is_folder(request->path)) {
-        TRY(check_only_series(request));
-        report_note(request->report, "%s is one slice; name its folder to open them all",
-                    request->path);
-        char *alone = (char *)request->path;
-        return load_by_kind(request, &(file_list){.paths = &alone, .count = 1}, stored);
+static vxm_status open_slices(const read_request *request, vxm_dataset *dataset) {
+    slice_folder *folder = malloc(sizeof *folder);
+    if (!folder)
+        return FAIL_OUT_OF_MEMORY(request->report);
+    *folder = (slice_folder){.alone = !is_folder(request->path), .lock = PTHREAD_MUTEX_INITIALIZER};
+    vxm_status status = list_files(request, folder);
+    layout_as_slices(&folder->grid, (int64_t)folder->files.count);
+    const slice_kind kind = status == VXM_OK ? kind_of(folder->files.paths[0]) : SLICES_RAW;
+    if (kind == SLICES_RAW) {
+        if (status == VXM_OK)
+            status = raw_read_slices(request, &folder->files, 1, 1, dataset);
+        close_folder(folder);
+        return status;
     }
-    file_list files;
-    vxm_status status = slice_names_choose(request, &files);
-    if (status == VXM_OK)
-        status = load_by_kind(request, &files, stored);
-    file_list_free(&files);
-    return status;
+    dataset_set_source(dataset, (source_setup){&SLICE_OPS, .state = folder});
+    for (size_t i = 0; i < folder->files.count; i++)
+        TRY(dataset_add_path(dataset, folder->files.paths[i], request->report));
+    return (kind == SLICES_TIFF ? open_tiff_files : open_pictures)(request, folder, dataset);
 }
 
-static bool is_folder_or_png(const format_probe *probe) {
+static bool is_folder_or_picture(const format_probe *probe) {
     return probe->folder || has_png_signature(probe->head);
 }
 
 const volume_format SLICES_FORMAT = {
     .name = "slices",
-    .matches_content = is_folder_or_png,
+    .matches_content = is_folder_or_picture,
     .endings = ".png",
     .has_series = true,
-    .read = read_slices,
+    .open = open_slices,
 };

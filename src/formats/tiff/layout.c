@@ -6,11 +6,8 @@
 #include "base/json.h"
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/common/units.h"
-#include "formats/common/words.h"
-#include "volume/stored.h"
-
-enum { MAX_SHAPE_AXES = 16 };
+#include "base/words.h"
+#include "dataset/geometry.h"
 
 /* A unit that is not known keeps its name. */
 voxel_length length_in(double size, const char *unit) {
@@ -23,31 +20,48 @@ voxel_length length_in(double size, const char *unit) {
     return length;
 }
 
-void layout_spacing(const stack_layout *layout, double spacing[3]) {
-    const voxel_length *x = &layout->spacing[0];
-    spacing[0] = x->size != 0 ? x->size : 1;
-    for (int axis = 1; axis < 3; axis++) {
-        const voxel_length *length = &layout->spacing[axis];
-        const double factor = unit_factor(length->unit, x->unit);
-        spacing[axis] = length->size != 0 ? length->size * factor : fabs(spacing[0]);
-    }
-}
-
 stack_layout layout_begin(void) {
-    return (stack_layout){
-        .sizes = {1, 1, 1}, .order = {PLANE_CHANNEL, PLANE_Z, PLANE_TIME}, .slope = 1};
+    return (stack_layout){.planes = 1, .slope = 1};
 }
 
 bool layout_size_fits(double size) {
     return size >= 1 && size <= MAX_AXIS_VOXELS && size == floor(size);
 }
 
-int64_t layout_plane_at(const stack_layout *layout, const int64_t place[PLANE_AXES]) {
-    int64_t plane = 0;
-    for (int i = PLANE_AXES - 1; i >= 0; i--)
-        plane = plane * layout->sizes[layout->order[i]] + place[layout->order[i]];
-    return plane;
+bool layout_add_axis(stack_layout *layout, char role, double size) {
+    if (!layout_size_fits(size) || (double)layout->planes * size > 0x1p60 ||
+        layout->axis_count == MAX_LAYOUT_AXES)
+        return false;
+    if (size > 1)
+        layout->axes[layout->axis_count++] = (layout_axis){role, (int64_t)size, layout->planes};
+    layout->planes *= (int64_t)size;
+    return true;
 }
+
+void layout_as_slices(stack_layout *layout, int64_t planes) {
+    layout->axes[0] = (layout_axis){'z', planes, 1};
+    layout->axis_count = planes > 1;
+    layout->planes = planes;
+}
+
+int64_t layout_size(const stack_layout *layout, char role) {
+    int64_t size = 1;
+    for (int i = 0; i < layout->axis_count; i++)
+        size *= layout->axes[i].role == role ? layout->axes[i].size : 1;
+    return size;
+}
+
+int64_t layout_offset(const stack_layout *layout, char role, int64_t index) {
+    int64_t offset = 0;
+    for (const layout_axis *axis = layout->axes; axis < layout->axes + layout->axis_count; axis++)
+        if (axis->role == role) {
+            offset += index % axis->size * axis->stride;
+            index /= axis->size;
+        }
+    return offset;
+}
+
+/* ---- ImageJ ---- */
 
 typedef struct {
     char chars[64];
@@ -82,7 +96,7 @@ static vxm_status imagej_number(const char *description, const char *key, double
 }
 
 static vxm_status imagej_sizes(const char *description, stack_layout *layout, vxm_report *report) {
-    static const char *const keys[] = {"slices", "channels", "frames", "images"};
+    static const char *const keys[] = {"channels", "slices", "frames", "images"};
     double sizes[] = {1, 1, 1, NAN};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         TRY(imagej_number(description, keys[i], &sizes[i], report));
@@ -94,8 +108,10 @@ static vxm_status imagej_sizes(const char *description, stack_layout *layout, vx
     }
     /* Like ImageJ, take counts that do not multiply to the number of images for a plain stack. */
     const bool plain = !isnan(sizes[3]) && sizes[0] * sizes[1] * sizes[2] != sizes[3];
-    for (plane_axis axis = 0; axis < PLANE_AXES; axis++)
-        layout->sizes[axis] = (int64_t)(!plain ? sizes[axis] : axis == PLANE_Z ? sizes[3] : 1);
+    if (plain)
+        layout_as_slices(layout, (int64_t)sizes[3]);
+    for (int i = 0; i < 3 && !plain; i++)
+        layout_add_axis(layout, "czt"[i], sizes[i]);
     layout->declared = layout->may_run_on = true;
     return VXM_OK;
 }
@@ -107,7 +123,7 @@ static vxm_status read_imagej(const tiff_index *index, stack_layout *layout, vxm
 
     /* ImageJ leaves out a spacing of 1. */
     double sizes[3] = {1 / index->resolution[0], 1 / index->resolution[1],
-                       layout->sizes[PLANE_Z] > 1};
+                       layout_size(layout, 'z') > 1};
     TRY(imagej_number(description, "spacing", &sizes[2], report));
     for (int axis = 0; axis < 3; axis++)
         layout->spacing[axis] =
@@ -121,16 +137,16 @@ static vxm_status read_imagej(const tiff_index *index, stack_layout *layout, vxm
     return VXM_OK;
 }
 
-/* The axis that tifffile's letter names, or else the first that is free of z, time and channel. */
-static plane_axis axis_for(int letter, const char *letters, const stack_layout *layout) {
-    static const plane_axis axes[] = {PLANE_Z, PLANE_TIME, PLANE_CHANNEL};
-    for (size_t i = 0; i < COUNT_OF(axes); i++) {
-        const bool is_for_it =
-            strchr("ZTC", letter) ? letter == "ZTC"[i] : !strchr(letters, "ZTC"[i]);
-        if (is_for_it && layout->sizes[axes[i]] == 1)
-            return axes[i];
+/* ---- tifffile ---- */
+
+/* The role that tifffile's letter names, or else the first that is free, or else 0. */
+static char role_for(char letter, const char *letters, const stack_layout *layout) {
+    for (int i = 0; i < 3; i++) {
+        const bool fits = strchr("ZTC", letter) ? letter == "ZTC"[i] : !strchr(letters, "ZTC"[i]);
+        if (fits && layout_size(layout, "ztc"[i]) == 1)
+            return "ztc"[i];
     }
-    return PLANE_AXES;
+    return 0;
 }
 
 /* tifffile gives an array's shape, the slowest axis first, and perhaps a letter for each axis. */
@@ -141,8 +157,7 @@ static bool read_array_shape(const json_object *root, const page_shape *page,
     const char *letters = json_text(root, "axes", "");
     const double page_samples = (double)page->width * (double)page->height * page->samples;
     double within_page = 1;
-    int ordered = 0;
-    for (size_t i = rank; i-- > 0 && rank <= MAX_SHAPE_AXES;) {
+    for (size_t i = rank; i-- > 0;) {
         const double size = json_number(json_item(shape, i));
         if (!layout_size_fits(size))
             return false;
@@ -150,16 +165,10 @@ static bool read_array_shape(const json_object *root, const page_shape *page,
             within_page *= size;
             continue;
         }
-        const plane_axis axis =
-            axis_for(strlen(letters) == rank ? letters[i] : 'Q', letters, layout);
-        if (axis == PLANE_AXES)
+        const char role = role_for(strlen(letters) == rank ? letters[i] : 'Q', letters, layout);
+        if (!role || !layout_add_axis(layout, role, size))
             return false;
-        layout->sizes[axis] = (int64_t)size;
-        layout->order[ordered++] = axis;
     }
-    for (plane_axis axis = 0; axis < PLANE_AXES; axis++)
-        if (layout->sizes[axis] == 1)
-            layout->order[ordered++] = axis;
     layout->may_run_on = json_is_on(root, "truncated");
     return within_page == page_samples;
 }
@@ -172,7 +181,7 @@ static vxm_status read_tifffile(const tiff_index *index, stack_layout *layout, v
     stack_layout shaped = *layout;
     shaped.declared = true;
     if (read_array_shape(root, &index->pages[0].shape, &shaped) &&
-        (shaped.may_run_on || layout_plane_count(&shaped) == (int64_t)index->page_count))
+        (shaped.may_run_on || shaped.planes == (int64_t)index->page_count))
         *layout = shaped;
     json_object_put(root);
     return VXM_OK;

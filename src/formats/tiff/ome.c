@@ -1,54 +1,55 @@
 #include "formats/tiff/ome.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdio.h>
-#include <string.h>
 
-#include "formats/common/choices.h"
+#include "base/paths.h"
+#include "base/report.h"
 
 enum { MAX_COMPANION_BYTES = 256 << 20 };
 
+typedef struct ome_file {
+    char *path;
+    tiff_index index; /* empty until it is needed */
+} ome_file;
+
+struct ome_set {
+    const libtiff_module *libtiff;
+    const tiff_index *index; /* of the file that was opened */
+    char *companion;         /* the path of the file that held the XML instead, or NULL */
+    ome_document document;
+    ome_image *image; /* whose blocks are sorted by their first plane */
+    ome_file *others;
+    size_t other_count;
+    pthread_mutex_t lock; /* of their indices */
+};
+
 /* The files of a set share a folder, so any folder in the name is the writer's. */
-char *ome_path_beside(const char *path, const char *name) {
+static vxm_status path_in_set(const char *path, const char *name, char **joined,
+                              vxm_report *report) {
     const char *backslash = strrchr(name, '\\');
-    char *beside;
-    return asprintf(&beside, "%.*s%s", (int)(text_file_name(path) - path), path,
-                    text_file_name(backslash ? backslash + 1 : name)) < 0
-               ? NULL
-               : beside;
+    if (asprintf(joined, "%.*s%s", (int)(text_file_name(path) - path), path,
+                 text_file_name(backslash ? backslash + 1 : name)) >= 0)
+        return VXM_OK;
+    *joined = NULL;
+    return FAIL_OUT_OF_MEMORY(report);
 }
 
 /* A companion is XML, or another TIFF file of the set. */
-static vxm_status read_companion_text(const tiff_library *library, const char *path, char **xml,
-                                      stored_volume *stored, vxm_report *report) {
-    input_file file;
-    TRY(input_open(&file, path, report));
-    input_close(&file);
-    TRY(stored_add_source(stored, file.identity, report));
-    if (text_ends_with(path, ".ome") || text_ends_with(path, ".xml"))
-        return input_read_text(path, MAX_COMPANION_BYTES, xml, report);
-    tiff_index index;
-    const vxm_status status = tiff_index_read(library, path, &index, report);
-    *xml = index.description;
-    index.description = NULL;
-    tiff_index_free(&index);
-    return status;
-}
-
-static vxm_status follow_companion(const tiff_library *library, const char *path,
-                                   ome_document *document, stored_volume *stored,
-                                   vxm_report *report) {
-    char *companion = ome_path_beside(path, document->companion), *xml = NULL;
-    if (!companion)
-        return FAIL_OUT_OF_MEMORY(report);
-    ome_free(document);
-    vxm_status status = read_companion_text(library, companion, &xml, stored, report);
+static vxm_status follow_companion(ome_set *set, const char *path, vxm_report *report) {
+    TRY(path_in_set(path, set->document.companion, &set->companion, report));
+    ome_free(&set->document);
+    const char *companion = set->companion;
+    tiff_index index = {0};
+    vxm_status status =
+        text_ends_with(companion, ".ome") || text_ends_with(companion, ".xml")
+            ? input_read_text(companion, MAX_COMPANION_BYTES, &index.description, report)
+            : set->libtiff->read_index(companion, &index, report);
     if (status == VXM_OK)
-        status = ome_parse(xml, document, report);
-    report_about(report, status, text_file_name(companion));
-    free(xml);
-    free(companion);
-    return status;
+        status = ome_parse(index.description, &set->document, report);
+    tiff_index_free(&index);
+    return report_about(report, status, text_file_name(companion));
 }
 
 /* Whether the XML names a single file, which can only be the one at hand, whatever its name. */
@@ -65,51 +66,173 @@ static bool names_one_file(const ome_document *document) {
     return true;
 }
 
-static void find_own_blocks(const char *path, bool from_companion, ome_document *document) {
-    const bool all = names_one_file(document);
-    for (size_t i = 0; i < document->image_count; i++) {
-        for (size_t k = 0; k < document->images[i].block_count; k++) {
-            ome_block *block = &document->images[i].blocks[k];
+/* Marks the blocks that are in the file at `path`, and returns the first image that has one. */
+static size_t find_own_blocks(const ome_set *set, const char *path) {
+    const bool all = names_one_file(&set->document);
+    size_t first = 0;
+    for (size_t i = set->document.image_count; i-- > 0;) {
+        const ome_image *image = &set->document.images[i];
+        for (ome_block *block = image->blocks; block != image->blocks + image->block_count;
+             block++) {
             block->in_own_file = all || !block->file_name ||
                                  strcmp(block->file_name, text_file_name(path)) == 0 ||
-                                 (block->in_own_file && !from_companion);
+                                 (block->in_own_file && !set->companion);
+            first = block->in_own_file ? i : first;
         }
     }
-}
-
-vxm_status ome_read(const tiff_library *library, const char *path, const tiff_index *index,
-                    ome_document *document, stored_volume *stored, vxm_report *report) {
-    TRY(ome_parse(index->description, document, report));
-    const bool has_companion = document->image_count == 0 && document->companion;
-    if (has_companion)
-        TRY(follow_companion(library, path, document, stored, report));
-    if (document->image_count == 0)
-        return FAIL(report, VXM_ERROR_FORMAT, "its OME-XML describes no image; export it again");
-    find_own_blocks(path, has_companion, document);
-    return VXM_OK;
+    return first;
 }
 
 static void describe_image(const void *context, size_t index, text_builder *text) {
     const ome_image *image = &((const ome_document *)context)->images[index];
     text_append(text, "%" PRId64 "x%" PRId64 "x%" PRId64, image->width, image->height,
-                image->layout.sizes[PLANE_Z]);
+                image->sizes[0]);
     if (*image->name)
         text_append(text, ", \"%s\"", image->name);
 }
 
-static size_t first_own_image(const ome_document *document) {
-    for (size_t i = 0; i < document->image_count; i++)
-        for (size_t k = 0; k < document->images[i].block_count; k++)
-            if (document->images[i].blocks[k].in_own_file)
-                return i;
-    return 0;
+/* An image's pages are like the first one that it has in this file. */
+static page_shape shape_of_image(const tiff_index *index, const ome_image *image) {
+    for (size_t i = 0; i < image->block_count; i++)
+        if (image->blocks[i].in_own_file && image->blocks[i].page < (int64_t)index->page_count)
+            return index->pages[image->blocks[i].page].shape;
+    page_shape shape = index->pages[0].shape;
+    if (image->block_count > 0) {
+        shape.width = image->width;
+        shape.height = image->height;
+    }
+    return shape;
 }
 
-vxm_status ome_choose_image(const read_request *request, const ome_document *document,
-                            ome_image **image) {
+static stack_layout layout_of_image(ome_image *image, int samples) {
+    stack_layout layout = layout_begin();
+    layout.declared = true;
+    memcpy(layout.spacing, image->spacing, sizeof layout.spacing);
+    if (samples > 0 && image->sizes[1] % samples == 0)
+        image->sizes[1] /= samples;
+    for (int i = 0; i < 3; i++)
+        layout_add_axis(&layout, "zct"[image->order[i]], (double)image -> sizes[image->order[i]]);
+    for (size_t i = 0; i < image->block_count; i++) {
+        ome_block *block = &image->blocks[i];
+        for (int axis = 0; axis < 3; axis++)
+            block->first_plane += block->first[axis] < image->sizes[axis]
+                                      ? layout_offset(&layout, "zct"[axis], block -> first[axis])
+                                      : layout.planes;
+    }
+    return layout;
+}
+
+static int compare_files(const void *first, const void *second) {
+    const ome_block *a = first, *b = second;
+    return a->in_own_file || b->in_own_file ? a->in_own_file - b->in_own_file
+                                            : strcmp(a->file_name, b->file_name);
+}
+
+static int compare_planes(const void *first, const void *second) {
+    const ome_block *a = first, *b = second;
+    return (a->first_plane > b->first_plane) - (a->first_plane < b->first_plane);
+}
+
+/* Gives each block its file, and sorts the blocks for ome_locate. */
+static vxm_status list_other_files(ome_set *set, const char *path, vxm_report *report) {
+    ome_block *blocks = set->image->blocks;
+    const size_t count = set->image->block_count;
+    set->others = calloc(count, sizeof *set->others);
+    if (!set->others)
+        return FAIL_OUT_OF_MEMORY(report);
+    qsort(blocks, count, sizeof *blocks, compare_files);
+    for (size_t i = 0; i < count && !blocks[i].in_own_file; i++) {
+        if (i == 0 || compare_files(&blocks[i - 1], &blocks[i]) != 0)
+            TRY(path_in_set(path, blocks[i].file_name, &set->others[set->other_count++].path,
+                            report));
+        blocks[i].file = &set->others[set->other_count - 1];
+    }
+    qsort(blocks, count, sizeof *blocks, compare_planes);
+    return VXM_OK;
+}
+
+vxm_status ome_open(const read_request *request, const libtiff_module *libtiff,
+                    const tiff_index *index, ome_set **opened, page_shape *shape,
+                    stack_layout *layout) {
+    vxm_report *report = request->report;
+    ome_set *set = *opened = malloc(sizeof *set);
+    if (!set)
+        return FAIL_OUT_OF_MEMORY(report);
+    *set = (ome_set){libtiff, index, .lock = PTHREAD_MUTEX_INITIALIZER};
+    ome_document *document = &set->document;
+    TRY(ome_parse(index->description, document, report));
+    if (document->image_count == 0 && document->companion)
+        TRY(follow_companion(set, request->path, report));
+    if (document->image_count == 0)
+        return FAIL(report, VXM_ERROR_FORMAT, "its OME-XML describes no image; export it again");
     size_t chosen;
-    TRY(choose_series(request, document->image_count, first_own_image(document), describe_image,
-                      document, &chosen));
-    *image = &document->images[chosen];
+    TRY(choose_series(request, document->image_count, find_own_blocks(set, request->path),
+                      describe_image, document, &chosen));
+    set->image = &document->images[chosen];
+    *shape = shape_of_image(index, set->image);
+    *layout = layout_of_image(set->image, shape->samples);
+    return set->image->blocks ? list_other_files(set, request->path, report) : VXM_OK;
+}
+
+void ome_close(ome_set *set) {
+    if (!set)
+        return;
+    for (size_t i = 0; i < set->other_count; i++) {
+        free(set->others[i].path);
+        tiff_index_free(&set->others[i].index);
+    }
+    free(set->others);
+    free(set->companion);
+    ome_free(&set->document);
+    free(set);
+}
+
+vxm_status ome_add_files(const ome_set *set, vxm_dataset *dataset, vxm_report *report) {
+    for (size_t i = 0; i < set->other_count; i++)
+        TRY(dataset_add_path(dataset, set->others[i].path, report));
+    return set->companion ? dataset_add_path(dataset, set->companion, report) : VXM_OK;
+}
+
+bool ome_has_other_files(const ome_set *set) {
+    return set->other_count > 0;
+}
+
+static vxm_status list_pages(ome_set *set, ome_file *file, vxm_report *report) {
+    vxm_status status = VXM_OK;
+    pthread_mutex_lock(&set->lock);
+    if (!file->index.pages) {
+        status = set->libtiff->read_index(file->path, &file->index, report);
+        free(file->index.description); /* each file may repeat the whole set's */
+        file->index.description = NULL;
+    }
+    if (status != VXM_OK)
+        tiff_index_free(&file->index);
+    pthread_mutex_unlock(&set->lock);
+    return report_about(report, status, text_file_name(file->path));
+}
+
+vxm_status ome_locate(ome_set *set, int64_t plane, page_location *at, vxm_report *report) {
+    static const ome_block every_page = {.count = -1};
+    const ome_block *blocks = set->image->blocks ? set->image->blocks : &every_page;
+    size_t end = 0; /* of the blocks that start at or before the plane */
+    for (size_t high = set->image->blocks ? set->image->block_count : 1; end < high;) {
+        const size_t middle = (end + high) / 2;
+        if (blocks[middle].first_plane <= plane)
+            end = middle + 1;
+        else
+            high = middle;
+    }
+    for (at->page = (tiff_page){0}; end > 0 && !at->page.directory; end--) {
+        const ome_block *block = &blocks[end - 1];
+        const int64_t within = plane - block->first_plane;
+        if (block->count >= 0 && within >= block->count)
+            continue;
+        if (block->file)
+            TRY(list_pages(set, block->file, report));
+        const tiff_index *index = block->file ? &block->file->index : set->index;
+        if (block->page + within < (int64_t)index->page_count)
+            *at = (page_location){block->file ? block->file->path : at->path, index,
+                                  index->pages[block->page + within]};
+    }
     return VXM_OK;
 }

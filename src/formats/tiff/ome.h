@@ -1,17 +1,65 @@
 /* OME-TIFF: XML that says which page of which file holds each plane of each image. */
 #pragma once
 
-#include "formats/format.h"
-#include "formats/tiff/ome_xml.h"
+#include "formats/tiff/layout.h"
 
-/* The path of a file that the XML in `path` names; NULL if memory is short. The caller frees it. */
-char *ome_path_beside(const char *path, const char *name);
+/* ---- The XML. Its triples are in the order z, channel, time. ---- */
 
-/* Parses the description of the TIFF file at `path`, or the companion that it names. The result
- * has at least one image. The caller frees it, even after a failure. */
-vxm_status ome_read(const tiff_library *library, const char *path, const tiff_index *index,
-                    ome_document *document, stored_volume *stored, vxm_report *report);
+/* A TiffData element: planes on consecutive pages. */
+typedef struct {
+    int64_t first[3];
+    int64_t page, count; /* a count of -1 is every page */
+    char *file_name;     /* NULL if none is given */
+    bool in_own_file;    /* the one that holds the XML */
 
-/* Picks the image that the options ask for, or else the first that has planes in this file. */
-vxm_status ome_choose_image(const read_request *request, const ome_document *document,
-                            ome_image **image);
+    /* Once its image is chosen. */
+    int64_t first_plane;
+    struct ome_file *file; /* NULL for the own file */
+} ome_block;
+
+typedef struct {
+    char name[64];
+    int64_t width, height;
+    int64_t sizes[3]; /* its channels count each sample of a page's pixels */
+    int order[3];     /* indices into the triples, the fastest first */
+    voxel_length spacing[3];
+    ome_block *blocks;
+    size_t block_count;
+} ome_image;
+
+typedef struct {
+    ome_image *images;
+    size_t image_count;
+    char *companion; /* the name of the file that holds the XML instead, or NULL */
+} ome_document;
+
+bool is_ome(const char *description);
+
+/* The caller frees the document, even after a failure. */
+vxm_status ome_parse(const char *xml, ome_document *document, vxm_report *report);
+void ome_free(ome_document *document);
+
+/* ---- One image, in the files of its set ---- */
+
+typedef struct ome_set ome_set;
+
+/* Takes the image that the options ask for, or else the first with planes in the request's file.
+ * That file's `index` must outlast the set, which the caller closes even after a failure. */
+vxm_status ome_open(const read_request *request, const libtiff_module *libtiff,
+                    const tiff_index *index, ome_set **opened, page_shape *shape,
+                    stack_layout *layout);
+void ome_close(ome_set *set);
+
+vxm_status ome_add_files(const ome_set *set, vxm_dataset *dataset, vxm_report *report);
+
+bool ome_has_other_files(const ome_set *set);
+
+typedef struct {
+    const char *path;
+    const tiff_index *index;
+    tiff_page page;
+} page_location;
+
+/* Moves `at`, which starts in the file that was opened, to a plane. The page is zeroed if none
+ * holds it. Another file is listed when it is first needed. Any thread may call this. */
+vxm_status ome_locate(ome_set *set, int64_t plane, page_location *at, vxm_report *report);

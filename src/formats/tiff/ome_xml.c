@@ -1,14 +1,11 @@
-#include "formats/tiff/ome_xml.h"
-
+/* The few elements of OME-XML that place planes, read with expat. */
 #include <limits.h>
 #include <string.h>
 
 #include "base/report.h"
-#include "formats/common/list.h"
-#include "formats/common/optional.h"
-#include "formats/common/words.h"
-#include "formats/common/xml.h"
-#include "volume/stored.h"
+#include "base/words.h"
+#include "formats/files.h"
+#include "formats/tiff/ome.h"
 
 bool is_ome(const char *description) {
     return description[strspn(description, " \t\r\n\xef\xbb\xbf")] == '<' &&
@@ -68,14 +65,14 @@ static vxm_status read_count(const char **attributes, const char *name, int lowe
     return VXM_OK;
 }
 
-static vxm_status read_order(const char *order, stack_layout *layout, vxm_report *report) {
-    for (plane_axis axis = 0; axis < PLANE_AXES; axis++) {
+static vxm_status read_order(const char *order, ome_image *image, vxm_report *report) {
+    for (int axis = 0; axis < 3; axis++) {
         const char *letter = strchr(order, "ZCT"[axis]);
         if (strlen(order) != 5 || strncmp(order, "XY", 2) != 0 || !letter)
             return FAIL(report, VXM_ERROR_FORMAT,
                         "its OME-XML has the unknown DimensionOrder \"%s\"; export it again",
                         order);
-        layout->order[letter - order - 2] = axis;
+        image->order[letter - order - 2] = axis;
     }
     return VXM_OK;
 }
@@ -88,14 +85,13 @@ static vxm_status read_pixels(const char **attributes, ome_image *image, vxm_rep
     TRY(read_count(attributes, "SizeX", 1, &image->width, report));
     TRY(read_count(attributes, "SizeY", 1, &image->height, report));
     for (int axis = 0; axis < 3; axis++) {
-        TRY(read_count(attributes, sizes[axis], 1, &image->layout.sizes[axis], report));
+        TRY(read_count(attributes, sizes[axis], 1, &image->sizes[axis], report));
         const double size = number_in(xml_attribute(attributes, lengths[axis][0], ""));
         if (size > 0)
-            image->layout.spacing[axis] =
+            image->spacing[axis] =
                 length_in(size, xml_attribute(attributes, lengths[axis][1], "µm"));
     }
-    image->layout.declared = true;
-    return read_order(xml_attribute(attributes, "DimensionOrder", "XYZCT"), &image->layout, report);
+    return read_order(xml_attribute(attributes, "DimensionOrder", "XYZCT"), image, report);
 }
 
 static vxm_status begin_image(ome_parser *state, const char **attributes) {
@@ -105,7 +101,7 @@ static vxm_status begin_image(ome_parser *state, const char **attributes) {
         return FAIL_OUT_OF_MEMORY(state->report);
     document->images = images;
     state->image = &images[document->image_count++];
-    *state->image = (ome_image){.layout = layout_begin()};
+    *state->image = (ome_image){.sizes = {1, 1, 1}, .order = {0, 1, 2}};
     text_builder name = text_begin(state->image->name, sizeof state->image->name);
     text_append(&name, "%s", xml_attribute(attributes, "Name", ""));
     return VXM_OK;
@@ -121,7 +117,7 @@ static vxm_status begin_block(ome_parser *state, const char **attributes) {
     ome_block *block = state->block = &blocks[image->block_count++];
     *block =
         (ome_block){.count = xml_attribute(attributes, "IFD", NULL) ? 1 : -1, .in_own_file = true};
-    for (plane_axis axis = 0; axis < PLANE_AXES; axis++)
+    for (int axis = 0; axis < 3; axis++)
         TRY(read_count(attributes, firsts[axis], 0, &block->first[axis], state->report));
     TRY(read_count(attributes, "IFD", 0, &block->page, state->report));
     TRY(read_count(attributes, "NumPlanes", 0, &block->count, state->report)); /* before 2009 */

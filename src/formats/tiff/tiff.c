@@ -1,153 +1,308 @@
 #include "formats/tiff/tiff.h"
 
 #include <inttypes.h>
-#include <string.h>
 
+#include "base/module.h"
 #include "base/numbers.h"
+#include "base/paths.h"
 #include "base/report.h"
-#include "formats/common/budget.h"
-#include "formats/common/choices.h"
-#include "formats/common/jobs.h"
-#include "formats/common/samples.h"
-#include "formats/tiff/ome_planes.h"
-
-typedef struct {
-    const tiff_stack *stack;
-    stored_volume *stored;
-    int64_t channel, frame; /* of the layout */
-    int sample;             /* of a page's pixels */
-    tiff_plane *planes;     /* one for each slice, unless the planes run on in `file` */
-    input_file file;
-} stack_load;
+#include "dataset/geometry.h"
 
 bool has_tiff_signature(const uint8_t head[4]) {
     return memcmp(head, "II*\0", 4) == 0 || memcmp(head, "MM\0*", 4) == 0 ||
            memcmp(head, "II+\0", 4) == 0 || memcmp(head, "MM\0+", 4) == 0;
 }
 
-static vxm_status fit_layout_to_pages(const read_request *request, tiff_stack *stack) {
+/* ---- Opening ---- */
+
+static bool outranks(const tiff_page *a, const tiff_page *b) {
+    if (a->is_extra != b->is_extra)
+        return b->is_extra;
+    return (double)a->shape.width * (double)a->shape.height >
+           (double)b->shape.width * (double)b->shape.height;
+}
+
+/* Keeps the pages that are like the largest one. Returns how many others were no thumbnails. */
+static size_t drop_other_pages(tiff_index *index) {
+    tiff_page main = index->pages[0];
+    for (size_t i = 1; i < index->page_count; i++)
+        if (outranks(&index->pages[i], &main))
+            main = index->pages[i];
+    size_t kept = 0, unlike = 0;
+    for (size_t i = 0; i < index->page_count; i++) {
+        const tiff_page *page = &index->pages[i];
+        if (page->is_extra == main.is_extra && same_shape(&page->shape, &main.shape))
+            index->pages[kept++] = *page;
+        else
+            unlike += !page->is_extra;
+    }
+    index->page_count = kept;
+    return unlike;
+}
+
+/* Whether the planes follow the one page's pixels, with no directories of their own. */
+static bool runs_on(const tiff_stack *stack) {
+    const tiff_index *index = &stack->index;
+    const uint64_t start = index->pages[0].plain_offset, bytes = page_bytes(&stack->shape);
+    return stack->layout.may_run_on && index->page_count == 1 && start > 0 &&
+           (index->file_size - start) / bytes >= (uint64_t)stack->layout.planes;
+}
+
+static vxm_status fit_layout_to_pages(const read_request *request, bool may_be_slice,
+                                      tiff_stack *stack) {
     stack_layout *layout = &stack->layout;
-    const int64_t declared = layout_plane_count(layout), held = tiff_stack_planes_held(stack);
-    if (declared > held)
+    const int64_t pages = (int64_t)stack->index.page_count;
+    if (layout->planes == pages || runs_on(stack))
+        return VXM_OK;
+    if (layout->planes > pages && !(may_be_slice && pages == 1))
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "the file is cut short: its description promises %" PRId64 " planes, which it "
                     "does not hold; copy or export it again",
-                    declared);
-    if (declared == held)
-        return VXM_OK;
-    if (layout->declared && declared > 1)
+                    layout->planes);
+    if (layout->planes > 1 && pages > 1)
         report_note(request->report,
                     "%s: its description tells of %" PRId64 " planes, but it has %" PRId64
                     "; reading them all as slices",
-                    request->path, declared, held);
-    memcpy(layout->sizes, (int64_t[]){held, 1, 1}, sizeof layout->sizes);
+                    request->path, layout->planes, pages);
+    layout_as_slices(layout, pages);
     return VXM_OK;
 }
 
-static int64_t plane_of_slice(const stack_load *load, size_t z) {
-    return layout_plane_at(&load->stack->layout,
-                           (int64_t[]){(int64_t)z, load->channel, load->frame});
+static vxm_status open_pages(const read_request *request, bool may_be_slice, tiff_stack *stack) {
+    TRY(check_only_series(request));
+    const size_t pages = stack->index.page_count, unlike = drop_other_pages(&stack->index);
+    if (unlike > 0)
+        report_note(request->report, "%s: skipped the pages of another size or type, %zu of %zu",
+                    request->path, unlike, pages);
+    stack->shape = stack->index.pages[0].shape;
+    TRY(layout_from_description(&stack->index, &stack->layout, request->report));
+    return fit_layout_to_pages(request, may_be_slice, stack);
 }
 
-static uint8_t *slice_at(const stack_load *load, size_t z) {
-    const stored_volume *stored = load->stored;
-    return stored->voxels.bytes + stored->voxels.size / (size_t)stored->info.dims[2] * z;
-}
-
-static vxm_status read_plain_slice(void *context, void *state, size_t z, vxm_report *report) {
-    const stack_load *load = context;
-    const page_shape *shape = &load->stack->shape;
-    const size_t bytes = page_bytes(shape), size = vxm_type_size(shape->type);
-    const uint64_t offset = load->stack->index.plain_offset + plane_of_slice(load, z) * bytes;
-    if (shape->samples == 1)
-        return input_read(&load->file, offset, slice_at(load, z), bytes, report);
-    buffer *scratch = state;
-    TRY(buffer_reserve(scratch, bytes, "a slice", report));
-    TRY(input_read(&load->file, offset, scratch->bytes, bytes, report));
-    gather_samples(scratch->bytes + load->sample * size, size, shape->samples,
-                   shape->width * shape->height, slice_at(load, z));
-    return VXM_OK;
-}
-
-static vxm_status decode_slice(void *context, void *state, size_t z, vxm_report *report) {
-    const stack_load *load = context;
-    const tiff_plane *plane = &load->planes[z];
-    const char *path = plane->other_path ? plane->other_path : load->stack->path;
-    vxm_status status = check_same_shape(&plane->page.shape, &load->stack->shape, report);
-    if (status == VXM_OK)
-        status = tiff_page_read(load->stack->library, path, &plane->page, load->sample, state,
-                                slice_at(load, z), report);
-    return plane->other_path ? report_about(report, status, text_file_name(path)) : status;
-}
-
-static vxm_status load_slices(stack_load *load, vxm_report *report) {
-    stored_volume *stored = load->stored;
-    const job_list jobs = {.stage = "reading slices",
-                           .count = (size_t)stored->info.dims[2],
-                           .context = load,
-                           .run = load->planes ? decode_slice : read_plain_slice,
-                           .state_size = sizeof(buffer),
-                           .release = release_buffer,
-                           .scratch_bytes = load->planes ? load->planes[0].page.scratch
-                                                         : page_bytes(&load->stack->shape),
-                           .voxels = &stored->voxels};
-    return jobs_run(&jobs, report);
-}
-
-static vxm_status load_running_planes(stack_load *load, vxm_report *report) {
-    load->stored->swapped = endian_is_swapped(load->stack->index.endian);
-    TRY(input_open(&load->file, load->stack->path, report));
-    const vxm_status status = load_slices(load, report);
-    input_close(&load->file);
-    return status;
-}
-
-static vxm_status load_pages(stack_load *load, vxm_report *report) {
-    const tiff_stack *stack = load->stack;
-    const size_t depth = (size_t)load->stored->info.dims[2];
-    load->planes = calloc(depth, sizeof *load->planes);
-    if (!load->planes)
+vxm_status tiff_open(const read_request *request, bool may_be_slice, tiff_stack **opened) {
+    vxm_report *report = request->report;
+    tiff_stack *stack = *opened = calloc(1, sizeof *stack);
+    if (!stack)
         return FAIL_OUT_OF_MEMORY(report);
-    const plane_search search = {stack->library, stack->path,   &stack->index, stack->image,
-                                 &stack->layout, load->channel, load->frame};
-    vxm_status status =
-        stack->image ? ome_find_planes(&search, load->planes, load->stored, report) : VXM_OK;
-    for (size_t z = 0; z < depth && !stack->image; z++)
-        load->planes[z].page = stack->index.pages[plane_of_slice(load, z)];
-    if (status == VXM_OK)
-        status = load_slices(load, report);
-    for (size_t z = 0; z < depth; z++)
-        free(load->planes[z].other_path);
-    free(load->planes);
+    stack->path = request->path;
+    TRY(module_load("tiff", "TIFF", "libtiff-dev", (const void **)&stack->libtiff, report));
+    TRY(stack->libtiff->read_index(stack->path, &stack->index, report));
+    TRY(is_ome(stack->index.description) ? ome_open(request, stack->libtiff, &stack->index,
+                                                    &stack->ome, &stack->shape, &stack->layout)
+                                         : open_pages(request, may_be_slice, stack));
+    if (stack->shape.type == VXM_TYPE_AUTO || stack->shape.samples == 0)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its %d-bit samples of SampleFormat %d are no integers or floats that voxmarch "
+                    "reads; export it as 8, 16 or 32 bits",
+                    stack->shape.bits, stack->shape.format);
+    return VXM_OK;
+}
+
+void tiff_close(tiff_stack *stack) {
+    if (!stack)
+        return;
+    ome_close(stack->ome);
+    tiff_index_free(&stack->index);
+    free(stack);
+}
+
+/* ---- Reading planes ---- */
+
+static vxm_status read_plain(const input_file *file, const tiff_page *page, int sample,
+                             buffer *scratch, uint8_t *pixels, vxm_report *report) {
+    const page_shape *shape = &page->shape;
+    const size_t size = vxm_type_size(shape->type), count = (size_t)(shape->width * shape->height);
+    const uint64_t start = page->plain_offset;
+    if (page->planar || shape->samples == 1)
+        return input_read(file, start + sample * count * size, pixels, count * size, report);
+    const size_t pixel_size = size * shape->samples, batch = divide_up(1 << 18, pixel_size);
+    TRY(buffer_reserve(scratch, batch * pixel_size, "a slice", report));
+    for (size_t done = 0; done < count; done += batch) {
+        const size_t now = min_size(batch, count - done);
+        TRY(input_read(file, start + done * pixel_size, scratch->bytes, now * pixel_size, report));
+        gather_samples(scratch->bytes + sample * size, size, shape->samples, now,
+                       pixels + done * size);
+    }
+    return VXM_OK;
+}
+
+/* The file is opened anew, as a series can have more files than a process may keep open. */
+static vxm_status read_page(const tiff_stack *stack, page_location at, int sample, buffer *scratch,
+                            uint8_t *pixels, vxm_report *report) {
+    const page_shape *shape = &at.page.shape;
+    TRY(check_same_shape(shape, &stack->shape, report));
+    input_file file;
+    TRY(input_open(&file, at.path, report));
+    vxm_status status;
+    if (file.identity.inode != at.index->identity.inode)
+        status = FAIL(report, VXM_ERROR_FILE, "it was replaced while it was open; open it again");
+    else if (at.page.plain_offset)
+        status = read_plain(&file, &at.page, sample, scratch, pixels, report);
+    else
+        status = stack->libtiff->decode_page(&file, &at.page, sample, scratch, pixels, report);
+    input_close(&file);
+    if (at.page.plain_offset && endian_is_swapped(at.index->endian))
+        swap_samples(pixels, vxm_type_size(shape->type), (size_t)(shape->width * shape->height));
     return status;
 }
 
-vxm_status tiff_stack_read(const read_request *request, tiff_stack *stack, stored_volume *stored) {
-    if (!stack->image)
-        TRY(fit_layout_to_pages(request, stack));
-    const page_shape *shape = &stack->shape;
-    const int64_t *sizes = stack->layout.sizes;
-    TRY(stored_set_shape(stored, (int64_t[]){shape->width, shape->height, sizes[PLANE_Z]},
-                         shape->type, request->report));
-    stored->info.channels = (int)min_size(sizes[PLANE_CHANNEL] * shape->samples, INT32_MAX);
-    stored->info.frames = (int)sizes[PLANE_TIME];
-    TRY(check_channel_and_frame(request, stored));
-    tiff_stack_place(request, stack, stored);
-    TRY(budget_allocate(request, stored));
-
-    stack_load load = {stack, stored, .channel = request->options->channel / shape->samples,
-                       .frame = request->options->frame,
-                       .sample = request->options->channel % shape->samples};
-    const bool runs_on = tiff_stack_planes_held(stack) > (int64_t)stack->index.page_count;
-    return (runs_on ? load_running_planes : load_pages)(&load, request->report);
+vxm_status tiff_read_plane(const tiff_stack *stack, plane_index plane, buffer *scratch,
+                           uint8_t *pixels, vxm_report *report) {
+    const stack_layout *layout = &stack->layout;
+    const int samples = stack->shape.samples;
+    const int64_t number = layout_offset(layout, 'z', plane.z) +
+                           layout_offset(layout, 'c', plane.channel / samples) +
+                           layout_offset(layout, 't', plane.frame);
+    page_location at = {stack->path, &stack->index, stack->index.pages[0]};
+    if (stack->ome)
+        TRY(ome_locate(stack->ome, number, &at, report));
+    else if (runs_on(stack))
+        at.page.plain_offset += number * page_bytes(&stack->shape);
+    else
+        at.page = stack->index.pages[number];
+    if (!at.page.directory)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its OME-XML promises %" PRId64 " slices, but no page holds slice %" PRId64
+                    " of this channel and frame; export it again, or choose another",
+                    layout_size(layout, 'z'), plane.z);
+    const vxm_status status =
+        read_page(stack, at, (int)(plane.channel % samples), scratch, pixels, report);
+    return at.path == stack->path ? status : report_about(report, status, text_file_name(at.path));
 }
 
-vxm_status read_tiff(const read_request *request, stored_volume *stored) {
-    tiff_stack stack;
-    vxm_status status = tiff_stack_open(request, &stack, stored);
+vxm_status tiff_read_slice(const tiff_stack *like, const char *path, int sample, buffer *scratch,
+                           uint8_t *pixels, vxm_report *report) {
+    tiff_index index;
+    vxm_status status = like->libtiff->read_index(path, &index, report);
     if (status == VXM_OK)
-        status = tiff_stack_read(request, &stack, stored);
-    tiff_stack_close(&stack);
+        drop_other_pages(&index);
+    if (status == VXM_OK && index.page_count > 1)
+        status = FAIL(report, VXM_ERROR_FORMAT,
+                      "it has %zu pages, but other slices have one; move it away, or open it alone",
+                      index.page_count);
+    if (status == VXM_OK)
+        status = read_page(like, (page_location){path, &index, index.pages[0]}, sample, scratch,
+                           pixels, report);
+    tiff_index_free(&index);
+    return status;
+}
+
+/* ---- As a dataset ---- */
+
+vxm_status set_page_axes(vxm_dataset *dataset, const page_shape *shape, bool planar,
+                         const stack_layout *layout, vxm_report *report) {
+    char letters[MAX_AXES + 1] = "";
+    int64_t sizes[MAX_AXES];
+    int count = 0;
+    for (const char *letter = shape->samples == 1 ? "xy"
+                              : planar            ? "xyc"
+                                                  : "cxy";
+         *letter; letter++) {
+        letters[count] = *letter;
+        sizes[count++] = *letter == 'x'   ? shape->width
+                         : *letter == 'y' ? shape->height
+                                          : shape->samples;
+    }
+    for (int i = 0; i < layout->axis_count; i++) {
+        letters[count] = layout->axes[i].role;
+        sizes[count++] = layout->axes[i].size;
+    }
+    return dataset_set_axes(dataset, shape->type, letters, sizes, report);
+}
+
+void tiff_place(const read_request *request, const tiff_stack *stack, vxm_dataset *dataset) {
+    /* In x's unit. What is unknown along y or z is taken from x. */
+    const voxel_length *lengths = stack->layout.spacing;
+    double spacing[3] = {lengths[0].size != 0 ? lengths[0].size : 1};
+    for (int axis = 1; axis < 3; axis++)
+        spacing[axis] = lengths[axis].size == 0
+                            ? spacing[0]
+                            : lengths[axis].size * unit_factor(lengths[axis].unit, lengths[0].unit);
+    if (spacing[0] != 1 && lengths[2].size == 0 && dataset->info.dims[2] > 1 &&
+        isnan(request->options->spacing[2]))
+        report_note(request->report,
+                    "%s: it gives no distance between slices, so that is a pixel's width, %g; "
+                    "`spacing` sets another",
+                    request->path, spacing[2]);
+
+    /* The Orientation tag says where the first row and the first column are meant to be. */
+    static const int x_signs[] = {1, -1, -1, 1, 1, 1, -1, -1},
+                     y_signs[] = {1, 1, -1, -1, 1, -1, -1, 1};
+    const int code = clamp_int(stack->index.orientation - 1, 0, 7);
+    const bool transposed = code >= 4;
+    double *affine = dataset->info.affine;
+    affine[0] = affine[1] = affine[4] = affine[5] = 0;
+    affine[transposed ? 4 : 0] = x_signs[code] * spacing[0];
+    affine[transposed ? 1 : 5] = y_signs[code] * spacing[1];
+    affine[10] = spacing[2];
+    memcpy(dataset->info.unit, lengths[0].unit, sizeof dataset->info.unit);
+    dataset->slope = stack->layout.slope;
+    dataset->intercept = stack->layout.intercept;
+}
+
+/* Where the planes start if they are one uncompressed array in this file; else 0. */
+static uint64_t start_of_array(const tiff_stack *stack) {
+    const tiff_page *first = &stack->index.pages[0];
+    for (int64_t i = 0; i < stack->layout.planes && !runs_on(stack); i++) {
+        page_location at = {stack->path, &stack->index, stack->index.pages[stack->ome ? 0 : i]};
+        if (stack->ome && (ome_has_other_files(stack->ome) || ome_locate(stack->ome, i, &at, NULL)))
+            return 0;
+        if (at.page.plain_offset != first->plain_offset + i * page_bytes(&stack->shape) ||
+            !same_shape(&at.page.shape, &stack->shape) || at.page.planar != first->planar ||
+            !at.page.plain_offset)
+            return 0;
+    }
+    return first->plain_offset;
+}
+
+static vxm_status read_source_plane(void *stack, void *scratch, plane_index plane, void *pixels,
+                                    vxm_report *report) {
+    return tiff_read_plane(stack, plane, scratch, pixels, report);
+}
+
+static void close_source(void *stack) {
+    tiff_close(stack);
+}
+
+static vxm_status set_array(const read_request *request, const tiff_stack *stack, uint64_t start,
+                            vxm_dataset *dataset) {
+    input_file file;
+    TRY(input_open(&file, stack->path, request->report));
+    dataset->swapped = endian_is_swapped(stack->index.endian);
+    const vxm_status status =
+        dataset_set_file(dataset, &file, start, request->options->map, request->report);
+    input_close(&file);
+    return status;
+}
+
+static vxm_status describe_stack(const read_request *request, const tiff_stack *stack,
+                                 vxm_dataset *dataset) {
+    vxm_report *report = request->report;
+    TRY(set_page_axes(dataset, &stack->shape, stack->index.pages[0].planar, &stack->layout,
+                      report));
+    tiff_place(request, stack, dataset);
+    TRY(dataset_add_file(dataset, stack->index.identity, report));
+    return stack->ome ? ome_add_files(stack->ome, dataset, report) : VXM_OK;
+}
+
+static vxm_status open_tiff(const read_request *request, vxm_dataset *dataset) {
+    static const source_ops ops = {.read_plane = read_source_plane,
+                                   .scratch_size = sizeof(buffer),
+                                   .release_scratch = release_buffer,
+                                   .close = close_source};
+    tiff_stack *stack;
+    vxm_status status = tiff_open(request, false, &stack);
+    if (status == VXM_OK)
+        status = describe_stack(request, stack, dataset);
+    const uint64_t start = status == VXM_OK ? start_of_array(stack) : 0;
+    if (status == VXM_OK && !start) {
+        dataset_set_source(
+            dataset, (source_setup){&ops, stack, .plane_memory = stack->index.pages[0].scratch});
+        return VXM_OK;
+    }
+    if (start)
+        status = set_array(request, stack, start, dataset);
+    tiff_close(stack);
     return status;
 }
 
@@ -160,5 +315,5 @@ const volume_format TIFF_FORMAT = {
     .matches_content = starts_like_tiff,
     .endings = ".tif|.tiff",
     .has_series = true,
-    .read = read_tiff,
+    .open = open_tiff,
 };

@@ -1,0 +1,47 @@
+# Modules: code that links a heavy library, and that the library loads on first need. See
+# src/base/module.h.
+include_guard(GLOBAL)
+add_custom_target(voxmarch_modules)
+
+set(modules_folder ${CMAKE_INSTALL_FULL_LIBEXECDIR}/voxmarch)
+file(RELATIVE_PATH from_programs ${CMAKE_INSTALL_FULL_BINDIR} ${modules_folder})
+file(RELATIVE_PATH from_libraries ${CMAKE_INSTALL_FULL_LIBDIR} ${modules_folder})
+set_property(SOURCE ${PROJECT_SOURCE_DIR}/src/base/module.c TARGET_DIRECTORY voxmarch_objects
+    PROPERTY COMPILE_DEFINITIONS
+    MODULES_FROM_PROGRAMS="${from_programs}" MODULES_FROM_LIBRARIES="${from_libraries}"
+    MODULES_INSTALLED="${modules_folder}"
+    MODULES_BUILT="$<JOIN:$<TARGET_PROPERTY:voxmarch_modules,FILE_NAMES>,:>")
+target_link_libraries(voxmarch_objects PUBLIC ${CMAKE_DL_LIBS})
+
+# From an archive, the linker takes only the code that a module calls.
+add_library(voxmarch_for_modules STATIC EXCLUDE_FROM_ALL)
+target_link_libraries(voxmarch_for_modules PUBLIC voxmarch_objects)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/module.map CONTENT "{ global: voxmarch_module; local: *; };")
+
+# add_module(NAME SOURCE LIBRARY...). The version in its file's name keeps out another release's.
+function(add_module name source)
+    set(target voxmarch_${name})
+    set(stem voxmarch-${name}-${PROJECT_VERSION})
+    add_library(${target} MODULE ${source})
+    target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_link_libraries(${target} PRIVATE voxmarch_for_modules ${ARGN})
+    target_link_options(${target} PRIVATE
+        LINKER:--as-needed,--version-script=${PROJECT_BINARY_DIR}/module.map)
+    set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME ${stem}
+        INSTALL_RPATH_USE_LINK_PATH ON)
+    add_dependencies(voxmarch_modules ${target})
+    set_property(TARGET voxmarch_modules APPEND PROPERTY FILE_NAMES ${stem}.so)
+    if(VOXMARCH_INSTALL)
+        install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/voxmarch)
+    endif()
+endfunction()
+
+# Whatever builds the library builds its modules.
+function(depend_on_modules)
+    foreach(user voxmarch voxmarch_static)
+        if(TARGET ${user})
+            add_dependencies(${user} voxmarch_modules)
+        endif()
+    endforeach()
+endfunction()
+cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL depend_on_modules)
