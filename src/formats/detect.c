@@ -2,7 +2,7 @@
 #include "formats/detect.h"
 
 #include "base/numbers.h"
-#include "formats/data/layers.h"
+#include "formats/data/stream.h"
 #include "formats/files.h"
 #include "formats/raw/raw.h"
 

@@ -1,8 +1,8 @@
-"""Files past --memory stay on disk or are refused with a remedy, and converting them streams."""
+"""Files of any format that pass --memory or ulimit -v stay on disk, and a rank reads its slab."""
 
 import gzip
 import os
-import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ROOT, SANITIZED, info, lopsided, psnr, render, run
+from harness import PROGRAM, ROOT, SANITIZED, info, lopsided, psnr, read_png, render, run
 from PIL import Image
 from test_bricks import mpirun
 
@@ -111,38 +111,29 @@ def test_an_unaligned_array_stays_on_disk(kind):
 
 
 @pytest.mark.parametrize("write", HELD)
-def test_a_refusal_gives_a_command_that_works(write):
+def test_any_format_renders_past_the_budget(write):
     path = write(VALUES)
-    message = run("info", path, TIGHT, status=1).stderr
-    assert all(part in message for part in ("234", "200", "raise --memory")), message
-    assert message.rstrip().endswith(" --memory 200K")
-    result = paste(message)
-    assert holds(VALUES, result)
-    assert info(result, TIGHT)["dims"] == [60, 50, 40]
+    os.mkdir("temporary")
+    flags = [path, "--size=64x48", "--backend=cpu"]
+    run(*flags, TIGHT, "-o", "paged.png", env={**os.environ, "TMPDIR": "temporary"})
+    whole = render(*flags)
+    assert np.ptp(whole[..., :3]) > 20 and psnr(read_png("paged.png"), whole) >= 48
+    assert info(path, TIGHT) == info(path) and not os.listdir("temporary")
+    assert "whole volume" in run(*flags, TIGHT, "--shade=soft", "-o", "x.png", status=1).stderr
 
 
-def paste(message):
-    """Runs a message's command in a shell, and returns the one file that it leaves."""
-    before = set(os.listdir())
-    (command,) = re.findall(r"^ +(voxmarch convert .*)$", message, re.MULTILINE)
-    path = f"{PROGRAM.parent}:{os.environ['PATH']}"
-    subprocess.run(command, shell=True, check=True, env={**os.environ, "PATH": path})
-    (made,) = set(os.listdir()) - before
-    return f"./{made}"
+def test_only_what_must_be_decoded_needs_a_temporary_file():
+    nowhere = {**os.environ, "TMPDIR": "no such folder"}
+    run("info", interleaved(VALUES), TIGHT, env=nowhere)
+    message = run("info", compressed(VALUES), TIGHT, env=nowhere, status=1).stderr
+    assert all(part in message for part in ("v.nrrd", "no such folder", "--memory", "TMPDIR"))
 
 
-@pytest.mark.parametrize("name", ["it's $HOME; `true` *.nrrd", "-dash.nrrd", ".nrrd"])
-def test_the_command_quotes_names_and_keeps_flags(name):
-    interleaved(VALUES).rename(name)
-    message = run("info", f"./{name}", "--channel=1", TIGHT, status=1).stderr
-    assert holds(~VALUES, paste(message))
+def test_a_full_disk_is_an_error():
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-
-def test_the_command_keeps_a_raw_shape():
-    arrays.save("scan.gz", gzip.compress(VALUES.astype(">i2").tobytes()))
-    flags = ["--dims=60x50x40", "--type=int16", "--endian=big", "--spacing=1,2,3.5", TIGHT]
-    result = paste(run("info", "scan.gz", *flags, status=1).stderr)
-    assert holds(VALUES, result) and info(result)["spacing"] == [1, 2, 3.5]
+    assert "temporary file" in run("info", compressed(VALUES), TIGHT, preexec_fn=limit, status=1).stderr
 
 
 @pytest.mark.parametrize("name", arrays.FORMS)
@@ -153,9 +144,12 @@ def test_every_form_converts_with_no_memory(name):
 
 
 @pytest.mark.parametrize("write", [*HELD, unaligned, swapped_and_rescaled])
-def test_converting_holds_a_small_part(write):
+def test_converting_and_rendering_hold_a_small_part(write):
     values = np.add.outer(np.arange(192, dtype="<i2"), np.indices((512, 512), "<i2")[0])
-    assert peak_mebibytes("convert", write(values), "out.raw", "--memory=32M") < 32  # of 96
+    path = write(values)
+    assert peak_mebibytes("convert", path, "out.raw", "--memory=32M") < 32  # of 96
+    flags = ["--memory=24M", "--backend=cpu", "--size=64x48", "-o", "out.png"]
+    assert peak_mebibytes(path, *flags) < 56
     assert Path("out.raw").read_bytes() == values.tobytes()
     shutil.rmtree(Path.cwd())
 
@@ -167,6 +161,19 @@ def test_rendering_holds_little_more_than_the_budget():
     flags = ["--memory=32M", "--backend=cpu", "--size=64x48", "-o", "out.png"]
     assert peak_mebibytes(path, *flags) < 72
     path.unlink()
+
+
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer needs far more addresses")
+@pytest.mark.parametrize("write", [unaligned, compressed, tiff_stack])
+def test_a_volume_renders_in_fewer_addresses_than_its_size(write):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_AS, (160 << 20, 160 << 20))
+
+    values = np.add.outer(np.arange(160, dtype="<i2"), np.indices((768, 768), "<i2")[0])  # 180 MiB
+    flags = [write(values), "--backend=cpu", "--threads=2", "--size=64x48"]
+    run(*flags, "-o", "limited.png", preexec_fn=limit)
+    assert psnr(read_png("limited.png"), render(*flags)) >= 48
+    shutil.rmtree(Path.cwd())
 
 
 def test_guessing_a_shape_holds_a_small_part():
@@ -186,3 +193,27 @@ def test_a_failed_conversion_leaves_nothing():
 def test_a_team_is_told_when_each_rank_reads_all(write, notes):
     done = mpirun([2, str(write(VALUES)), "--size=40x30", "--backend=cpu", "-o", "out.png"])
     assert done.returncode == 0 and done.stderr.count("every rank reads all") == notes, done.stderr
+
+
+@pytest.mark.parametrize("write", HELD)
+@pytest.mark.parametrize("flags", [[], [TIGHT, "--step=3"]])
+def test_a_team_renders_any_format(write, flags):
+    """The long step needs slices past those that a rank has decoded."""
+    words = [str(write(VALUES)), "--size=64x48", "--backend=cpu", *flags]
+    done = mpirun([3, *words, "-o", "team.png"])
+    assert done.returncode == 0, done.stderr
+    assert psnr(read_png("team.png"), render(*words)) >= 48
+
+
+def test_a_rank_decodes_only_its_own_slices():
+    """Each rank gets a folder in which the slices far from its slab are damaged."""
+    flags = ["--size=64x48", "--backend=cpu"]
+    whole = render(png_slices(VALUES), *flags)
+    for rank, far in enumerate([range(26, 40), range(1, 14)]):
+        shutil.copytree("slices", f"rank{rank}")
+        for z in far:
+            Path(f"rank{rank}/{z}.png").write_bytes(Path(f"slices/{z}.png").read_bytes()[:60])
+        run("info", f"rank{rank}", status=1)
+    done = mpirun(*([1, f"rank{rank}", *flags, "-o", "team.png"] for rank in range(2)))
+    assert done.returncode == 0, done.stderr
+    assert psnr(read_png("team.png"), whole) >= 48
