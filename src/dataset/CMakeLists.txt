@@ -1,2 +1,1 @@
-target_sources(voxmarch_objects PRIVATE
-    dataset.c geometry.c jobs.c selection.c source.c storage.c voxels.c)
+target_sources(voxmarch_objects PRIVATE axes.c geometry.c jobs.c source.c storage.c voxels.c)

@@ -1,7 +1,7 @@
 /* An open file: an array of up to MAX_AXES axes, where it lies in the world, and its source.
  *
  * A reader describes the array as the file lays it out, and gives a source (source.h). It never
- * chooses a channel or a frame: clients do (selection.h), and then read boxes of that volume. */
+ * chooses a channel or a frame: clients select one, and then read boxes of that volume. */
 #pragma once
 
 #include "base/buffer.h"
@@ -39,6 +39,8 @@ struct vxm_dataset {
     buffer voxels; /* BRIDGE */
 };
 
+/* ---- Describing ------------------------------------------------------------------------------ */
+
 /* One voxel at unit spacing, with no rescaling and no source yet. */
 vxm_dataset dataset_blank(const char *format);
 
@@ -62,3 +64,48 @@ vxm_status check_dims(const int64_t dims[3], vxm_report *report);
 static inline size_t dataset_volume_bytes(const vxm_dataset *dataset) {
     return voxel_count(dataset->info.dims) * vxm_type_size(dataset->info.type);
 }
+
+/* ---- One volume of it ------------------------------------------------------------------------ */
+
+/* Makes `volume` the options' channel and frame at a level, with their order, spacing and unit. It
+ * shares the source. The caller releases it, even after a failure. */
+vxm_status dataset_select(const vxm_dataset *dataset, const vxm_read_options *options, int level,
+                          vxm_dataset *volume, vxm_report *report);
+
+/* Notes the `order` that would read a likely z-stack, which the header calls something else. */
+void dataset_suggest_order(const vxm_dataset *dataset, const char *path, vxm_report *report);
+
+/* Reads a box of a selected volume: x fastest, with no gaps, in this machine's byte order. Any
+ * number of threads may call it. */
+vxm_status dataset_read_box(const vxm_dataset *volume, voxel_box box, void *voxels,
+                            vxm_report *report);
+
+/* How far apart, in a box as the file holds it, neighbours along x, y and z are. Returns whether
+ * that is in another order than x, y, z. */
+bool dataset_is_transposed(const vxm_dataset *volume, const int size[3], size_t strides[3]);
+
+/* Whether any box of it costs about its size. */
+bool dataset_has_random_access(const vxm_dataset *volume);
+
+/* ---- Where a selected volume's voxels are kept ----------------------------------------------- */
+
+/* The least room, for each byte of voxels, that leaves enough for skipping. */
+static const double WITH_SKIP_MAPS = 1.125;
+
+typedef struct {
+    double memory;        /* bytes that this process may hold of the volume */
+    bool fits;            /* all of it, with its skip maps */
+    bool pages, exceeded; /* BRIDGE */
+} memory_budget;
+
+memory_budget storage_budget(const vxm_dataset *volume, const vxm_read_options *options);
+
+/* Reads or maps all the voxels, in this machine's byte order, and allocates at most `memory` or
+ * what it must. The caller frees them, even after a failure. */
+vxm_status storage_load(const vxm_dataset *volume, double memory, buffer *voxels,
+                        vxm_report *report);
+
+/* Gives a volume random access to the slices of `slab`. Unless it has that already, they are
+ * decoded once into a temporary file, in the folder of `beside` or else that for such files. */
+vxm_status storage_page(vxm_dataset *volume, voxel_box slab, double memory, const char *beside,
+                        vxm_report *report);

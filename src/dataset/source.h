@@ -110,6 +110,9 @@ vxm_dataset dataset_share(const vxm_dataset *dataset);
 /* Gives up the reference, if it holds one. The last one closes the source. */
 void dataset_release(vxm_dataset *dataset);
 
+/* A selected volume's box, along the file's own axes. */
+array_box dataset_array_box(const vxm_dataset *volume, voxel_box box);
+
 /* read_box, by whichever way the source has. Any number of threads may call it. */
 vxm_status source_read(const vxm_dataset *dataset, const array_box *box, void *voxels,
                        vxm_report *report);

@@ -1,5 +1,4 @@
-#include "dataset/storage.h"
-
+/* Where a volume's voxels are kept: in memory, in their own file, or in a temporary one. */
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -14,6 +13,7 @@
 #include "base/output.h"
 #include "base/pool.h"
 #include "base/report.h"
+#include "dataset/source.h"
 
 memory_budget storage_budget(const vxm_dataset *volume, const vxm_read_options *options) {
     const double bytes = (double)dataset_volume_bytes(volume);

@@ -4,10 +4,9 @@
 #include "base/affine.h"
 #include "base/numbers.h"
 #include "base/output.h"
-#include "formats/open.h"
+#include "formats/format.h"
 #include "settings/settings.h"
-#include "volume/creation.h"
-#include "volume/statistics.h"
+#include "volume/volume.h"
 
 static bool is_rescaled(const vxm_volume *stored) {
     return stored->slope != 1 || stored->intercept != 0;

@@ -63,3 +63,12 @@ static inline vxm_status fail_without_library(const char *what, const char *pack
                 "this build cannot read %s; install the package %s and build voxmarch again", what,
                 package);
 }
+
+/* ---- For the formats' clients ---------------------------------------------------------------- */
+
+/* Finds the input's format and opens it, as a format's `open` does. */
+vxm_status format_open(const read_request *request, vxm_dataset *dataset);
+
+/* Opens the file, selects, and notes what else it holds. The caller releases `stored`, even after a
+ * failure, and adds the path to the message. */
+vxm_status open_selected(const read_request *request, vxm_dataset *stored);

@@ -1,14 +1,11 @@
 /* The public ways to a dataset and to a volume. */
-#include "formats/open.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "formats/detect.h"
+#include "formats/format.h"
 #include "settings/settings.h"
-#include "volume/creation.h"
-#include "volume/reduce.h"
+#include "volume/volume.h"
 
 /* A format that is no bare array has its layout from its header alone. */
 static void note_idle_options(const read_request *request, const vxm_dataset *file) {
@@ -49,7 +46,9 @@ vxm_status open_selected(const read_request *request, vxm_dataset *stored) {
             report_note(request->report, "%s: reading %s %d of 0 to %d; choose with `%s`",
                         request->path, names[i], chosen[i], counts[i] - 1, names[i]);
     const source_ops *ops = stored->source->reader.ops;
-    if (options->team && options->team->size > 1 && ops->read_bytes && !ops->random_access)
+    const bool one_stream = ops->read_bytes && !ops->random_access &&
+                            stored->source->files.count <= 2; /* a header and its data */
+    if (options->team && options->team->size > 1 && one_stream)
         report_note(request->report,
                     "%s: every rank reads all that comes before its slab; after `voxmarch convert` "
                     "to a .nrrd, each would read only its own part",

@@ -1,12 +1,11 @@
-#include "volume/creation.h"
-
+/* From a selected volume, or from voxels, to a volume that is ready to render. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/affine.h"
 #include "base/machine.h"
-#include "volume/statistics.h"
 #include "volume/survey.h"
+#include "volume/volume.h"
 
 /* Half the longest of the box's four diagonals, which differ if it is sheared. */
 static double radius_of(const vxm_volume_info *info) {

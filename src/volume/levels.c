@@ -1,9 +1,7 @@
-#include "volume/levels.h"
-
+/* Turns stored voxels into one of the three types that both backends can filter. */
 #include "base/numbers.h"
 #include "base/pool.h"
-#include "base/report.h"
-#include "dataset/voxels.h"
+#include "volume/volume.h"
 
 static void flip_signs(const level_conversion *work, const void *source, void *target,
                        size_t count) {

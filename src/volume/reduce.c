@@ -1,10 +1,9 @@
-#include "volume/reduce.h"
-
+/* Smaller volumes that stand in for a large one. */
 #include <string.h>
 
 #include "base/affine.h"
 #include "base/numbers.h"
-#include "volume/creation.h"
+#include "volume/volume.h"
 
 /* The second bounds the rows that a preview reads, whatever the volume's shape. */
 enum { MAX_REDUCED_AXIS = 1024, MAX_PREVIEW_AXIS = 192 };

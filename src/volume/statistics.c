@@ -1,9 +1,9 @@
-#include "volume/statistics.h"
-
+/* Passes over a volume's levels: their range, their mean and their histogram. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
+#include "volume/volume.h"
 
 /* Sums are kept this much smaller, so that even the largest doubles cannot overflow them. */
 static const double SUM_SCALE = 0x1p-64;

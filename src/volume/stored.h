@@ -17,7 +17,6 @@ typedef vxm_dataset stored_volume;
     buffer_allocate(&(stored)->voxels, dataset_volume_bytes(stored), "voxels", (request)->report)
 #define check_channel_and_frame(request, stored)                                                   \
     bridge_check((request)->options, stored, (request)->report)
-#include "dataset/storage.h"
 
 vxm_status stored_set_shape(vxm_dataset *stored, const int64_t dims[3], vxm_type type,
                             vxm_report *report);

@@ -136,12 +136,15 @@ vxm_status box_read(const vxm_volume *volume, voxel_box box, void *levels, int t
 
 double vxm_volume_value(const vxm_volume *volume, int x, int y, int z) {
     const int *dims = volume->info.dims;
-    _Alignas(double) uint8_t voxel[sizeof(double)]; /* of any type */
-    double level;
-    if (x < 0 || y < 0 || z < 0 || x >= dims[0] || y >= dims[1] || z >= dims[2] ||
-        copy_levels(volume, (voxel_box){{x, y, z}, {1, 1, 1}}, voxel, voxel, NULL) != VXM_OK)
+    if (x < 0 || y < 0 || z < 0 || x >= dims[0] || y >= dims[1] || z >= dims[2])
         return NAN;
-    voxels_to_doubles(voxel, volume->level_type, 0, 1, &level);
+    const voxel_box box = {{x, y, z}, {1, 1, 1}};
+    _Alignas(double) uint8_t read[sizeof(double)]; /* of any type */
+    const bool paged = vxm_volume_is_paged(volume);
+    if (paged && copy_levels(volume, box, read, read, NULL) != VXM_OK)
+        return NAN;
+    double level;
+    voxels_to_doubles(paged ? read : box_start(volume, box), volume->level_type, 0, 1, &level);
     return volume->slope * level + volume->intercept;
 }
 

@@ -5,8 +5,14 @@
 #pragma once
 
 #include "base/report.h"
-#include "dataset/storage.h"
-#include "volume/levels.h"
+#include "dataset/source.h"
+
+/* stored = scale * level + offset */
+typedef struct {
+    vxm_type type, level_type;
+    double scale, offset;
+    bool changes_voxels;
+} level_conversion;
 
 struct vxm_volume {
     uint64_t id; /* no other volume of the process has had it; never 0 */
@@ -57,6 +63,48 @@ static inline int team_first_slice(int slices, int member, int members) {
 static inline vxm_status fail_with_team(vxm_report *report) {
     return FAIL(report, VXM_CANCELLED, "another process of the team failed");
 }
+
+/* ---- Making one. After a failure, `*volume` is NULL ------------------------------------------ */
+
+/* Loads or pages a selected volume. It takes over the reference to the source, and lets go of it as
+ * early as it can. */
+vxm_status volume_read(vxm_dataset *stored, const vxm_read_options *options, vxm_volume **volume,
+                       vxm_report *report);
+
+/* Only the first step of that: its levels are the stored voxels, of any type, and are not measured.
+ * A temporary file goes in the folder of `beside`, unless that is NULL. */
+vxm_status volume_read_stored(vxm_dataset *stored, const vxm_read_options *options,
+                              const char *beside, vxm_volume **volume, vxm_report *report);
+
+/* Moves `voxels`, which are in this machine's byte order, into the volume. The caller frees them if
+ * they are left. `team` may be NULL. */
+vxm_status volume_from_voxels(const vxm_dataset *description, buffer *voxels, const vxm_team *team,
+                              vxm_volume **volume, vxm_report *report);
+
+/* A reduced copy from a sample of the voxels of a selected volume with random access. */
+vxm_status volume_preview(const vxm_dataset *stored, size_t max_voxels, vxm_volume **preview,
+                          vxm_report *report);
+
+/* ---- From stored voxels to levels ------------------------------------------------------------ */
+
+/* Of the finite values; 0 if there are none. */
+typedef struct {
+    double min, max, mean;
+    bool has_infinity;
+} voxel_statistics;
+
+/* Of the levels of the whole volume, each member of its team reading its own slab. */
+vxm_status statistics_measure(const vxm_volume *volume, voxel_statistics *statistics,
+                              vxm_report *report);
+
+level_conversion choose_conversion(vxm_type type, const voxel_statistics *statistics);
+
+/* For a conversion that changes voxels. `levels` may be the same memory as `stored`. */
+void convert_to_levels(const level_conversion *work, const void *stored, void *levels,
+                       size_t count);
+
+/* Converts all that `voxels` holds, with hardly any more memory. */
+vxm_status convert_buffer(const level_conversion *work, buffer *voxels, vxm_report *report);
 
 /* ---- Boxes ----------------------------------------------------------------------------------- */
 
