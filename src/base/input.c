@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/output.h"
 #include "base/report.h"
 
 static vxm_status inspect(input_file *file, vxm_report *report) {
@@ -28,7 +29,8 @@ static vxm_status inspect(input_file *file, vxm_report *report) {
 
 vxm_status input_open(input_file *file, const char *path, vxm_report *report) {
     /* Without O_NONBLOCK, opening a pipe waits for a writer. */
-    *file = (input_file){.descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    *file =
+        (input_file){.descriptor = move_off_stdio(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK))};
     if (file->descriptor < 0)
         return FAIL(report, VXM_ERROR_FILE, "cannot open it: %s; check the %s", strerror(errno),
                     errno == EACCES ? "permissions" : "path");

@@ -134,7 +134,7 @@ static vxm_status open_temporary(temporary_file *temporary, const char *beside,
     char path[PATH_MAX + 32];
     text_builder name = text_begin(path, sizeof path);
     text_append(&name, "%s/.voxmarch-XXXXXX", temporary->folder);
-    temporary->file.descriptor = mkostemp(path, O_CLOEXEC);
+    temporary->file.descriptor = move_off_stdio(mkostemp(path, O_CLOEXEC));
     if (temporary->file.descriptor < 0)
         return fail_to_write(temporary, errno, report);
     unlink(path);
@@ -218,7 +218,7 @@ static vxm_status decode_slab(decoded_slab *decoded, double memory, const char *
         "memory"};
     /* A team's slab may well fit twice, here and in the renderer, and a node may have no disk. */
     if ((1 + WITH_SKIP_MAPS) * (double)temporary.file.size <= memory)
-        temporary.file.descriptor = memfd_create("voxmarch", MFD_CLOEXEC);
+        temporary.file.descriptor = move_off_stdio(memfd_create("voxmarch", MFD_CLOEXEC));
     if (temporary.file.descriptor < 0)
         TRY(open_temporary(&temporary, beside, report));
     vxm_status status = decode_into(&temporary, original, decoded->slab, memory, report);

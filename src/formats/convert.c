@@ -128,7 +128,7 @@ static vxm_status write_volume(const char *path, const vxm_volume *stored, vxm_t
     if (file_set_holds(&stored->files, path))
         return FAIL(report, VXM_ERROR_FILE,
                     "it is an input, which is never overwritten; choose another name");
-    const bool is_nrrd = text_ends_with(path, ".nrrd");
+    const bool is_nrrd = !text_ends_with(path, ".raw");
     output_file file;
     TRY(output_open(&file, path, report));
     vxm_status status = is_nrrd ? write_nrrd_header(&file, &stored->info, type, report) : VXM_OK;
@@ -140,7 +140,7 @@ static vxm_status write_volume(const char *path, const vxm_volume *stored, vxm_t
     return VXM_OK;
 }
 
-static vxm_status read_input(const char *input, vxm_read_options *options, const char *output,
+static vxm_status read_input(const char *input, vxm_read_options *options, const char *beside,
                              vxm_volume **volume, vxm_report *report) {
     options->team = NULL; /* one process writes it all */
     vxm_dataset stored;
@@ -148,7 +148,7 @@ static vxm_status read_input(const char *input, vxm_read_options *options, const
     if (status == VXM_OK && dataset_has_random_access(&stored))
         options->memory = 0; /* it need not be held at all */
     if (status == VXM_OK)
-        status = volume_read_stored(&stored, options, output, volume, report);
+        status = volume_read_stored(&stored, options, beside, volume, report);
     dataset_release(&stored);
     return status;
 }
@@ -157,12 +157,13 @@ vxm_status vxm_convert(const char *input, const vxm_read_options *options, const
                        vxm_report *report) {
     vxm_read_options checked;
     TRY(settings_import(VXM_GROUP_READ, options, &checked, report));
-    if (!text_ends_with(output, ".nrrd") && !text_ends_with(output, ".raw"))
+    const bool in_place = output_is_in_place(output);
+    if (!in_place && !text_ends_with(output, ".nrrd") && !text_ends_with(output, ".raw"))
         return FAIL(report, VXM_ERROR_ARGUMENT, "%s: the name must end in .nrrd or .raw", output);
     TRY(report_about(report, output_check(output, report), output));
     vxm_volume *stored = NULL;
     vxm_type type = VXM_TYPE_AUTO;
-    vxm_status status = read_input(input, &checked, output, &stored, report);
+    vxm_status status = read_input(input, &checked, in_place ? NULL : output, &stored, report);
     if (status == VXM_OK)
         status = choose_type(stored, &type, report);
     if (report_about(report, status, input) == VXM_OK)
