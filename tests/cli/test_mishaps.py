@@ -11,7 +11,7 @@ import pytest
 from harness import PROGRAM, read_png, run
 
 VOLUME = "noise_64x64x64_uint8.raw"
-OLD = b"the old output"
+OLD = b'{"version": 1, "volume": "the old output"}'  # a scene replaces nothing but a scene
 PICTURE = [VOLUME, "--size=128x128", "--backend=cpu", "--tf=0:#0000ff:1,255:#ffff00:1"]
 TURNTABLE = [*PICTURE, "--turntable=12", "-o"]
 JOBS = {
