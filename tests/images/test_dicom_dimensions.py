@@ -1,6 +1,7 @@
 """DICOM written by pydicom: the order of frames, segmentations, value mappings, mosaics, text."""
 
 import csv
+import ctypes
 import gzip
 import itertools
 import struct
@@ -12,7 +13,7 @@ import nibabel
 import numpy as np
 import pydicom
 import pytest
-from harness import PROGRAM, info, psnr, render, sample
+from harness import PROGRAM, SANITIZED, info, psnr, render, sample
 from image_checks import affine, assert_reads_as, noise, notes, refusal, voxels
 from pydicom.dataset import Dataset, FileMetaDataset
 from pydicom.encaps import encapsulate
@@ -495,6 +496,33 @@ def test_bytes_outside_the_character_set_are_marked():
     write("a/1", SERIES[0], SpecificCharacterSet="GBK", SeriesDescription=b"a\xffb\x1b[1m")
     write("a/2", SERIES[0], SeriesInstanceUID="4.5")
     assert '"a?b?[1m"' in notes("a")
+
+
+# ---- Reading on demand ----
+
+
+@pytest.mark.skipif(SANITIZED, reason="Python cannot load a sanitized library")
+def test_opening_decodes_nothing_and_a_frame_needs_only_its_own_images():
+    packed = dicom_writer.pixel_data(SERIES.reshape(-1, 5, 6), dicom_writer.RLE, 16)
+    packed[5] = bytes(len(packed[5]))  # a slice of frame 1
+    vectors = {"TimeSlotVector": np.repeat([1, 2, 3], 4).tolist(), "SliceVector": [1, 2, 3, 4] * 3}
+    frames = SERIES.reshape(-1, 5, 6)
+    write_values(frames, syntax=dicom_writer.RLE, PixelData=encapsulate(packed), **vectors)
+    library, dataset = ctypes.CDLL(PROGRAM.parent / "libvoxmarch.so"), ctypes.c_void_p()
+    assert library.vxm_dataset_open(b"a.dcm", None, ctypes.byref(dataset), None) == 0
+    for frame in (2, 1, 0):
+        volume = ctypes.c_void_p()
+        status = library.vxm_dataset_read(dataset, 0, frame, ctypes.byref(volume), None)
+        assert (status != 0) == (frame == 1)
+        library.vxm_volume_destroy(volume)
+    library.vxm_dataset_destroy(dataset)
+
+
+def test_frames_keep_their_own_rescaling_and_can_be_stacked():
+    path = write_classic(lambda t, z: {"ImageIndex": t, "RescaleSlope": t + 1})
+    assert info(path, "--frame", 2)["max"] == 3 * int(SERIES[2].max())
+    planar = write("b.dcm", SERIES[0], TimeSliceVector=[1, 2, 3, 4])
+    assert_reads_as(SERIES[0], planar, "--order", "zyx")
 
 
 # ---- The samples of faults ----

@@ -1,18 +1,5 @@
 target_sources(voxmarch_objects PRIVATE
-    cursor.c
-    decoder.c
-    dicom.c
-    elements.c
-    file.c
-    grid.c
-    grouping.c
-    header.c
-    pixel_data.c
-    pixels.c
-    rle.c
-    stack.c
-    values.c
-    voxels.c)
+    decoder.c dicom.c elements.c frames.c header.c pixels.c series.c stack.c values.c)
 
 # GDCM lives in a program of its own, which the library starts for JPEG-compressed slices.
 option(VOXMARCH_GDCM "Decode JPEG-compressed DICOM if GDCM is found" ON)

@@ -1,5 +1,4 @@
-#include "formats/dicom/decoder.h"
-
+/* Starts voxmarch-dicom, and hands it one compressed image at a time. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -13,8 +12,9 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/common/optional.h"
 #include "formats/dicom/helper/protocol.h"
+#include "formats/dicom/pixels.h"
+#include "formats/format.h"
 
 #define HELPER_NAME "voxmarch-dicom"
 

@@ -1,23 +1,14 @@
 /* DICOM: one file, or the files in a folder and its subfolders. */
 #include <libgen.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/common/folder.h"
-#include "formats/common/jobs.h"
-#include "formats/common/paths.h"
-#include "formats/dicom/header.h"
-#include "formats/dicom/stack.h"
-#include "formats/dicom/voxels.h"
-
-/* What a folder holds. A file has images, or has failed to give any, or is stray: not DICOM. */
-typedef struct {
-    file_list list;
-    dicom_file *files;
-    bool *failed;
-} folder_scan;
+#include "dataset/jobs.h"
+#include "formats/dicom/series.h"
+#include "formats/files.h"
 
 static bool is_dicom_file(const char *path) {
     input_file file;
@@ -50,39 +41,76 @@ static bool is_or_holds_dicom(const format_probe *probe) {
                          : looks_like_dicom(probe->head, probe->head_size);
 }
 
-static vxm_status read_series(const read_request *request, image_list *series, size_t name_start,
-                              stored_volume *stored) {
-    slice_grid grid;
-    TRY(stack_arrange(request, series, stored));
-    TRY(grid_fit(request, series, &grid, stored));
-    const dicom_image *first = series->images[0];
-    stored->info.inverted = strcmp(first->file->photometric, "MONOCHROME1") == 0;
-    if (strstr(first->type, "MOSAIC") && !first->file->mosaic.across)
-        report_note(request->report,
-                    "%s: its mosaics do not say how many slices they hold, so they are shown as "
-                    "stored; export them with their private tags",
-                    request->path);
-    return voxels_load(request, series, &grid, name_start, stored);
+/* The source. Each of its files has images, or has failed to give any, or is not DICOM. */
+typedef struct {
+    read_request request; /* less its report */
+    file_list list;
+    dicom_file *files;
+    dicom_series series;
+} dicom_source;
+
+static bool is_dicomdir(const dicom_file *file) {
+    return strcmp(file->object_class, "1.2.840.10008.1.3.10") == 0;
 }
 
-static vxm_status scan_file(void *context, void *state, size_t index, vxm_report *report) {
-    (void)state;
-    const folder_scan *scan = context;
-    dicom_file *file = &scan->files[index];
-    file->path = scan->list.paths[index];
-    const vxm_status status = is_dicom_file(file->path) ? dicom_file_read(file, report) : VXM_OK;
-    scan->failed[index] = status != VXM_OK;
+static vxm_status scan_file(void *context, void *scratch, size_t index, vxm_report *report) {
+    (void)scratch;
+    dicom_source *source = context;
+    dicom_file *file = &source->files[index];
+    file->path = source->list.paths[index];
+    file->name = file_list_name(&source->list, index);
+    const vxm_status status = dicom_file_read(file, report);
+    file->failed = status != VXM_OK && file->is_dicom;
     return status == VXM_ERROR_MEMORY ? status : VXM_OK;
 }
 
 /* Reads a failed file again, for its message. */
-static vxm_status explain_failure(const folder_scan *scan, size_t index, vxm_report *report) {
-    dicom_file file = {.path = scan->list.paths[index]};
+static vxm_status explain_failure(const dicom_file *failed, vxm_report *report) {
+    dicom_file file = {.path = failed->path};
     vxm_status status = dicom_file_read(&file, report);
     dicom_file_free(&file);
     if (status == VXM_OK)
         status = FAIL(report, VXM_ERROR_FILE, "it changed while it was read; try again");
-    return report_about(report, status, file_list_name(&scan->list, index));
+    return report_about(report, status, failed->name);
+}
+
+static vxm_status scan_folder(const char *folder, dicom_source *source, vxm_report *report) {
+    TRY(folder_list(folder, MAX_FOLDER_DEPTH, &source->list, report));
+    const size_t count = source->list.count;
+    dicom_file *files = source->files = calloc(count + 1, sizeof *files);
+    if (!files)
+        return FAIL_OUT_OF_MEMORY(report);
+    TRY(jobs_run(&(job_list){"reading headers", count, source, .run = scan_file}, report));
+    for (size_t i = 0; i < count; i++)
+        if (files[i].image_count > 0)
+            return VXM_OK;
+    for (size_t i = 0; i < count; i++)
+        if (files[i].failed && !is_dicomdir(&files[i]))
+            return explain_failure(&files[i], report);
+    return FAIL(report, VXM_ERROR_FORMAT, "the folder holds no DICOM image; name one that does");
+}
+
+/* A DICOMDIR stands for its folder. */
+static vxm_status scan_path(const char *path, dicom_source *source, vxm_report *report) {
+    if (is_folder(path))
+        return scan_folder(path, source, report);
+    TRY(file_list_add(&source->list, path, report));
+    dicom_file *file = source->files = calloc(1, sizeof *file);
+    if (!file)
+        return FAIL_OUT_OF_MEMORY(report);
+    file->path = path;
+    const vxm_status status = dicom_file_read(file, report);
+    if (status == VXM_ERROR_FORMAT && !file->is_dicom && !is_dicomdir(file))
+        return FAIL(report, status,
+                    "it is cut short or is not DICOM, whatever its name; copy or export it again");
+    if (status == VXM_OK || !is_dicomdir(file))
+        return status;
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "%s", path);
+    free(file);
+    file_list_free(&source->list);
+    *source = (dicom_source){.request = source->request, .series.lock = PTHREAD_MUTEX_INITIALIZER};
+    return scan_folder(dirname(folder), source, report);
 }
 
 static bool known_to_differ(const char *a, const char *b) {
@@ -90,104 +118,83 @@ static bool known_to_differ(const char *a, const char *b) {
 }
 
 /* A file without usable images is skipped only if it cannot be a slice of the chosen series. */
-static vxm_status account_for_rest(const read_request *request, const folder_scan *scan,
-                                   const dicom_file *chosen) {
-    size_t skipped = 0, first = 0;
-    for (size_t i = 0; i < scan->list.count; i++) {
-        const dicom_file *file = &scan->files[i];
-        if (file->image_count > 0 || dicom_file_is_index(file))
+static vxm_status account_for_files(const read_request *request, const dicom_source *source,
+                                    const dicom_file *chosen, vxm_dataset *dataset) {
+    size_t skipped = 0;
+    const char *example = NULL;
+    for (size_t i = 0; i < source->list.count; i++) {
+        const dicom_file *file = &source->files[i];
+        if (file->image_count > 0 || file->failed)
+            TRY(dataset_add_file(dataset, file->identity, request->report));
+        if (file->image_count > 0 || is_dicomdir(file))
             continue;
-        if (scan->failed[i] && !known_to_differ(file->series_uid, chosen->series_uid) &&
+        if (file->failed && !known_to_differ(file->series_uid, chosen->series_uid) &&
             !known_to_differ(file->object_class, chosen->object_class))
-            return explain_failure(scan, i, request->report);
-        first = skipped++ == 0 ? i : first;
+            return explain_failure(file, request->report);
+        example = skipped++ == 0 ? file->name : example;
     }
     if (skipped > 0)
         report_note(request->report, "%s: skipped %zu file%s with no readable DICOM image%s %s",
                     request->path, skipped, skipped > 1 ? "s" : "", skipped > 1 ? ", such as" : ":",
-                    file_list_name(&scan->list, first));
+                    example);
+    if (!chosen->name && chosen->image_count == 1)
+        report_note(request->report, "%s is one slice; name its folder to open the whole series",
+                    request->path);
     return VXM_OK;
 }
 
-static vxm_status scan_folder(const read_request *request, const char *folder, folder_scan *scan,
-                              stored_volume *stored) {
-    TRY(folder_list(folder, MAX_FOLDER_DEPTH, &scan->list, request->report));
-    const size_t count = scan->list.count;
-    scan->files = calloc(count + 1, sizeof *scan->files);
-    scan->failed = calloc(count + 1, sizeof *scan->failed);
-    if (!scan->files || !scan->failed)
+static vxm_status describe_frame(void *state, plane_index plane, vxm_dataset *volume,
+                                 vxm_report *report) {
+    const dicom_source *source = state;
+    const read_request request = {source->request.path, source->request.options, report};
+    return series_describe(&request, &source->series, (size_t)plane.frame, volume);
+}
+
+static vxm_status read_plane(void *state, void *scratch, plane_index plane, void *pixels,
+                             vxm_report *report) {
+    return series_read_slice(&((dicom_source *)state)->series, scratch, plane, pixels, report);
+}
+
+static void close_source(void *state) {
+    dicom_source *source = state;
+    for (size_t i = 0; source->files && i < source->list.count; i++)
+        dicom_file_free(&source->files[i]);
+    free(source->files);
+    free(source->series.frames);
+    free(source->series.images);
+    file_list_free(&source->list);
+    free(source);
+}
+
+static vxm_status open_dicom(const read_request *request, vxm_dataset *dataset) {
+    static const source_ops ops = {.read_plane = read_plane,
+                                   .scratch_size = sizeof(slice_scratch),
+                                   .release_scratch = slice_scratch_free,
+                                   .describe = describe_frame,
+                                   .close = close_source};
+    dicom_source *source = malloc(sizeof *source);
+    if (!source)
         return FAIL_OUT_OF_MEMORY(request->report);
-    TRY(jobs_run(&(job_list){"reading headers", count, scan, .run = scan_file}, request->report));
-    size_t images = 0;
-    for (size_t i = 0; i < count; i++) {
-        images += scan->files[i].image_count;
-        if (scan->files[i].image_count > 0 || scan->failed[i])
-            TRY(stored_add_source(stored, scan->files[i].identity, request->report));
-    }
-    if (images > 0)
-        return VXM_OK;
-    for (size_t i = 0; i < count; i++)
-        if (scan->failed[i] && !dicom_file_is_index(&scan->files[i]))
-            return explain_failure(scan, i, request->report);
-    return FAIL(request->report, VXM_ERROR_FORMAT,
-                "the folder holds no DICOM image; name one that does");
-}
+    *source = (dicom_source){{request->path, request->options, NULL},
+                             .series.lock = PTHREAD_MUTEX_INITIALIZER};
+    dataset_set_source(dataset, (source_setup){&ops, .state = source});
+    TRY(scan_path(request->path, source, request->report));
+    TRY(series_choose(request, source->files, source->list.count, &source->series));
+    const image_stack *stack = source->series.frames;
+    const dicom_image *first = stack->images[0], *last = stack->images[stack->count - 1];
+    TRY(account_for_files(request, source, first->file, dataset));
 
-static vxm_status read_folder(const read_request *request, const char *folder,
-                              stored_volume *stored) {
-    folder_scan scan = {0};
-    image_list series = {0};
-    vxm_status status = scan_folder(request, folder, &scan, stored);
-    if (status == VXM_OK)
-        status = grouping_choose(request, scan.files, scan.list.count, &series);
-    if (status == VXM_OK)
-        status = account_for_rest(request, &scan, series.images[0]->file);
-    if (status == VXM_OK)
-        status = read_series(request, &series, scan.list.name_start, stored);
-    free(series.images);
-    for (size_t i = 0; scan.files && i < scan.list.count; i++)
-        dicom_file_free(&scan.files[i]);
-    free(scan.files);
-    free(scan.failed);
-    file_list_free(&scan.list);
-    return status;
-}
+    /* A decoder process holds several copies of an image, beside the memory of its own. */
+    const size_t image = dicom_image_bytes(first->file);
+    const size_t memory = first->file->coding >= PIXELS_JPEG ? 8 * image + (2 << 20) : 3 * image;
+    dataset_set_source(dataset, (source_setup){&ops, source, memory, first->number > last->number});
 
-static vxm_status read_indexed_folder(const read_request *request, stored_volume *stored) {
-    char *path = strdup(request->path);
-    if (!path)
-        return FAIL_OUT_OF_MEMORY(request->report);
-    const vxm_status status = read_folder(request, dirname(path), stored);
-    free(path);
-    return status;
-}
-
-static vxm_status read_file(const read_request *request, stored_volume *stored) {
-    dicom_file file = {.path = request->path};
-    image_list series = {0};
-    vxm_status status = dicom_file_read(&file, request->report);
-    if (status != VXM_OK && dicom_file_is_index(&file))
-        return read_indexed_folder(request, stored);
-    if (status == VXM_ERROR_FORMAT && !is_dicom_file(request->path))
-        return FAIL(request->report, status,
-                    "it is cut short or is not DICOM, whatever its name; copy or export it again");
+    vxm_report quiet = {0}; /* a frame's notes wait until it is chosen */
+    const read_request silent = {request->path, request->options, &quiet};
+    vxm_status status = series_plan(&silent, &source->series);
     if (status == VXM_OK)
-        status = stored_add_source(stored, file.identity, request->report);
-    if (status == VXM_OK)
-        status = grouping_choose(request, &file, 1, &series);
-    if (status == VXM_OK)
-        status = read_series(request, &series, 0, stored);
-    if (status == VXM_OK && file.image_count == 1)
-        report_note(request->report, "%s is one slice; name its folder to open the whole series",
-                    request->path);
-    free(series.images);
-    dicom_file_free(&file);
-    return status;
-}
-
-static vxm_status read_dicom(const read_request *request, stored_volume *stored) {
-    return is_folder(request->path) ? read_folder(request, request->path, stored)
-                                    : read_file(request, stored);
+        status = series_describe(&silent, &source->series, 0, dataset);
+    return status == VXM_OK ? VXM_OK : FAIL(request->report, status, "%s", quiet.message);
 }
 
 const volume_format DICOM_FORMAT = {
@@ -195,5 +202,5 @@ const volume_format DICOM_FORMAT = {
     .matches_content = is_or_holds_dicom,
     .endings = ".dcm|.dicom",
     .has_series = true,
-    .read = read_dicom,
+    .open = open_dicom,
 };

@@ -1,6 +1,8 @@
 /* What a DICOM file says about its images, and where in it their pixels are. */
 #pragma once
 
+#include <math.h>
+
 #include "formats/dicom/elements.h"
 
 enum { MAX_FILE_IMAGES = 1 << 18, DICOM_TEXT_SIZE = 68 };
@@ -37,6 +39,7 @@ typedef enum {
     KEY_FLIP_ANGLE,
     KEY_DATE,
     KEY_CLOCK,
+    KEY_INSTANCE,
     KEY_COUNT,
 } sort_key;
 
@@ -46,7 +49,7 @@ typedef struct dicom_file dicom_file;
 typedef struct {
     const dicom_file *file;
     size_t number; /* in its file */
-    size_t rank;   /* in its series, by instance number */
+    size_t rank;   /* in its series; it breaks the ties of a sort */
 
     double position[3];      /* of the first pixel, toward the left, posterior and superior */
     double orientation[6];   /* along a row, then down a column */
@@ -65,11 +68,13 @@ typedef struct {
 
 struct dicom_file {
     const char *path;
+    const char *name; /* within its folder; NULL for a file that was opened alone */
+    bool is_dicom, failed;
     file_identity identity;
     char syntax[DICOM_TEXT_SIZE], object_class[DICOM_TEXT_SIZE], object_uid[DICOM_TEXT_SIZE];
     char series_uid[DICOM_TEXT_SIZE], modality[DICOM_TEXT_SIZE], photometric[DICOM_TEXT_SIZE];
     char character_set[DICOM_TEXT_SIZE], description[3 * DICOM_TEXT_SIZE];
-    double series_number, instance_number, declared_images;
+    double series_number, declared_images;
     bool own_axes; /* its positions are not the patient's */
 
     int rows, columns, samples, planar;
@@ -96,20 +101,39 @@ struct dicom_file {
     size_t image_count;
 };
 
+/* Reads the header of the file at `file->path`, and checks that all its pixels are there. A failure
+ * leaves no images, but keeps the attributes that were found before it. In a folder, a file that
+ * is not DICOM is no failure. */
+vxm_status dicom_file_read(dicom_file *file, vxm_report *report);
 void dicom_file_free(dicom_file *file);
-
-/* Whether it is a DICOMDIR, the index of the files in its folder. */
-bool dicom_file_is_index(const dicom_file *file);
 
 /* Adds a copy of `image` to the file's. */
 vxm_status dicom_file_add_image(dicom_file *file, const dicom_image *image, vxm_report *report);
+
+/* Lists with a number for each frame. The first are nuclear medicine's dimensions. */
+enum { VECTOR_SLICE = MAX_DIMENSIONS, VECTOR_OFFSET, VECTOR_COUNT };
+
+typedef struct {
+    uint32_t tag; /* 0 if the file has no such vector */
+    char vr[3];
+    char *bytes;
+    dicom_value rest;
+} frame_vector;
+
+enum { TAG_FLOAT_PIXELS = 0x7fe00008, TAG_DOUBLE_PIXELS, TAG_INTEGER_PIXELS = 0x7fe00010 };
+
+/* With `cursor` at the value of the pixel data, sets the file's type and coding, and gives each
+ * image its bytes and place. Images that the header did not describe start as `common`. */
+vxm_status dicom_find_frames(dicom_cursor *cursor, const dicom_element *pixels,
+                             const dicom_image *common, frame_vector vectors[VECTOR_COUNT],
+                             dicom_file *file, vxm_report *report);
 
 static inline size_t dicom_pixel_count(const dicom_file *file) {
     return (size_t)file->rows * (size_t)file->columns;
 }
 
 static inline size_t dicom_lut_entries(const dicom_file *file) {
-    return file->lut.descriptor[0] > 0 ? (size_t)file->lut.descriptor[0] : 1 << 16;
+    return file->lut.descriptor[0] >= 1 ? (size_t)file->lut.descriptor[0] : 1 << 16;
 }
 
 /* The bytes of one decoded image, with all its samples. */
@@ -118,4 +142,8 @@ static inline size_t dicom_image_bytes(const dicom_file *file) {
 }
 
 /* The distance between slices that an image declares; NaN if it declares none. */
-double dicom_declared_spacing(const dicom_image *image);
+static inline double dicom_declared_spacing(const dicom_image *image) {
+    if (isnormal(image->slice_spacing))
+        return image->slice_spacing;
+    return image->thickness > 0 ? image->thickness : NAN;
+}

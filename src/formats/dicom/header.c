@@ -1,19 +1,14 @@
-#include "formats/dicom/header.h"
-
+/* The attributes that matter, and a walk through a file's elements as far as its pixel data. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
-#include "base/affine.h"
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/dicom/pixel_data.h"
-#include "formats/dicom/values.h"
+#include "formats/dicom/file.h"
 
 enum { TAG_IMAGE_GROUPS = 0x52009230, MAX_NESTING = 32, CREATOR_BLOCKS = 16 };
-
-/* Lists with a number for each frame. The first are nuclear medicine's dimensions. */
-enum { VECTOR_SLICE = MAX_DIMENSIONS, VECTOR_OFFSET, VECTOR_COUNT };
 
 typedef enum {
     AS_SEQUENCE, /* describes this file's images; others hold the same tags about other images */
@@ -96,7 +91,7 @@ static const attribute ATTRIBUTES[] = {
     {0x0020000e, "UI", AS_TEXT, OF_FILE(series_uid)},
     {0x00200011, "IS", AS_HINT, OF_FILE(series_number)},
     {0x00200012, "IS", KEY(ACQUISITION)},
-    {0x00200013, "IS", AS_HINT, OF_FILE(instance_number)},
+    {0x00200013, "IS", KEY(INSTANCE)},
     {0x00200032, "DS", AS_NUMBERS, OF_IMAGE(position)},
     {0x00200037, "DS", AS_NUMBERS, OF_IMAGE(orientation)},
     {0x00200100, "IS", KEY(TIME_POINT)},
@@ -172,13 +167,6 @@ static const attribute ATTRIBUTES[] = {
     {0x52009229, SEQUENCE},                          /* Shared Functional Groups */
     {TAG_IMAGE_GROUPS, SEQUENCE},
 };
-
-typedef struct {
-    uint32_t tag; /* 0 if the file has no such vector */
-    char vr[3];
-    char *bytes;
-    dicom_value rest;
-} frame_vector;
 
 typedef struct {
     dicom_cursor cursor;
@@ -352,7 +340,8 @@ static vxm_status walk_data_set(header_walk *walk, element_syntax syntax, dicom_
                         "it holds no pixels: it is cut short, or a report or a plan rather than an "
                         "image; copy it again or name an image");
         TRY(element_read(&walk->cursor, inside->syntax, element, walk->report));
-        if (depth == 0 && is_pixel_data(element->tag))
+        if (depth == 0 && (element->tag == TAG_INTEGER_PIXELS || element->tag == TAG_FLOAT_PIXELS ||
+                           element->tag == TAG_DOUBLE_PIXELS))
             return VXM_OK;
 
         const attribute *wanted = inside->image ? find_attribute(walk, element->tag) : NULL;
@@ -401,122 +390,21 @@ static vxm_status read_file_meta(header_walk *walk, element_syntax *syntax) {
     return VXM_OK;
 }
 
-static void move_along(dicom_image *image, const double direction[3], double distance) {
-    for (int axis = 0; axis < 3; axis++)
-        image->position[axis] += distance * direction[axis];
-}
-
-/* Without functional groups, a file gives the position of its first slice alone. Vectors give each
- * frame's place in every dimension; without any, the frames are slices, in order. */
-static vxm_status apply_vectors(header_walk *walk) {
-    const dicom_image *common = &walk->common;
-    double normal[3], first_offset = 0;
-    cross3(common->orientation, common->orientation + 3, normal);
-    for (size_t i = 0; i < walk->file->image_count; i++) {
-        double values[VECTOR_COUNT];
-        bool indexed = false;
-        for (int k = 0; k < VECTOR_COUNT; k++) {
-            frame_vector *vector = &walk->vectors[k];
-            values[k] = NAN;
-            if (vector->tag && !value_next_number(&vector->rest, &values[k]))
-                return FAIL(walk->report, VXM_ERROR_FORMAT,
-                            "its vector (%04X,%04X) lacks frame %zu; export it again",
-                            vector->tag >> 16, vector->tag & 0xffff, i);
-            indexed |= vector->tag && k <= VECTOR_SLICE;
-        }
-        dicom_image *image = &walk->file->images[i];
-        memcpy(image->keys + KEY_DIMENSION, values, MAX_DIMENSIONS * sizeof *values);
-        image->stack_position = !indexed ? NAN : fmax(values[VECTOR_SLICE], 1);
-        image->location = values[VECTOR_OFFSET];
-        first_offset = i == 0 ? image->location : first_offset;
-        const double slice = indexed ? image->stack_position - 1 : (double)i;
-        if (!isnan(image->location))
-            move_along(image, normal, image->location - first_offset);
-        else if (slice > 0)
-            move_along(image, normal, slice * dicom_declared_spacing(common));
-    }
-    return VXM_OK;
-}
-
-/* A Siemens mosaic holds a volume's slices as the tiles of a square. Its position is that of a
- * slice as large as the whole mosaic, and centred on the first true one. */
-static vxm_status unpack_mosaic(dicom_file *file, vxm_report *report) {
-    dicom_image tile = file->images[0];
-    const double across = ceil(sqrt(file->mosaic.slices));
-    if (!(across > 1 && across <= min_int(file->rows, file->columns)))
-        return VXM_OK;
-    file->mosaic.across = (int)across;
-    file->width /= file->mosaic.across;
-    file->height /= file->mosaic.across;
-    const double margin = (1 - 1 / across) / 2;
-    move_along(&tile, tile.orientation, margin * file->columns * tile.pixel_spacing[1]);
-    move_along(&tile, tile.orientation + 3, margin * file->rows * tile.pixel_spacing[0]);
-    double normal[3];
-    cross3(tile.orientation, tile.orientation + 3, normal);
-    file->mosaic.backward = dot3(normal, file->mosaic.normal) < 0;
-    const double step = fabs(dicom_declared_spacing(&tile));
-    tile.location = NAN;
-    dicom_file_free(file);
-    for (int i = 1; i <= file->mosaic.slices && i <= MAX_FILE_IMAGES + 1; i++) {
-        tile.stack_position = i;
-        TRY(dicom_file_add_image(file, &tile, report));
-        move_along(&tile, normal, file->mosaic.backward ? -step : step);
-    }
-    return VXM_OK;
-}
-
-static void use_volume_axes(dicom_file *file) {
-    file->own_axes = true;
-    for (size_t i = 0; i < file->image_count; i++) {
-        dicom_image *image = &file->images[i];
-        memcpy(image->position, image->volume_position, sizeof image->position);
-        memcpy(image->orientation, image->volume_orientation, sizeof image->orientation);
-    }
-}
-
-/* A 16-bit number that stands for a pixel is signed if the pixels are, whatever its VR says. */
-static double as_pixel(const dicom_file *file, double number) {
-    if (file->type == VXM_FLOAT32 || file->type == VXM_FLOAT64)
-        return number;
-    if (file->is_signed)
-        return number > INT16_MAX ? number - 65536 : number;
-    return number < 0 ? number + 65536 : number;
-}
-
-static vxm_status check_value_mapping(dicom_file *file, vxm_report *report) {
-    const double value = as_pixel(file, file->padding[0]), limit = as_pixel(file, file->padding[1]);
-    const bool padded = file->samples == 1 && !isnan(value);
-    file->padding[0] = padded ? fmin(value, limit) : NAN;
-    file->padding[1] = padded ? fmax(value, limit) : NAN;
-    if (file->lut.size == 0)
-        return VXM_OK;
-    double *descriptor = file->lut.descriptor;
-    descriptor[0] += descriptor[0] < 0 ? 65536 : 0;
-    descriptor[1] = as_pixel(file, descriptor[1]);
-    if (!(descriptor[0] <= 65536) || isnan(descriptor[1]) ||
-        file->lut.size < dicom_lut_entries(file) * (descriptor[2] > 8 ? 2 : 1))
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "its Modality LUT lacks its descriptor, or some entries; export it again");
-    return VXM_OK;
-}
-
 static vxm_status walk_file(header_walk *walk) {
     dicom_file *file = walk->file;
+    const size_t size = min_size(DETECTION_SIZE, walk->cursor.file.size);
+    const uint8_t *head;
+    TRY(cursor_peek(&walk->cursor, size, &head, walk->report));
+    file->is_dicom = looks_like_dicom(head, size);
+    if (file->name && !file->is_dicom)
+        return VXM_OK;
     element_syntax syntax;
     dicom_element pixels;
     TRY(read_file_meta(walk, &syntax));
     TRY(walk_data_set(walk, syntax, &pixels));
-    const bool has_groups = file->image_count > 0;
     file->endian = syntax.endian;
-    file->width = file->columns;
-    file->height = file->rows;
-    TRY(pixel_data_locate(&walk->cursor, &pixels, &walk->common, file, walk->report));
-    TRY(check_value_mapping(file, walk->report));
-    if (isnan(file->images[0].position[0]) && !isnan(file->images[0].volume_position[0]))
-        use_volume_axes(file);
-    if (file->image_count == 1 && strstr(walk->common.type, "MOSAIC"))
-        return unpack_mosaic(file, walk->report);
-    return !has_groups && file->image_count > 1 ? apply_vectors(walk) : VXM_OK;
+    return dicom_find_frames(&walk->cursor, &pixels, &walk->common, walk->vectors, file,
+                             walk->report);
 }
 
 vxm_status dicom_file_read(dicom_file *file, vxm_report *report) {

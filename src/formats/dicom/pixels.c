@@ -2,10 +2,54 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/report.h"
-#include "formats/common/samples.h"
-#include "formats/dicom/rle.h"
-#include "volume/stored.h"
+#include "dataset/voxels.h"
+
+/* Run-length encoding, as PS3.5 annex G defines it. */
+enum { RLE_HEADER_SIZE = 64, MAX_SEGMENTS = 15 };
+
+/* Fills every `stride`th byte. False if the segment ends too soon. */
+static bool rle_segment(const uint8_t *next, const uint8_t *end, size_t count, size_t stride,
+                        uint8_t *bytes) {
+    while (count > 0) {
+        if (end - next < 2)
+            return false;
+        const size_t code = *next++;
+        if (code == 128)
+            continue;
+        const bool literal = code < 128;
+        const size_t run = min_size(literal ? code + 1 : 257 - code, count);
+        if (literal && run > (size_t)(end - next))
+            return false;
+        for (size_t i = 0; i < run; i++)
+            bytes[i * stride] = next[literal ? i : 0];
+        next += literal ? run : 1;
+        bytes += run * stride;
+        count -= run;
+    }
+    return true;
+}
+
+/* A segment holds one byte of each of a channel's samples, the highest byte first. */
+static bool rle_channel(const uint8_t *packed, size_t size, size_t channel, size_t sample_size,
+                        size_t count, uint8_t *samples) {
+    const size_t segments = size >= RLE_HEADER_SIZE ? unsigned_at(packed, 4, VXM_LITTLE_ENDIAN) : 0;
+    if (segments > MAX_SEGMENTS || segments < (channel + 1) * sample_size)
+        return false;
+    for (size_t byte = 0; byte < sample_size; byte++) {
+        const size_t segment = channel * sample_size + byte;
+        const uint8_t *entry = packed + 4 * (segment + 1);
+        const size_t start = unsigned_at(entry, 4, VXM_LITTLE_ENDIAN);
+        const size_t end =
+            segment + 1 < segments ? unsigned_at(entry + 4, 4, VXM_LITTLE_ENDIAN) : size;
+        const size_t place = NATIVE_ENDIAN == VXM_BIG_ENDIAN ? byte : sample_size - 1 - byte;
+        if (start < RLE_HEADER_SIZE || start > end || end > size ||
+            !rle_segment(packed + start, packed + end, count, sample_size, samples + place))
+            return false;
+    }
+    return true;
+}
 
 static void close_file(pixel_reader *reader) {
     if (reader->open_file)
@@ -19,7 +63,6 @@ void pixel_reader_free(pixel_reader *reader) {
     buffer_free(&reader->packed);
     buffer_free(&reader->decoded);
     buffer_free(&reader->mosaic);
-    buffer_free(&reader->lut);
 }
 
 /* A cursor only moves forward, so going back means opening the file again. */
@@ -89,9 +132,13 @@ static vxm_status read_encapsulated(pixel_reader *reader, const dicom_image *ima
     size_t size;
     TRY(read_items(reader, image, &size, report));
     const uint8_t *packed = reader->packed.bytes;
-    if (file->coding == PIXELS_RLE)
-        return rle_decode(packed, size, channel, vxm_type_size(file->type), dicom_pixel_count(file),
-                          values, report);
+    if (file->coding == PIXELS_RLE) {
+        if (!rle_channel(packed, size, channel, vxm_type_size(file->type), dicom_pixel_count(file),
+                         values))
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "its RLE data is cut short or corrupt; copy or export it again");
+        return VXM_OK;
+    }
     if (file->coding == PIXELS_NATIVE_IN_ITEMS) {
         if (size < dicom_image_bytes(file))
             return FAIL(report, VXM_ERROR_FORMAT, "a frame is cut short; export it again");
@@ -131,9 +178,8 @@ static vxm_status read_frame(pixel_reader *reader, const dicom_image *image, int
     TRY(seek(reader, file, image->offset, report));
     TRY(file->coding == PIXELS_NATIVE ? read_native(reader, image, channel, values, report)
                                       : read_encapsulated(reader, image, channel, values, report));
-    const size_t size = vxm_type_size(file->type);
     if (file->coding < PIXELS_RLE && endian_is_swapped(file->endian))
-        swap_bytes(&size, values, values, dicom_pixel_count(file));
+        swap_samples(values, vxm_type_size(file->type), dicom_pixel_count(file));
     return VXM_OK;
 }
 
@@ -158,20 +204,12 @@ vxm_status pixels_read(pixel_reader *reader, const dicom_image *image, int chann
 }
 
 /* Entries of 8 bits take a byte each, or in older files a word. */
-vxm_status pixels_read_lut(pixel_reader *reader, const dicom_file *file, const uint16_t **entries,
+vxm_status pixels_read_lut(pixel_reader *reader, const dicom_file *file, uint16_t *table,
                            vxm_report *report) {
     const size_t count = dicom_lut_entries(file), size = file->lut.size >= 2 * count ? 2 : 1;
-    TRY(buffer_reserve(&reader->lut, 4 * count, "a Modality LUT", report));
-    uint16_t *table = (uint16_t *)reader->lut.bytes;
-    *entries = table;
-    if (reader->lut_file == file)
-        return VXM_OK;
-    reader->lut_file = NULL;
-    uint8_t *stored = reader->lut.bytes + 2 * count;
     TRY(seek(reader, file, file->lut.offset, report));
-    TRY(cursor_read(&reader->cursor, stored, count * size, report));
-    for (size_t i = 0; i < count; i++)
-        table[i] = (uint16_t)unsigned_at(stored + i * size, size, file->lut.endian);
-    reader->lut_file = file;
+    TRY(cursor_read(&reader->cursor, table, count * size, report));
+    for (size_t i = count; i-- > 0;)
+        table[i] = (uint16_t)unsigned_at((const uint8_t *)table + i * size, size, file->lut.endian);
     return VXM_OK;
 }

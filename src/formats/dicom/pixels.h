@@ -2,7 +2,20 @@
 #pragma once
 
 #include "base/buffer.h"
-#include "formats/dicom/decoder.h"
+#include "formats/dicom/file.h"
+
+/* A voxmarch-dicom process, which decodes the JPEG family. Zeroed, it has not started yet. */
+typedef struct {
+    pid_t process;
+    int socket;
+} dicom_decoder;
+
+/* Decodes one image of `file`, with its samples side by side, into dicom_image_bytes(file). */
+vxm_status decoder_decode(dicom_decoder *decoder, const dicom_file *file, const uint8_t *packed,
+                          size_t size, uint8_t *decoded, vxm_report *report);
+
+/* Ends the process and waits for it. */
+void decoder_stop(dicom_decoder *decoder);
 
 /* What one thread keeps from image to image. It starts zeroed. */
 typedef struct {
@@ -10,8 +23,8 @@ typedef struct {
     dicom_cursor cursor;
     dicom_decoder decoder;
     buffer packed, decoded;
-    buffer mosaic, lut; /* kept for the other images of their files */
-    const dicom_file *mosaic_file, *lut_file;
+    buffer mosaic; /* kept for its other tiles */
+    const dicom_file *mosaic_file;
     int mosaic_channel;
 } pixel_reader;
 
@@ -22,8 +35,8 @@ vxm_status pixels_read(pixel_reader *reader, const dicom_image *image, int chann
 /* Unused bits may hold an overlay or noise. */
 void pixels_keep_stored_bits(const dicom_file *file, void *values, size_t count);
 
-/* The entries of the file's Modality LUT, which last until the next call. */
-vxm_status pixels_read_lut(pixel_reader *reader, const dicom_file *file, const uint16_t **entries,
+/* `table` takes the dicom_lut_entries(file) of the file's Modality LUT. */
+vxm_status pixels_read_lut(pixel_reader *reader, const dicom_file *file, uint16_t *table,
                            vxm_report *report);
 
 void pixel_reader_free(pixel_reader *reader);

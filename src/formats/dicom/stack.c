@@ -1,298 +1,385 @@
-#include "formats/dicom/stack.h"
-
+/* A stack of images as a volume: its even grid, its place in the world, and its voxels. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/affine.h"
+#include "base/numbers.h"
 #include "base/report.h"
-#include "formats/common/choices.h"
+#include "dataset/geometry.h"
+#include "formats/dicom/series.h"
 
-/* Sets of sort keys, a bit for each. */
-enum {
-    ALL_KEYS = (1 << KEY_COUNT) - 1,
-    DIMENSION_KEYS = ((1 << MAX_DIMENSIONS) - 1) << KEY_DIMENSION,
-    /* These never differ among the slices of one volume. */
-    VOLUME_KEYS = 1 << KEY_TYPE | 1 << KEY_GE_COMPONENT | 1 << KEY_ECHO | 1 << KEY_ECHO_TIME |
-                  1 << KEY_TIME_POINT | 1 << KEY_B_VALUE | 1 << KEY_GRADIENT,
-    /* These usually do. */
-    SLICE_KEYS = 1 << KEY_IMAGE_INDEX | 1 << KEY_DATE | 1 << KEY_CLOCK,
-};
+/* ---- The grid -------------------------------------------------------------------------------- */
 
-static int compare_key(const dicom_image *a, const dicom_image *b, int key) {
-    if (key != KEY_TYPE)
-        return compare_known(a->keys[key], b->keys[key]);
-    const int order = strcmp(a->component, b->component);
-    return order != 0 ? order : strcmp(a->type, b->type);
+/* How far slices may be from an even grid, in steps: without a word, and without resampling. */
+static const double ROUNDING = 0.01, JITTER = 0.1;
+
+enum { MAX_GROWTH = 8 }; /* resampled slices for each image */
+
+static int compare_gaps(const void *a, const void *b) {
+    return compare_known(*(const double *)a, *(const double *)b);
 }
 
-static int compare_keys(const dicom_image *a, const dicom_image *b, unsigned keys) {
-    int order = 0;
-    for (int key = 0; order == 0 && key < KEY_COUNT; key++)
-        order = keys >> key & 1 ? compare_key(a, b, key) : 0;
-    return order;
+/* The step is a narrow gap, so that thin slices keep their detail, but not a freak one. */
+static vxm_status plan_resampling(const read_request *request, const image_stack *stack,
+                                  slice_grid *grid) {
+    const size_t count = stack->count - 1;
+    double *gaps = malloc(count * sizeof *gaps);
+    if (!gaps)
+        return FAIL_OUT_OF_MEMORY(request->report);
+    for (size_t i = 0; i < count; i++)
+        gaps[i] = stack->images[i + 1]->location - stack->images[i]->location;
+    qsort(gaps, count, sizeof *gaps, compare_gaps);
+    const double span = stack->images[count]->location - grid->first;
+    const double steps =
+        clamp(round(span / gaps[count / 4]), (double)count, (double)count * MAX_GROWTH);
+    *grid = (slice_grid){(size_t)steps + 1, grid->first, span / steps, true, 0};
+    report_note(request->report,
+                "%s: its %zu slices are unevenly spaced, from %.4g to %.4g mm apart, as if some "
+                "were missing; resampled to %zu slices, %.4g mm apart",
+                request->path, stack->count, gaps[0], gaps[count - 1], grid->count, grid->step);
+    free(gaps);
+    return VXM_OK;
 }
 
-static int or_by_rank(int order, const dicom_image *a, const dicom_image *b) {
-    return order != 0 ? order : (a->rank > b->rank) - (a->rank < b->rank);
-}
-
-static int compare_gradients(const dicom_image *a, const dicom_image *b) {
-    int order = 0;
-    for (int axis = 0; order == 0 && axis < 3; axis++)
-        order = compare_known(a->gradient[axis], b->gradient[axis]);
-    return order;
-}
-
-static int compare_directions(const void *first, const void *second) {
-    const dicom_image *a = *(dicom_image *const *)first, *b = *(dicom_image *const *)second;
-    return or_by_rank(compare_gradients(a, b), a, b);
-}
-
-static int compare_indices(const void *first, const void *second) {
-    const dicom_image *a = *(dicom_image *const *)first, *b = *(dicom_image *const *)second;
-    return or_by_rank(compare_keys(a, b, DIMENSION_KEYS), a, b);
-}
-
-static int compare_volumes(const void *first, const void *second) {
-    const dicom_image *a = *(dicom_image *const *)first, *b = *(dicom_image *const *)second;
-    const int order = compare_keys(a, b, VOLUME_KEYS);
-    return order != 0 ? order : compare_indices(first, second);
-}
-
-static int compare_instances(const void *first, const void *second) {
-    const dicom_image *a = *(dicom_image *const *)first, *b = *(dicom_image *const *)second;
-    const int order = compare_known(a->file->instance_number, b->file->instance_number);
-    if (order != 0)
-        return order;
-    if (a->file != b->file)
-        return a->file < b->file ? -1 : 1;
-    return (a->number > b->number) - (a->number < b->number);
-}
-
-static int compare_places(const void *first, const void *second) {
-    const dicom_image *a = *(dicom_image *const *)first, *b = *(dicom_image *const *)second;
-    const int order = compare_known(a->location, b->location);
-    return or_by_rank(order != 0 ? order : compare_keys(a, b, ALL_KEYS), a, b);
-}
-
-static void sort(image_list *series, int (*compare)(const void *, const void *)) {
-    qsort(series->images, series->count, sizeof *series->images, compare);
-}
-
-/* Gradient directions have no order of their own, so they keep that of the acquisition. */
-static void rank_images(image_list *series) {
-    sort(series, compare_instances);
-    for (size_t i = 0; i < series->count; i++)
-        series->images[i]->rank = i;
-    sort(series, compare_directions);
-    const dicom_image *first = series->images[0];
-    for (size_t i = 0; i < series->count; i++) {
-        if (compare_gradients(first, series->images[i]) != 0)
-            first = series->images[i];
-        series->images[i]->keys[KEY_GRADIENT] = (double)first->rank;
+static bool lies_on_grid(const image_stack *stack, double step) {
+    for (size_t i = 1; i < stack->count; i++) {
+        const double steps = (stack->images[i]->location - stack->images[i - 1]->location) / step;
+        if (!(round(steps) >= 1 && fabs(steps - round(steps)) < JITTER))
+            return false;
     }
+    return true;
 }
 
-/* The end of the run of images that share a location with the one at `start`. */
-static size_t end_of_place(const image_list *series, size_t start) {
-    size_t end = start + 1;
-    while (end < series->count && series->images[end]->location == series->images[start]->location)
-        end++;
-    return end;
+/* A segmentation leaves out its empty frames, so its gaps are whole numbers of the true step. */
+static vxm_status space_segmentation(const image_stack *stack, slice_grid *grid,
+                                     vxm_report *report) {
+    enum { MAX_SLICES = 1 << 16 };
+    const double declared = fabs(dicom_declared_spacing(stack->images[0]));
+    const double span = stack->images[stack->count - 1]->location - grid->first;
+    double narrowest = span;
+    for (size_t i = 1; i < stack->count; i++)
+        narrowest = fmin(narrowest, stack->images[i]->location - stack->images[i - 1]->location);
+    double step = declared;
+    for (int parts = 1; parts <= 4 && !lies_on_grid(stack, step); parts++)
+        step = narrowest / parts;
+    const bool even = lies_on_grid(stack, step);
+    step = even ? step : narrowest;
+    double steps = 0; /* gap by gap, so that a rounded step adds up to no error */
+    for (size_t i = 1; i < stack->count; i++)
+        steps += round((stack->images[i]->location - stack->images[i - 1]->location) / step);
+    if (!(steps < fmax(MAX_SLICES, (double)stack->count)))
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its segment spans %.4g mm in steps of %.4g mm, past the limit of %d slices; "
+                    "correct its positions",
+                    span, step, MAX_SLICES);
+    const double thickness = even ? span / steps : fmax(span / steps, declared);
+    *grid = (slice_grid){(size_t)steps + 1, grid->first, span / steps, true, 0.501 * thickness};
+    return VXM_OK;
 }
 
-/* Sorts by location, after making those equal that differ only by rounding. */
-static void sort_by_place(image_list *series) {
-    sort(series, compare_places);
-    const double pixel = series->images[0]->pixel_spacing[0];
-    double rounding = 0.01 * (pixel > 0 ? pixel : 0.1);
-    /* Motion correction moves a whole mosaic from one time to the next. */
-    if (series->images[0]->file->mosaic.across)
-        rounding = fmax(rounding, fabs(dicom_declared_spacing(series->images[0])) / 2);
-    for (size_t i = 1; i < series->count; i++)
-        if (series->images[i]->location - series->images[i - 1]->location < rounding)
-            series->images[i]->location = series->images[i - 1]->location;
-    sort(series, compare_places);
-}
-
-/* Images that all have one position are frames only if they are known to differ in time or kind. */
-static bool places_tell_apart(const image_list *series) {
-    dicom_image *const *images = series->images;
-    if (images[0]->location != images[series->count - 1]->location)
-        return true;
-    for (size_t i = 1; i < series->count; i++)
-        if (compare_known(images[0]->stack_position, images[i]->stack_position) != 0)
-            return false;
-    return series->count == 1 ||
-           compare_keys(images[0], images[series->count - 1], ALL_KEYS & ~SLICE_KEYS) != 0;
-}
-
-static bool place_by_position(image_list *series) {
-    const double *orientation = series->images[0]->orientation;
-    double normal[3];
-    cross3(orientation, orientation + 3, normal);
-    const double length = length3(normal);
-    for (size_t i = 0; i < series->count; i++)
-        if (!(length > 0.5 && length < 2) || isnan(series->images[i]->position[0]))
-            return false;
-    const double sign = series->images[0]->file->mosaic.backward ? -1 : 1;
-    for (size_t i = 0; i < series->count; i++)
-        series->images[i]->location = sign * dot3(series->images[i]->position, normal) / length;
-    sort_by_place(series);
-    return places_tell_apart(series);
-}
-
-static bool place_by_location(image_list *series) {
-    for (size_t i = 0; i < series->count; i++)
-        if (isnan(series->images[i]->location))
-            return false;
-    sort_by_place(series);
-    return places_tell_apart(series);
-}
-
-/* The number of images in each volume, once sorted by volume; all of them if that is uneven. */
-static size_t volume_length(const image_list *series) {
-    dicom_image *const *images = series->images;
-    size_t length = 1;
-    while (length < series->count && compare_keys(images[0], images[length], VOLUME_KEYS) == 0)
-        length++;
-    for (size_t i = 1; i < series->count; i++)
-        if ((compare_keys(images[i - 1], images[i], VOLUME_KEYS) != 0) != (i % length == 0))
-            return series->count;
-    return length > 1 && series->count % length == 0 ? length : series->count;
-}
-
-static void place_by_number(const read_request *request, image_list *series) {
-    const double declared = fabs(dicom_declared_spacing(series->images[0]));
-    const double spacing = isnan(declared) ? 1 : declared;
-    for (size_t i = 0; i < series->count; i++)
-        series->images[i]->location = (series->images[i]->stack_position - 1) * spacing;
-    if (!place_by_location(series)) {
-        sort(series, compare_volumes);
-        const size_t length = volume_length(series);
-        if (length == series->count)
-            sort(series, compare_indices);
-        for (size_t i = 0; i < series->count; i++)
-            series->images[i]->location = (double)(i % length) * spacing;
-        sort(series, compare_places);
+static vxm_status space_slices(const read_request *request, const image_stack *stack,
+                               slice_grid *grid) {
+    const dicom_image *first = stack->images[0], *last = stack->images[stack->count - 1];
+    *grid = (slice_grid){.count = stack->count, .first = first->location};
+    if (stack->count == 1) {
+        const double declared = fabs(dicom_declared_spacing(first));
+        grid->step = isnan(declared) ? 1 : declared;
+        return VXM_OK;
     }
-    if (end_of_place(series, 0) < series->count)
+    if (strcmp(first->file->modality, "SEG") == 0 || !isnan(first->segment))
+        return space_segmentation(stack, grid, request->report);
+    grid->step = (last->location - first->location) / (double)(stack->count - 1);
+    double worst = 0;
+    for (size_t i = 0; i < stack->count; i++)
+        worst =
+            fmax(worst, fabs(stack->images[i]->location - grid->first - (double)i * grid->step));
+    if (worst > JITTER * grid->step)
+        return plan_resampling(request, stack, grid);
+    if (worst > ROUNDING * grid->step)
         report_note(request->report,
-                    "%s: its slices have no distinct positions, so they are stacked by number, %g "
-                    "apart, and may be mirrored; `spacing` sets the distance",
-                    request->path, spacing);
+                    "%s: its slices are unevenly spaced, by up to %.2g mm; shown %.4g mm apart",
+                    request->path, worst, grid->step);
+    return VXM_OK;
 }
 
-/* Returns whether the places are the patient's. If not, the images keep their index axes. */
-static bool place(const read_request *request, image_list *series) {
-    if (place_by_position(series))
-        return !series->images[0]->file->own_axes;
-    if (!place_by_location(series))
-        place_by_number(request, series);
-    else if (end_of_place(series, 0) < series->count)
+/* The move from slice to slice for each unit of location: under gantry tilt, not the normal. */
+static void find_advance(const image_stack *stack, double advance[3]) {
+    const dicom_image *first = stack->images[0], *last = stack->images[stack->count - 1];
+    cross3(first->orientation, first->orientation + 3, advance);
+    const double length = length3(advance);
+    for (int axis = 0; axis < 3; axis++)
+        advance[axis] = first == last ? advance[axis] / length
+                                      : (last->position[axis] - first->position[axis]) /
+                                            (last->location - first->location);
+}
+
+static void check_alignment(const read_request *request, const image_stack *stack,
+                            const double advance[3], double pixel) {
+    const dicom_image *first = stack->images[0];
+    double worst = 0;
+    for (size_t i = 0; i < stack->count; i++) {
+        const dicom_image *image = stack->images[i];
+        double aside[3];
+        for (int axis = 0; axis < 3; axis++)
+            aside[axis] = image->position[axis] - first->position[axis] -
+                          advance[axis] * (image->location - first->location);
+        worst = fmax(worst, length3(aside));
+    }
+    if (worst > pixel / 2)
         report_note(request->report,
-                    "%s: its slices have no positions, so they are stacked by Slice Location, and "
-                    "may be mirrored",
+                    "%s: its slices are shifted sideways by up to %.3g mm, which is not corrected",
+                    request->path, worst);
+}
+
+static void set_geometry(const read_request *request, const image_stack *stack, bool anatomical,
+                         vxm_dataset *volume) {
+    const dicom_image *first = stack->images[0];
+    const bool measured = first->pixel_spacing[0] > 0 && first->pixel_spacing[1] > 0;
+    const double height = measured ? first->pixel_spacing[0] : 1;
+    const double width = measured ? first->pixel_spacing[1] : 1;
+    if (!measured && isnan(request->options->spacing[0]))
+        report_note(request->report, "%s: it gives no pixel spacing; `spacing` sets one",
                     request->path);
-    for (size_t i = 0; i < series->count; i++) {
-        dicom_image *image = series->images[i];
-        const double position[3] = {0, 0, image->location - series->images[0]->location};
-        memcpy(image->position, position, sizeof position);
-        memcpy(image->orientation, (const double[6]){1, 0, 0, 0, 1, 0}, sizeof image->orientation);
-    }
-    return false;
+
+    double advance[3];
+    find_advance(stack, advance);
+    check_alignment(request, stack, advance, fmin(width, height));
+    const double *across = first->orientation, *down = first->orientation + 3;
+    geometry_set_axis(volume, 0, across, width / length3(across));
+    geometry_set_axis(volume, 1, down, height / length3(down));
+    geometry_set_axis(volume, 2, advance, stack->grid.step);
+    geometry_set_origin(volume, first->position);
+    if (anatomical)
+        geometry_to_ras(volume, "LPS");
+    geometry_set_unit(volume, measured ? "mm" : "");
+    /* Under gantry tilt, the slices lie closer together than the third axis is long. */
+    volume->info.spacing[2] = stack->grid.step;
 }
 
-static bool is_copy(const dicom_image *a, const dicom_image *b) {
-    return a->location == b->location && a->number == b->number && *a->file->object_uid &&
-           strcmp(a->file->object_uid, b->file->object_uid) == 0 &&
-           compare_known(a->file->instance_number, b->file->instance_number) == 0 &&
-           compare_keys(a, b, ALL_KEYS) == 0;
+/* ---- Values ---------------------------------------------------------------------------------- */
+
+static double slope_of(const dicom_image *image) {
+    return isnormal(image->slope) && !image->file->lut.size ? image->slope : 1;
 }
 
-static void drop_copies(const read_request *request, image_list *series) {
-    size_t kept = 1;
-    for (size_t i = 1; i < series->count; i++)
-        if (!is_copy(series->images[kept - 1], series->images[i]))
-            series->images[kept++] = series->images[i];
-    if (kept < series->count)
-        report_note(request->report, "%s: skipped the copies of other images, %zu in all",
-                    request->path, series->count - kept);
-    series->count = kept;
+static double intercept_of(const dicom_image *image) {
+    return isnan(image->intercept) || image->file->lut.size ? 0 : image->intercept;
 }
 
-typedef struct {
-    size_t places, fewest, most; /* images at a place */
-    size_t full_places;          /* those with the most */
-    dicom_image **full;          /* the images at one of them */
-} place_census;
-
-static place_census take_census(const image_list *series) {
-    place_census census = {.fewest = SIZE_MAX, .full = series->images};
-    for (size_t start = 0, end; start < series->count; start = end) {
-        end = end_of_place(series, start);
-        const size_t count = end - start;
-        if (count > census.most)
-            census = (place_census){census.places, census.fewest, count, 0, series->images + start};
-        census.fewest = count < census.fewest ? count : census.fewest;
-        census.full_places += count == census.most;
-        census.places++;
-    }
-    return census;
+static vxm_type type_of(const dicom_image *image) {
+    return image->file->lut.size ? VXM_UINT16 : image->file->type;
 }
 
-/* The keys that name a frame at every full place, and so where some frames are missing. None, if
- * they do not tell all the frames apart. */
-static unsigned keys_of_frames(const image_list *series, const place_census *census) {
-    unsigned keys = census->full_places > 1 ? ALL_KEYS : VOLUME_KEYS | 1 << KEY_ACQUISITION;
-    for (size_t start = 0, end; start < series->count; start = end) {
-        end = end_of_place(series, start);
-        for (size_t i = 0; end - start == census->most && i < census->most; i++)
-            for (int key = 0; key < KEY_COUNT; key++)
-                if (compare_key(census->full[i], series->images[start + i], key) != 0)
-                    keys &= ~(1U << key);
-    }
-    for (size_t i = 1; i < census->most; i++)
-        if (compare_keys(census->full[i - 1], census->full[i], keys) == 0)
-            return 0;
-    return 2 * census->full_places >= census->places ? keys : 0;
+static size_t slice_pixels(const dicom_image *image) {
+    return (size_t)image->file->width * (size_t)image->file->height;
 }
 
-/* Where a place has fewer than `frames` images, the one with the keys of `model` is kept, if any.
- */
-static void keep_frame(image_list *series, size_t frame, size_t frames, const dicom_image *model,
-                       unsigned keys) {
-    size_t kept = 0;
-    for (size_t start = 0, end; start < series->count; start = end) {
-        end = end_of_place(series, start);
-        size_t chosen = start + frame;
-        if (end - start < frames) {
-            chosen = start;
-            while (chosen < end && compare_keys(series->images[chosen], model, keys))
-                chosen++;
+static vxm_type voxel_type(const image_stack *stack) {
+    return stack->rescale_each ? VXM_FLOAT32 : type_of(stack->images[0]);
+}
+
+static bool is_inverted(const dicom_file *file) {
+    return strcmp(file->photometric, "MONOCHROME1") == 0;
+}
+
+/* Padding that is background already stays: the lowest value there is, or a CT's just below air. */
+static bool has_padding_to_replace(const dicom_image *image) {
+    const dicom_file *file = image->file;
+    if (isnan(file->padding[0]))
+        return false;
+    if (file->lut.size || slope_of(image) < 0 || is_inverted(file))
+        return true;
+    const double low = slope_of(image) * file->padding[0] + intercept_of(image);
+    const double high = slope_of(image) * file->padding[1] + intercept_of(image);
+    if (strcmp(file->modality, "CT") == 0 && low >= -4096 && high <= -1000)
+        return false;
+    return file->is_signed || file->type >= VXM_FLOAT32 || file->padding[0] != 0 ||
+           file->padding[1] != 0;
+}
+
+vxm_status series_plan(const read_request *request, dicom_series *series) {
+    for (size_t frame = 0; frame < series->frame_count; frame++) {
+        image_stack *stack = &series->frames[frame];
+        TRY(space_slices(request, stack, &stack->grid));
+        const dicom_image *first = stack->images[0];
+        for (size_t i = 1; i < stack->count; i++) {
+            const dicom_image *image = stack->images[i];
+            stack->rescale_each |= type_of(image) != type_of(first) ||
+                                   slope_of(image) != slope_of(first) ||
+                                   intercept_of(image) != intercept_of(first);
         }
-        if (chosen < end)
-            series->images[kept++] = series->images[chosen];
+        stack->background = NAN;
     }
-    series->count = kept;
+    return VXM_OK;
 }
 
-vxm_status stack_arrange(const read_request *request, image_list *series, stored_volume *stored) {
-    rank_images(series);
-    stored->info.anatomical = place(request, series);
-    drop_copies(request, series);
-    const place_census census = take_census(series);
-    const unsigned keys = census.fewest < census.most ? keys_of_frames(series, &census) : 0;
-    const size_t frames = keys ? census.most : census.fewest;
-    if (census.fewest < census.most)
-        report_note(request->report, "%s: its positions have from %zu to %zu images each, so %s",
-                    request->path, census.fewest, census.most,
-                    frames == census.most ? "some frames lack slices"
-                                          : "only the earliest at each position are used");
-    stored->info.channels = series->images[0]->file->samples;
-    stored->info.frames = (int)frames;
-    TRY(check_channel_and_frame(request, stored));
-    const size_t frame = (size_t)request->options->frame;
-    keep_frame(series, frame, frames, census.full[frame], keys);
+vxm_status series_describe(const read_request *request, const dicom_series *series, size_t frame,
+                           vxm_dataset *volume) {
+    const image_stack *stack = &series->frames[frame];
+    const dicom_image *first = stack->images[0];
+    const dicom_file *file = first->file;
+    slice_grid grid; /* again, for its notes */
+    TRY(space_slices(request, stack, &grid));
+    set_geometry(request, stack, series->anatomical, volume);
+    if (has_padding_to_replace(first))
+        report_note(request->report, "%s: its padding is read as the darkest of its true values",
+                    request->path);
+    if (strstr(first->type, "MOSAIC") && !file->mosaic.across)
+        report_note(request->report,
+                    "%s: its mosaics do not say how many slices they hold, so they are shown as "
+                    "stored; export them with their private tags",
+                    request->path);
+    volume->info.inverted = is_inverted(file);
+    volume->slope = stack->rescale_each ? 1 : slope_of(first);
+    volume->intercept = stack->rescale_each ? 0 : intercept_of(first);
+    const int64_t sizes[] = {file->samples, file->width, file->height, (int64_t)grid.count,
+                             (int64_t)series->frame_count};
+    return dataset_set_axes(volume, voxel_type(stack), "cxyzt", sizes, request->report);
+}
+
+/* ---- Slices ---------------------------------------------------------------------------------- */
+
+void slice_scratch_free(void *scratch) {
+    slice_scratch *kept = scratch;
+    pixel_reader_free(&kept->reader);
+    for (int i = 0; i < 2; i++) {
+        buffer_free(&kept->decoded[i].pixels);
+        buffer_free(&kept->decoded[i].lut);
+    }
+}
+
+static vxm_status about_file(const dicom_file *file, vxm_status status, vxm_report *report) {
+    return file->name ? report_about(report, status, file->name) : status;
+}
+
+static vxm_status decode(pixel_reader *reader, const dicom_image *image, int channel,
+                         struct decoded_image *decoded, vxm_report *report) {
+    const dicom_file *file = image->file;
+    if (file->lut.size && decoded->lut_file != file) {
+        decoded->lut_file = NULL;
+        TRY(buffer_reserve(&decoded->lut, 2 * dicom_lut_entries(file), "a Modality LUT", report));
+        TRY(pixels_read_lut(reader, file, (uint16_t *)decoded->lut.bytes, report));
+        decoded->lut_file = file;
+    }
+    TRY(buffer_reserve(&decoded->pixels, slice_pixels(image) * vxm_type_size(file->type), "a slice",
+                       report));
+    return pixels_read(reader, image, channel, decoded->pixels.bytes, report);
+}
+
+/* Turns the run of decoded pixels from `first` into voxels, once. Returns the run's length. */
+static size_t convert_run(const image_stack *stack, const dicom_image *image,
+                          const struct decoded_image *decoded, size_t first, double background,
+                          double values[RUN_VOXELS]) {
+    const dicom_file *file = image->file;
+    const size_t count = min_size(RUN_VOXELS, slice_pixels(image) - first);
+    uint8_t *pixels = decoded->pixels.bytes + first * vxm_type_size(file->type);
+    const bool padded = has_padding_to_replace(image);
+    double words[RUN_VOXELS]; /* padding may lie outside the stored bits */
+    if (padded)
+        voxels_to_doubles(pixels, file->type, 0, count, words);
+    pixels_keep_stored_bits(file, pixels, count);
+    voxels_to_doubles(pixels, file->type, 0, count, values);
+    const double low = file->padding[0], high = file->padding[1];
+    for (size_t i = 0; padded && i < count; i++)
+        words[i] = values[i] >= low && values[i] <= high ? low : words[i];
+
+    const uint16_t *lut = file->lut.size ? (const uint16_t *)decoded->lut.bytes : NULL;
+    const double last_entry = (double)dicom_lut_entries(file) - 1;
+    for (size_t i = 0; lut && i < count; i++)
+        values[i] = lut[(size_t)clamp(values[i] - file->lut.descriptor[1], 0, last_entry)];
+    const double slope = slope_of(image), intercept = intercept_of(image);
+    for (size_t i = 0; stack->rescale_each && i < count; i++)
+        values[i] = slope * values[i] + intercept;
+    for (size_t i = 0; padded && i < count; i++)
+        values[i] = words[i] >= low && words[i] <= high ? background : values[i];
+    return count;
+}
+
+/* Padding becomes the darkest true voxel in a sample of the slices. */
+static vxm_status find_background(image_stack *stack, slice_scratch *scratch, vxm_report *report) {
+    const bool reversed = !stack->rescale_each && slope_of(stack->images[0]) < 0;
+    const double sign = is_inverted(stack->images[0]->file) != reversed ? -1 : 1;
+    const size_t sampled = min_size(stack->count, 16);
+    double darkest = INFINITY, values[RUN_VOXELS];
+    for (size_t k = 0; k < sampled; k++) {
+        const dicom_image *image = stack->images[(2 * k + 1) * stack->count / (2 * sampled)];
+        TRY(about_file(image->file, decode(&scratch->reader, image, 0, scratch->decoded, report),
+                       report));
+        for (size_t first = 0; first < slice_pixels(image); first += RUN_VOXELS) {
+            const size_t count = convert_run(stack, image, scratch->decoded, first, NAN, values);
+            for (size_t i = 0; i < count; i++)
+                darkest = sign * values[i] < darkest ? sign * values[i] : darkest;
+        }
+    }
+    stack->background = isfinite(darkest) ? sign * darkest : 0;
+    return VXM_OK;
+}
+
+/* The image at or before a slice, and how far toward the next image the slice lies. NULL for a
+ * slice that a segmentation leaves out. */
+static dicom_image *const *image_for(const image_stack *stack, size_t slice, double *weight) {
+    const double negligible = 0.01;
+    dicom_image *const *images = stack->images;
+    *weight = 0;
+    if (!stack->grid.resampled)
+        return images + slice;
+    const double location = stack->grid.first + (double)slice * stack->grid.step;
+    size_t low = 0, high = stack->count - 1;
+    while (high - low > 1) {
+        const size_t middle = (low + high) / 2;
+        *(images[middle]->location <= location ? &low : &high) = middle;
+    }
+    const double fraction =
+        (location - images[low]->location) / (images[high]->location - images[low]->location);
+    if (stack->grid.reach > 0) {
+        images += fraction > 0.5 ? high : low;
+        return fabs(images[0]->location - location) <= stack->grid.reach ? images : NULL;
+    }
+    if (fraction > negligible && fraction < 1 - negligible)
+        *weight = fraction;
+    return images + (fraction >= 1 - negligible ? high : low);
+}
+
+vxm_status series_read_slice(dicom_series *series, slice_scratch *scratch, plane_index plane,
+                             uint8_t *voxels, vxm_report *report) {
+    image_stack *stack = &series->frames[plane.frame];
+    const vxm_type type = voxel_type(stack);
+    const size_t pixels = slice_pixels(stack->images[0]), size = vxm_type_size(type);
+    const int channel = (int)plane.channel;
+    double weight, background = 0;
+    dicom_image *const *images = image_for(stack, (size_t)plane.z, &weight);
+    if (!images) {
+        memset(voxels, 0, pixels * size);
+        return VXM_OK;
+    }
+    const dicom_file *file = images[0]->file;
+    const int sources = weight > 0 ? 2 : 1;
+    if (has_padding_to_replace(images[0]) || has_padding_to_replace(images[sources - 1])) {
+        pthread_mutex_lock(&series->lock);
+        const vxm_status status =
+            isnan(stack->background) ? find_background(stack, scratch, report) : VXM_OK;
+        background = stack->background;
+        pthread_mutex_unlock(&series->lock);
+        TRY(status);
+    } else if (sources == 1 && !stack->rescale_each && !file->lut.size) {
+        TRY(about_file(file, pixels_read(&scratch->reader, images[0], channel, voxels, report),
+                       report));
+        pixels_keep_stored_bits(file, voxels, pixels);
+        return VXM_OK;
+    }
+
+    for (int k = 0; k < sources; k++)
+        TRY(about_file(images[k]->file,
+                       decode(&scratch->reader, images[k], channel, &scratch->decoded[k], report),
+                       report));
+    for (size_t first = 0, count = 0; first < pixels; first += count) {
+        double values[2][RUN_VOXELS];
+        for (int k = 0; k < sources; k++)
+            count =
+                convert_run(stack, images[k], &scratch->decoded[k], first, background, values[k]);
+        for (size_t i = 0; sources == 2 && i < count; i++)
+            values[0][i] = (1 - weight) * values[0][i] + weight * values[1][i];
+        voxels_from_doubles(values[0], count, type, voxels + first * size);
+    }
     return VXM_OK;
 }

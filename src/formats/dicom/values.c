@@ -1,12 +1,10 @@
-#include "formats/dicom/values.h"
-
+/* What an element's bytes mean: numbers, the Siemens CSA header, and text. */
 #include <errno.h>
 #include <iconv.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
-#include "formats/common/element.h"
+#include "formats/dicom/elements.h"
 
 enum { MAX_NUMBERS = 6 };
 

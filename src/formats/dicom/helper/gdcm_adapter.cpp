@@ -1,5 +1,4 @@
-#include "formats/dicom/helper/gdcm_adapter.h"
-
+/* GDCM's JPEG, JPEG-LS and JPEG 2000 decoders, for C. */
 #include <cstring>
 #include <sstream>
 
@@ -8,6 +7,8 @@
 #include <gdcmJPEGLSCodec.h>
 #include <gdcmSequenceOfFragments.h>
 #include <gdcmTransferSyntax.h>
+
+#include "formats/dicom/helper/protocol.h"
 
 static void describe(gdcm::ImageCodec &codec, const decode_request &request) {
     using gdcm::PhotometricInterpretation;

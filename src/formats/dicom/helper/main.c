@@ -8,7 +8,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "formats/dicom/helper/gdcm_adapter.h"
+#include "formats/dicom/helper/protocol.h"
 
 static bool reply(uint32_t result, const char *pixels, size_t size) {
     return socket_send(STDIN_FILENO, &result, sizeof result) &&

@@ -26,6 +26,13 @@ typedef struct {
     char photometric[32];
 } decode_request;
 
+/* In gdcm_adapter.cpp. Corrupt data may also abort the process. */
+#ifdef __cplusplus
+extern "C"
+#endif
+    decode_result
+    gdcm_decode(const decode_request *request, const char *packed, char *decoded);
+
 /* The processor time after which the decoder is taken to be stuck. */
 static inline long decode_seconds(const decode_request *request) {
     return 10 + 2 * (long)(request->decoded_size >> 20);

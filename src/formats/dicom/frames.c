@@ -1,11 +1,36 @@
-#include "formats/dicom/pixel_data.h"
-
+/* A file's frames: their type, where their bytes are, and where in space they lie. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/affine.h"
+#include "base/buffer.h"
 #include "base/numbers.h"
 #include "base/report.h"
-#include "formats/common/samples.h"
+#include "formats/dicom/file.h"
+
+vxm_status dicom_file_add_image(dicom_file *file, const dicom_image *image, vxm_report *report) {
+    if (file->image_count == MAX_FILE_IMAGES)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "it is past the limit of %d images in a file; export it in parts",
+                    MAX_FILE_IMAGES);
+    dicom_image *images = list_with_room(file->images, file->image_count, sizeof *images);
+    if (!images)
+        return FAIL_OUT_OF_MEMORY(report);
+    file->images = images;
+    images[file->image_count] = *image;
+    images[file->image_count].number = file->image_count;
+    file->image_count++;
+    return VXM_OK;
+}
+
+void dicom_file_free(dicom_file *file) {
+    free(file->images);
+    file->images = NULL;
+    file->image_count = 0;
+}
+
+/* ---- The pixel data -------------------------------------------------------------------------- */
 
 #define STANDARD_SYNTAX "1.2.840.10008.1.2."
 
@@ -178,16 +203,127 @@ static vxm_status locate_items(dicom_cursor *cursor, size_t count, const dicom_i
     return VXM_OK;
 }
 
-vxm_status pixel_data_locate(dicom_cursor *cursor, const dicom_element *element,
-                             const dicom_image *common, dicom_file *file, vxm_report *report) {
+/* ---- Places and values ----------------------------------------------------------------------- */
+
+static void move_along(dicom_image *image, const double direction[3], double distance) {
+    for (int axis = 0; axis < 3; axis++)
+        image->position[axis] += distance * direction[axis];
+}
+
+/* Without functional groups, a file gives the position of its first slice alone. Vectors give each
+ * frame's place in every dimension; without any, the frames are slices, in order. */
+static vxm_status apply_vectors(frame_vector *vectors, const dicom_image *common, dicom_file *file,
+                                vxm_report *report) {
+    double normal[3], first_offset = 0;
+    cross3(common->orientation, common->orientation + 3, normal);
+    for (size_t i = 0; i < file->image_count; i++) {
+        double values[VECTOR_COUNT];
+        bool indexed = false;
+        for (int k = 0; k < VECTOR_COUNT; k++) {
+            frame_vector *vector = &vectors[k];
+            values[k] = NAN;
+            if (vector->tag && !value_next_number(&vector->rest, &values[k]))
+                return FAIL(report, VXM_ERROR_FORMAT,
+                            "its vector (%04X,%04X) lacks frame %zu; export it again",
+                            vector->tag >> 16, vector->tag & 0xffff, i);
+            indexed |= vector->tag && k <= VECTOR_SLICE;
+        }
+        dicom_image *image = &file->images[i];
+        memcpy(image->keys + KEY_DIMENSION, values, MAX_DIMENSIONS * sizeof *values);
+        image->stack_position = !indexed ? NAN : fmax(values[VECTOR_SLICE], 1);
+        image->location = values[VECTOR_OFFSET];
+        first_offset = i == 0 ? image->location : first_offset;
+        const double slice = indexed ? image->stack_position - 1 : (double)i;
+        if (!isnan(image->location))
+            move_along(image, normal, image->location - first_offset);
+        else if (slice > 0)
+            move_along(image, normal, slice * dicom_declared_spacing(common));
+    }
+    return VXM_OK;
+}
+
+/* A Siemens mosaic holds a volume's slices as the tiles of a square. Its position is that of a
+ * slice as large as the whole mosaic, and centred on the first true one. */
+static vxm_status unpack_mosaic(dicom_file *file, vxm_report *report) {
+    enum { MAX_ACROSS = 64 };
+    dicom_image tile = file->images[0];
+    const double across = ceil(sqrt(file->mosaic.slices));
+    if (!(across > 1 && across <= min_int(MAX_ACROSS, min_int(file->rows, file->columns))))
+        return VXM_OK;
+    file->mosaic.across = (int)across;
+    file->width /= file->mosaic.across;
+    file->height /= file->mosaic.across;
+    const double margin = (1 - 1 / across) / 2;
+    move_along(&tile, tile.orientation, margin * file->columns * tile.pixel_spacing[1]);
+    move_along(&tile, tile.orientation + 3, margin * file->rows * tile.pixel_spacing[0]);
+    double normal[3];
+    cross3(tile.orientation, tile.orientation + 3, normal);
+    file->mosaic.backward = dot3(normal, file->mosaic.normal) < 0;
+    const double step = fabs(dicom_declared_spacing(&tile));
+    tile.location = NAN;
+    dicom_file_free(file);
+    for (int i = 1; i <= file->mosaic.slices; i++) {
+        tile.stack_position = i;
+        TRY(dicom_file_add_image(file, &tile, report));
+        move_along(&tile, normal, file->mosaic.backward ? -step : step);
+    }
+    return VXM_OK;
+}
+
+static void use_volume_axes(dicom_file *file) {
+    file->own_axes = true;
+    for (size_t i = 0; i < file->image_count; i++) {
+        dicom_image *image = &file->images[i];
+        memcpy(image->position, image->volume_position, sizeof image->position);
+        memcpy(image->orientation, image->volume_orientation, sizeof image->orientation);
+    }
+}
+
+/* A 16-bit number that stands for a pixel is signed if the pixels are, whatever its VR says. */
+static double as_pixel(const dicom_file *file, double number) {
+    if (file->type == VXM_FLOAT32 || file->type == VXM_FLOAT64)
+        return number;
+    if (file->is_signed)
+        return number > INT16_MAX ? number - 65536 : number;
+    return number < 0 ? number + 65536 : number;
+}
+
+static vxm_status check_value_mapping(dicom_file *file, vxm_report *report) {
+    const double value = as_pixel(file, file->padding[0]), limit = as_pixel(file, file->padding[1]);
+    const bool padded = file->samples == 1 && !isnan(value);
+    file->padding[0] = padded ? fmin(value, limit) : NAN;
+    file->padding[1] = padded ? fmax(value, limit) : NAN;
+    if (file->lut.size == 0)
+        return VXM_OK;
+    double *descriptor = file->lut.descriptor;
+    descriptor[0] += descriptor[0] < 0 ? 65536 : 0;
+    descriptor[1] = as_pixel(file, descriptor[1]);
+    if (!(descriptor[0] <= 65536) || isnan(descriptor[1]) ||
+        file->lut.size < dicom_lut_entries(file) * (descriptor[2] > 8 ? 2 : 1))
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its Modality LUT lacks its descriptor, or some entries; export it again");
+    return VXM_OK;
+}
+
+vxm_status dicom_find_frames(dicom_cursor *cursor, const dicom_element *pixels,
+                             const dicom_image *common, frame_vector vectors[VECTOR_COUNT],
+                             dicom_file *file, vxm_report *report) {
+    const bool has_groups = file->image_count > 0;
     size_t count;
-    TRY(choose_coding(element, file, report));
-    TRY(choose_type(element, file, report));
+    TRY(choose_coding(pixels, file, report));
+    TRY(choose_type(pixels, file, report));
     TRY(check_shape(file, report));
+    TRY(check_value_mapping(file, report));
     TRY(count_images(file, &count, report));
     TRY(file->coding == PIXELS_NATIVE
-            ? locate_native(cursor, element->length, count, common, file, report)
+            ? locate_native(cursor, pixels->length, count, common, file, report)
             : locate_items(cursor, count, common, file, report));
     file->image_count = count;
-    return VXM_OK;
+    file->width = file->columns;
+    file->height = file->rows;
+    if (isnan(file->images[0].position[0]) && !isnan(file->images[0].volume_position[0]))
+        use_volume_axes(file);
+    if (count == 1 && strstr(common->type, "MOSAIC"))
+        return unpack_mosaic(file, report);
+    return !has_groups && count > 1 ? apply_vectors(vectors, common, file, report) : VXM_OK;
 }
