@@ -1,5 +1,1 @@
-target_sources(voxmarch_objects PRIVATE
-    clip.c
-    settings.c
-    table.c
-    values.c)
+target_sources(voxmarch_objects PRIVATE kinds.c table.c)

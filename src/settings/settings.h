@@ -1,7 +1,19 @@
-/* Parameter structs, filled and checked by the settings table. */
+/* Settings: table.c declares them, and kinds.c handles their values. `parameters` is a struct of
+ * the setting's group. */
 #pragma once
 
-#include "voxmarch.h"
+#include "base/json.h"
+
+/* What a declaration says beside its vxm_setting. */
+enum {
+    SAVED = 1 << 0,  /* scene files hold it; nothing about the machine is, so they open anywhere */
+    IF_SET = 1 << 1, /* but not at its default, so that they still open in older releases */
+    BUDGET = 1 << 2, /* it is written as 512M */
+    ANGLE = 1 << 3,  /* it blends the short way round */
+    RATIO = 1 << 4,  /* it blends geometrically */
+};
+
+unsigned setting_flags(const vxm_setting *setting);
 
 /* Copies a caller's struct, which may be NULL or from an older header, into `checked`, a whole
  * struct of that group. Fails if any field is out of its limits. */
@@ -10,6 +22,20 @@ vxm_status settings_import(vxm_group group, const void *given, void *checked, vx
 /* Copies back as much as the caller's struct has room for. */
 void settings_export(const void *checked, void *given);
 
-/* vxm_setting_parse for "tf". A relative path starts at `folder`: see transfer_parse. */
-vxm_status settings_parse_transfer(const char *text, const char *folder, vxm_scene *scene,
-                                   vxm_report *report);
+/* The whole struct that lies `fraction` of the way between two, as between keyframes. What cannot
+ * move, such as a mode or anything automatic, changes half way. */
+void settings_blend(vxm_group group, const void *from, const void *to, double fraction,
+                    void *blended);
+
+/* NULL if memory is short. */
+json_object *setting_to_json(const vxm_setting *setting, const void *parameters);
+
+/* A string is taken as by vxm_setting_parse, but a relative path starts at `folder`, which is empty
+ * or ends with a slash. */
+vxm_status setting_from_json(const vxm_setting *setting, void *parameters, json_object *value,
+                             const char *folder, vxm_report *report);
+
+/* For table.c. To blend, `blended` starts as the nearer of the two. */
+vxm_status setting_check(const vxm_setting *setting, const void *parameters, vxm_report *report);
+void setting_blend(const vxm_setting *setting, const void *from, const void *to, double fraction,
+                   void *blended);

@@ -1,9 +1,7 @@
 /* Every setting, declared once. Flags, help and controls all come from this table. */
-#include <string.h>
-
 #include "base/numbers.h"
-#include "volume/stored.h"
-#include "volume/types.h"
+#include "dataset/dataset.h"
+#include "settings/settings.h"
 
 #define READ(field) .group = VXM_GROUP_READ, .offset = offsetof(vxm_read_options, field)
 #define SCENE(field) .group = VXM_GROUP_SCENE, .offset = offsetof(vxm_scene, field)
@@ -23,151 +21,207 @@
 #define PLANES .kind = VXM_KIND_PLANES, .hint = "A,B,C,D", .count = 1
 #define TRANSFER .kind = VXM_KIND_TRANSFER, .hint = "TF", .count = 1
 
-#define SETTING(name_, section_, default_, field, form, help_)                                     \
-    {                                                                                              \
-        .name = (name_), .section = (section_), .default_text = (default_), .help = (help_),       \
-        field, form                                                                                \
-    }
+typedef struct {
+    vxm_setting setting;
+    unsigned flags; /* see settings.h */
+} declaration;
 
 /* clang-format off */
-static const vxm_setting SETTINGS[] = {
-    SETTING("dims", "Reading", "auto", READ(dims), INTEGERS("XxYxZ", 3, 1, MAX_AXIS_VOXELS),
+#define SETTING(name_, section_, default_, field, form, flags, help_) \
+    {{.name = (name_), .section = (section_), .default_text = (default_), .help = (help_), \
+      field, form}, flags}
+
+static const declaration SETTINGS[] = {
+    SETTING("dims", "Reading", "auto", READ(dims), INTEGERS("XxYxZ", 3, 1, MAX_AXIS_VOXELS), SAVED,
             "a raw file's size in voxels, x fastest"),
-    SETTING("type", "Reading", "auto", READ(type), CHOICE_OF(VOXEL_TYPE_NAMES),
+    SETTING("type", "Reading", "auto", READ(type), CHOICE_OF(VOXEL_TYPE_NAMES), SAVED,
             "a raw file's voxel type"),
-    SETTING("endian", "Reading", "auto", READ(endian), CHOICE("auto", "little", "big"),
+    SETTING("endian", "Reading", "auto", READ(endian), CHOICE("auto", "little", "big"), SAVED,
             "a raw file's byte order; little unless its name says otherwise"),
-    SETTING("offset", "Reading", "auto", READ(offset), BYTES,
+    SETTING("offset", "Reading", "auto", READ(offset), BYTES, SAVED,
             "the length of a raw file's header"),
-    SETTING("spacing", "Reading", "auto", READ(spacing), NUMBERS("X,Y,Z", 3, 1e-30, 1e30),
+    SETTING("spacing", "Reading", "auto", READ(spacing), NUMBERS("X,Y,Z", 3, 1e-30, 1e30), SAVED,
             "the distance between voxels along each axis"),
-    SETTING("unit", "Reading", "auto", READ(unit), TEXT("UNIT", 16),
+    SETTING("unit", "Reading", "auto", READ(unit), TEXT("UNIT", 16), SAVED | IF_SET,
             "the unit of that distance, such as mm or um"),
-    SETTING("order", "Reading", "auto", READ(order), TEXT("AXES", 8),
+    SETTING("order", "Reading", "auto", READ(order), TEXT("AXES", 8), SAVED | IF_SET,
             "the file's axes, slowest first, from t c z y x, such as zcyx; overrides its header"),
-    SETTING("channel", "Reading", "0", READ(channel), INTEGERS("N", 1, 0, INT32_MAX),
+    SETTING("channel", "Reading", "0", READ(channel), INTEGERS("N", 1, 0, INT32_MAX), SAVED,
             "which channel of a file that has several"),
-    SETTING("frame", "Reading", "0", READ(frame), INTEGERS("N", 1, 0, INT32_MAX),
+    SETTING("frame", "Reading", "0", READ(frame), INTEGERS("N", 1, 0, INT32_MAX), SAVED,
             "which time point of a file that has several"),
     SETTING("series", "Reading", "auto", READ(series), LIST(VXM_KIND_BYTES, "N", 1, 0, INT32_MAX),
-            "which series of a folder or an OME-TIFF that has several, from 0"),
+            SAVED, "which series of a folder or an OME-TIFF that has several, from 0"),
 
-    SETTING("size", "Image", "1920x1080", SCENE(size), INTEGERS("WxH", 2, 1, 16384),
+    SETTING("size", "Image", "1920x1080", SCENE(size), INTEGERS("WxH", 2, 1, 16384), SAVED,
             "the image's width and height in pixels"),
-    SETTING("background", "Image", "black", SCENE(background), COLOR,
+    SETTING("background", "Image", "black", SCENE(background), COLOR, SAVED,
             "#rrggbb, black, white or transparent"),
 
     SETTING("mode", "Sampling", "composite", SCENE(mode),
-            CHOICE("composite", "mip", "minip", "average", "iso", "path"),
+            CHOICE("composite", "mip", "minip", "average", "iso", "path"), SAVED,
             "blend the samples; show each ray's highest, lowest or mean value; show one level "
             "surface; or trace paths of light"),
-    SETTING("iso", "Sampling", "auto", SCENE(iso), NUMBER("VALUE", -1e300, 1e300),
+    SETTING("iso", "Sampling", "auto", SCENE(iso), NUMBER("VALUE", -1e300, 1e300), SAVED,
             "the value that --mode iso shows"),
     SETTING("sampling", "Sampling", "preintegrated", SCENE(sampling),
-            CHOICE("point", "preintegrated"),
+            CHOICE("point", "preintegrated"), SAVED,
             "classify the middle of each step, or all the values between its ends"),
     SETTING("filter", "Sampling", "linear", SCENE(filter), CHOICE("nearest", "linear", "cubic"),
-            "how values between voxels are found"),
-    SETTING("step", "Sampling", "0.5", SCENE(step), NUMBER("UNITS", 0.01, 1000),
+            SAVED, "how values between voxels are found"),
+    SETTING("step", "Sampling", "0.5", SCENE(step), NUMBER("UNITS", 0.01, 1000), SAVED | RATIO,
             "the distance between samples, in smallest voxel spacings"),
-    SETTING("supersample", "Sampling", "1", SCENE(supersample), INTEGERS("N", 1, 1, 8),
+    SETTING("supersample", "Sampling", "1", SCENE(supersample), INTEGERS("N", 1, 1, 8), SAVED,
             "smooth edges with N by N rays a pixel"),
 
-    SETTING("tf", "Transfer function", "auto", SCENE(transfer), TRANSFER,
+    SETTING("tf", "Transfer function", "auto", SCENE(transfer), TRANSFER, SAVED,
             "colour and opacity by value: a name from voxmarch presets, a ParaView FILE.json or "
             "FILE.json:NAME, a Slicer .vp or .vp.json, or points such as 40:#aa3300:0,120:#ffeecc:0.8"),
     SETTING("range", "Transfer function", "auto", SCENE(range), NUMBERS("LO,HI", 2, -1e300, 1e300),
-            "the values that the transfer function is stretched over"),
-    SETTING("log-scale", "Transfer function", "off", SCENE(log_scale), SWITCH,
+            SAVED, "the values that the transfer function is stretched over"),
+    SETTING("log-scale", "Transfer function", "off", SCENE(log_scale), SWITCH, SAVED,
             "stretch it over the logarithm of the range"),
 
-    SETTING("shade", "Light", "phong", SCENE(shade), CHOICE("none", "phong", "soft"),
+    SETTING("shade", "Light", "phong", SCENE(shade), CHOICE("none", "phong", "soft"), SAVED,
             "phong lights from the camera; soft has a key light, shadows and ambient occlusion"),
-    SETTING("ambient", "Light", "0.2", SCENE(ambient), NUMBER("K", 0, 10),
+    SETTING("ambient", "Light", "0.2", SCENE(ambient), NUMBER("K", 0, 10), SAVED,
             "the light that reaches every surface"),
-    SETTING("diffuse", "Light", "0.7", SCENE(diffuse), NUMBER("K", 0, 10),
+    SETTING("diffuse", "Light", "0.7", SCENE(diffuse), NUMBER("K", 0, 10), SAVED,
             "the light on surfaces that face it"),
-    SETTING("specular", "Light", "0.3", SCENE(specular), NUMBER("K", 0, 10),
+    SETTING("specular", "Light", "0.3", SCENE(specular), NUMBER("K", 0, 10), SAVED,
             "the strength of highlights"),
-    SETTING("specular-power", "Light", "20", SCENE(specular_power), NUMBER("P", 0, 1000),
+    SETTING("specular-power", "Light", "20", SCENE(specular_power), NUMBER("P", 0, 1000), SAVED,
             "the tightness of highlights"),
     SETTING("key-azimuth", "Light", "-40", SCENE(key_azimuth), NUMBER("DEGREES", -180, 180),
-            "soft, path: how far to the camera's right the key light stands"),
-    SETTING("key-elevation", "Light", "35", SCENE(key_elevation), NUMBER("DEGREES", -90, 90),
+            SAVED | ANGLE, "soft, path: how far to the camera's right the key light stands"),
+    SETTING("key-elevation", "Light", "35", SCENE(key_elevation), NUMBER("DEGREES", -90, 90), SAVED,
             "soft, path: how far above the camera it stands"),
-    SETTING("key-light", "Light", "1", SCENE(key_light), NUMBER("K", 0, 100),
+    SETTING("key-light", "Light", "1", SCENE(key_light), NUMBER("K", 0, 100), SAVED,
             "soft, path: its brightness"),
-    SETTING("sky-light", "Light", "0.5", SCENE(sky_light), NUMBER("K", 0, 100),
+    SETTING("sky-light", "Light", "0.5", SCENE(sky_light), NUMBER("K", 0, 100), SAVED,
             "soft, path: the brightness of the light from all around"),
 
-    SETTING("samples", "Path tracing", "64", SCENE(samples), INTEGERS("N", 1, 1, 65536),
+    SETTING("samples", "Path tracing", "64", SCENE(samples), INTEGERS("N", 1, 1, 65536), SAVED,
             "paths for each pixel"),
-    SETTING("bounces", "Path tracing", "6", SCENE(bounces), INTEGERS("N", 1, 1, 1000),
+    SETTING("bounces", "Path tracing", "6", SCENE(bounces), INTEGERS("N", 1, 1, 1000), SAVED,
             "how often a path may scatter"),
-    SETTING("seed", "Path tracing", "0", SCENE(seed), INTEGERS("N", 1, 0, INT32_MAX),
+    SETTING("seed", "Path tracing", "0", SCENE(seed), INTEGERS("N", 1, 0, INT32_MAX), SAVED,
             "the same seed gives the same picture"),
-    SETTING("exposure", "Path tracing", "0", SCENE(exposure), NUMBER("STOPS", -20, 20),
+    SETTING("exposure", "Path tracing", "0", SCENE(exposure), NUMBER("STOPS", -20, 20), SAVED,
             "brightens the picture before tone mapping"),
 
     SETTING("crop", "Cutting", "0,1,0,1,0,1", SCENE(crop), NUMBERS("X0,X1,Y0,Y1,Z0,Z1", 6, 0, 1),
-            "the part to keep along each index axis, from 0 to 1"),
-    SETTING("clip", "Cutting", "none", SCENE(clip), PLANES,
+            SAVED, "the part to keep along each index axis, from 0 to 1"),
+    SETTING("clip", "Cutting", "none", SCENE(clip), PLANES, SAVED,
             "cut away where Ax + By + Cz > D in the world; up to six planes, joined by /"),
 
-    SETTING("scale-bar", "Figure", "off", SCENE(scale_bar), SWITCH,
+    SETTING("scale-bar", "Figure", "off", SCENE(scale_bar), SWITCH, SAVED,
             "draw a length in the file's units"),
-    SETTING("color-bar", "Figure", "off", SCENE(color_bar), SWITCH,
+    SETTING("color-bar", "Figure", "off", SCENE(color_bar), SWITCH, SAVED,
             "draw the colours with their values"),
-    SETTING("axes", "Figure", "off", SCENE(axes), SWITCH,
+    SETTING("axes", "Figure", "off", SCENE(axes), SWITCH, SAVED,
             "draw an orientation marker"),
 
     SETTING("view", "Camera", "auto", SCENE(view),
-            CHOICE("auto", "anterior", "posterior", "left", "right", "superior", "inferior"),
+            CHOICE("auto", "anterior", "posterior", "left", "right", "superior", "inferior"), SAVED,
             "the side of the body to look at"),
     SETTING("azimuth", "Camera", "auto", SCENE(azimuth), NUMBER("DEGREES", -1e6, 1e6),
-            "where the camera stands, from +x toward +y"),
-    SETTING("elevation", "Camera", "auto", SCENE(elevation), NUMBER("DEGREES", -90, 90),
+            SAVED | ANGLE, "where the camera stands, from +x toward +y"),
+    SETTING("elevation", "Camera", "auto", SCENE(elevation), NUMBER("DEGREES", -90, 90), SAVED,
             "how far above the horizon it stands"),
-    SETTING("fov", "Camera", "auto", SCENE(fov), NUMBER("DEGREES", 0.01, 179),
+    SETTING("fov", "Camera", "auto", SCENE(fov), NUMBER("DEGREES", 0.01, 179), SAVED,
             "the vertical field of view; 30 unless given"),
-    SETTING("zoom", "Camera", "auto", SCENE(zoom), NUMBER("FACTOR", 1e-3, 1e6),
+    SETTING("zoom", "Camera", "auto", SCENE(zoom), NUMBER("FACTOR", 1e-3, 1e6), SAVED | RATIO,
             "1 shows the whole box, and more moves closer"),
-    SETTING("target", "Camera", "auto", SCENE(target), NUMBERS("X,Y,Z", 3, -1e36, 1e36),
+    SETTING("target", "Camera", "auto", SCENE(target), NUMBERS("X,Y,Z", 3, -1e36, 1e36), SAVED,
             "the point to look at, in the world"),
-    SETTING("up", "Camera", "z", SCENE(up), CHOICE("x", "y", "z"),
+    SETTING("up", "Camera", "z", SCENE(up), CHOICE("x", "y", "z"), SAVED,
             "the axis that points up"),
-    SETTING("ortho", "Camera", "off", SCENE(ortho), SWITCH,
+    SETTING("ortho", "Camera", "off", SCENE(ortho), SWITCH, SAVED,
             "parallel rays instead of perspective"),
-    SETTING("fit", "Camera", "off", SCENE(fit), SWITCH,
+    SETTING("fit", "Camera", "off", SCENE(fit), SWITCH, SAVED,
             "fill the image with what is visible, as happens when no camera flag is given"),
 
-    SETTING("backend", "Machine", "auto", RENDERER(backend), CHOICE("auto", "cpu", "gpu"),
+    SETTING("backend", "Machine", "auto", RENDERER(backend), CHOICE("auto", "cpu", "gpu"), 0,
             "auto takes the one that will finish sooner; gpu (or cuda) never falls back"),
-    SETTING("threads", "Machine", "auto", RENDERER(threads), INTEGERS("N", 1, 1, 4096),
+    SETTING("threads", "Machine", "auto", RENDERER(threads), INTEGERS("N", 1, 1, 4096), 0,
             "how many CPU threads read and render"),
-    SETTING("memory", "Machine", "auto", READ(memory), BYTES,
+    SETTING("memory", "Machine", "auto", READ(memory), BYTES, BUDGET,
             "host memory for the voxels, such as 512M; a larger file is read brick by brick"),
-    SETTING("gpu-memory", "Machine", "auto", RENDERER(gpu_memory), BYTES,
+    SETTING("gpu-memory", "Machine", "auto", RENDERER(gpu_memory), BYTES, BUDGET,
             "GPU memory for the voxels, such as 8G; a larger volume is streamed"),
-    SETTING("gpu", "Machine", "auto", RENDERER(gpu), LIST(VXM_KIND_BYTES, "N", 1, 0, INT32_MAX),
+    SETTING("gpu", "Machine", "auto", RENDERER(gpu), LIST(VXM_KIND_BYTES, "N", 1, 0, INT32_MAX), 0,
             "which GPU renders, from 0"),
     SETTING("simd", "Machine", "auto", RENDERER(simd),
-            CHOICE("auto", "scalar", "portable", "avx2", "avx512"),
+            CHOICE("auto", "scalar", "portable", "avx2", "avx512"), 0,
             "the CPU's instruction set"),
-    SETTING("ray-cache", "Machine", "on", RENDERER(ray_cache), SWITCH,
+    SETTING("ray-cache", "Machine", "on", RENDERER(ray_cache), SWITCH, 0,
             "keep each ray's cold state in the GPU's shared memory"),
-    SETTING("plain", "Machine", "off", RENDERER(plain), SWITCH,
+    SETTING("plain", "Machine", "off", RENDERER(plain), SWITCH, 0,
             "the textbook march: every sample, no skipping, no batching, scalar on the CPU"),
 };
 /* clang-format on */
 
 const vxm_setting *vxm_setting_at(size_t index) {
-    return index < COUNT_OF(SETTINGS) ? &SETTINGS[index] : NULL;
+    return index < COUNT_OF(SETTINGS) ? &SETTINGS[index].setting : NULL;
 }
 
 const vxm_setting *vxm_setting_find(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
-        if (strcmp(SETTINGS[i].name, name) == 0)
-            return &SETTINGS[i];
+    for (const declaration *row = SETTINGS; row < SETTINGS + COUNT_OF(SETTINGS); row++)
+        if (strcmp(row->setting.name, name) == 0)
+            return &row->setting;
     return NULL;
+}
+
+/* By its name, as a caller may hold a copy. */
+unsigned setting_flags(const vxm_setting *setting) {
+    const declaration *row = (const declaration *)vxm_setting_find(setting->name);
+    return row ? row->flags : 0;
+}
+
+/* ---- Whole structs, each of which starts with its size ---- */
+
+static const size_t STRUCT_SIZES[] = {
+    [VXM_GROUP_READ] = sizeof(vxm_read_options),
+    [VXM_GROUP_SCENE] = sizeof(vxm_scene),
+    [VXM_GROUP_RENDERER] = sizeof(vxm_renderer_options),
+};
+
+void vxm_fill_defaults(vxm_group group, void *parameters, size_t struct_size) {
+    memset(parameters, 0, struct_size);
+    memcpy(parameters, &struct_size, sizeof struct_size);
+    const vxm_setting *setting;
+    for (size_t i = 0; (setting = vxm_setting_at(i)); i++)
+        if (setting->group == group && setting->offset < struct_size)
+            vxm_setting_parse(setting, parameters, setting->default_text, NULL);
+}
+
+vxm_status settings_import(vxm_group group, const void *given, void *checked, vxm_report *report) {
+    const size_t size = STRUCT_SIZES[group], given_size = given ? *(const size_t *)given : 0;
+    if (given && (given_size <= sizeof(size_t) || given_size > size))
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "a struct_size of %zu is not one that voxmarch %s knows; start from a "
+                    "vxm_default_ function, and run with a library as new as its header",
+                    given_size, vxm_version());
+    if (given_size < size)
+        vxm_fill_defaults(group, checked, size);
+    if (given)
+        memcpy(checked, given, given_size);
+    memcpy(checked, &size, sizeof size);
+    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
+        if (SETTINGS[i].setting.group == group)
+            TRY(setting_check(&SETTINGS[i].setting, checked, report));
+    return VXM_OK;
+}
+
+void settings_export(const void *checked, void *given) {
+    memcpy((size_t *)given + 1, (const size_t *)checked + 1, *(size_t *)given - sizeof(size_t));
+}
+
+void settings_blend(vxm_group group, const void *from, const void *to, double fraction,
+                    void *blended) {
+    memcpy(blended, fraction < 0.5 ? from : to, STRUCT_SIZES[group]);
+    for (size_t i = 0; i < COUNT_OF(SETTINGS) && fraction > 0 && fraction < 1; i++)
+        if (SETTINGS[i].setting.group == group)
+            setting_blend(&SETTINGS[i].setting, from, to, fraction, blended);
 }
