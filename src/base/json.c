@@ -122,18 +122,3 @@ char *json_write(json_object *root, bool indented) {
     json_object_put(root);
     return text;
 }
-
-void json_append_string(text_builder *text, const char *string) {
-    text_append(text, "\"");
-    for (const unsigned char *c = (const unsigned char *)string; *c; c++)
-        text_append(text, *c == '"' || *c == '\\' ? "\\%c" : *c < ' ' ? "\\u%04x" : "%c", *c);
-    text_append(text, "\"");
-}
-
-void json_append_numbers(text_builder *text, const double *numbers, int count) {
-    for (int i = 0; i < count; i++) {
-        text_append(text, "%s", i == 0 ? "[" : ", ");
-        text_append_number(text, numbers[i]);
-    }
-    text_append(text, "]");
-}

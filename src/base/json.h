@@ -41,6 +41,3 @@ json_object *json_with_item(json_object *list, json_object *item);
 
 /* Releases `root`. The text ends with a newline, and is the caller's; NULL if memory is short. */
 char *json_write(json_object *root, bool indented);
-
-void json_append_string(text_builder *text, const char *string);
-void json_append_numbers(text_builder *text, const double *numbers, int count);

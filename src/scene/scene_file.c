@@ -205,7 +205,7 @@ static vxm_status check_replaceable(const char *path, const char *volume_path, v
         old.st_ino == volume.st_ino)
         return FAIL(report, VXM_ERROR_FILE,
                     "it is the volume, which is never overwritten; choose another name");
-    if (old.st_size > 0 && !is_written_directly(path) && carrier_of(path) != SCENE_JSON)
+    if (old.st_size > 0 && !output_is_in_place(path) && carrier_of(path) != SCENE_JSON)
         return FAIL(report, VXM_ERROR_FILE,
                     "it is not a scene file, so it is never overwritten by one; choose another "
                     "name, or delete it first");

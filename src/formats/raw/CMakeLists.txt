@@ -1,8 +1,1 @@
-target_sources(voxmarch_objects PRIVATE
-    dat.c
-    foreign.c
-    guess_dims.c
-    guess_type.c
-    name.c
-    raw.c
-    sidecar.c)
+target_sources(voxmarch_objects PRIVATE dat.c foreign.c guess_dims.c guess_type.c names.c raw.c)

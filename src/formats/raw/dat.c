@@ -1,28 +1,8 @@
 /* The .dat text file beside a raw one, as OpenQVis, Voreen and Inviwo write it. */
-#include <string.h>
-
-#include "base/report.h"
-#include "formats/common/geometry.h"
-#include "formats/common/paths.h"
-#include "formats/data/array.h"
-#include "formats/data/data_files.h"
+#include "dataset/geometry.h"
 #include "formats/data/text_header.h"
 
-enum {
-    DATA_FILE,
-    SIZES,
-    FORMAT,
-    SPACING,
-    MODEL,
-    FRAMES,
-    ENDIAN,
-    OFFSET,
-    UNIT,
-    GRID,
-    BASIS_X,
-    BASIS_Y,
-    BASIS_Z,
-};
+enum { DATA_FILE, SIZES, FORMAT, SPACING, MODEL, FRAMES, ENDIAN, OFFSET, UNIT, GRID, BASIS_X };
 
 static const char *const KEYS[] = {
     "ObjectFileName|RawFile",
@@ -71,47 +51,47 @@ static vxm_status read_shape(const header *fields, array_shape *shape) {
     if (!shape->element)
         TRY(header_element(fields, FORMAT, &shape->element));
     shape->endian = is_big ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
-    array_add_axis(shape, 1 + more_channels, AXIS_CHANNEL);
+    array_add_channels(shape, 1 + more_channels);
     for (int axis = 0; axis < 3; axis++)
         array_add_axis(shape, sizes[axis], AXIS_SPACE);
-    array_add_axis(shape, frames, AXIS_FRAME);
+    if (frames != 1)
+        array_add_axis(shape, frames, AXIS_FRAME);
     return VXM_OK;
 }
 
-static vxm_status place(const header *fields, const array_shape *shape, stored_volume *stored) {
+static vxm_status place(const header *fields, const int64_t *sizes, vxm_dataset *dataset) {
     double spacing[3] = {1, 1, 1};
     TRY(header_numbers(fields, SPACING, 3, spacing));
     for (int axis = 0; axis < 3; axis++) {
-        const double size = (double)shape->sizes[1 + axis];
         double edge[3]; /* of the whole box */
-        stored->info.affine[5 * axis] = spacing_or_one(spacing[axis]);
+        dataset->info.affine[5 * axis] = spacing_or_one(spacing[axis]);
         TRY(header_numbers(fields, BASIS_X + axis, 3, edge));
         if (fields->values[BASIS_X + axis])
-            geometry_set_axis(stored, axis, edge, 1 / size);
+            geometry_set_axis(dataset, axis, edge, 1 / (double)sizes[axis]);
     }
     if (fields->values[UNIT])
-        geometry_set_unit(stored, fields->values[UNIT]);
+        geometry_set_unit(dataset, fields->values[UNIT]);
     return VXM_OK;
 }
 
-static vxm_status read_described(const read_request *request, stream *in, header *fields,
-                                 data_source *source, stored_volume *stored) {
+static vxm_status open_described(const read_request *request, stream *in, header *fields,
+                                 data_source *source, vxm_dataset *dataset) {
     array_shape shape = {0};
     TRY(read_fields(fields, in));
     TRY(read_shape(fields, &shape));
-    TRY(place(fields, &shape, stored));
+    TRY(place(fields, shape.sizes + (shape.roles[0] == AXIS_CHANNEL), dataset));
     TRY(header_integers(fields, OFFSET, 1, &source->bytes_to_skip));
     if (source->bytes_to_skip < SKIP_TO_LAST_BYTES)
         return header_fail(fields, OFFSET, "at least -1");
     TRY(add_data_file(request, fields->values[DATA_FILE], &source->files));
     source->unwrap = is_compressed_name(source->files.paths[0]);
-    return array_read(request, shape, *source, stored);
+    return array_open(request, shape, *source, dataset);
 }
 
-static vxm_status read_dat(const read_request *request, stream *in, stored_volume *stored) {
+static vxm_status open_dat(const read_request *request, stream *in, vxm_dataset *dataset) {
     header fields = {.keys = KEYS, .report = request->report};
     data_source source = {.surplus = SURPLUS_REFUSED};
-    const vxm_status status = read_described(request, in, &fields, &source, stored);
+    const vxm_status status = open_described(request, in, &fields, &source, dataset);
     header_free(&fields);
     file_list_free(&source.files);
     return status;
@@ -133,5 +113,5 @@ const volume_format DAT_FORMAT = {
     .name = "raw",
     .matches_content = has_dat_keys,
     .matches_name = is_text_named_dat,
-    .read_stream = read_dat,
+    .open_stream = open_dat,
 };

@@ -1,13 +1,9 @@
-#include "formats/raw/foreign.h"
-
+/* Files and folders that are not read, and must not be taken for raw voxels. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/input.h"
 #include "base/numbers.h"
-#include "base/report.h"
-#include "formats/common/paths.h"
-#include "formats/common/words.h"
+#include "base/words.h"
+#include "formats/raw/raw.h"
 
 enum { ANYWHERE = -1 };
 

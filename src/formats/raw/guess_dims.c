@@ -1,12 +1,9 @@
 /* A voxel is like the one a row further on, and unlike the one half a row further on. The same
  * goes for slices. So the right lengths of a row and of a slice stand out among all distances. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/numbers.h"
-#include "base/report.h"
-#include "formats/raw/guess.h"
-#include "volume/types.h"
+#include "formats/raw/raw.h"
 
 enum {
     MOST_ANCHORS = 3000,
@@ -331,11 +328,8 @@ vxm_status guess_shapes(raw_sample *sample, vxm_raw_shape known, raw_guesses *gu
         return VXM_OK;
     guess_type(sample, &known);
     const size_t size = vxm_type_size(known.type);
-    stored_volume run = {
-        .info = {.dims = {(int)(sample->bytes.size / size), 1, 1}, .type = known.type},
-        .voxels = sample->bytes,
-        .swapped = endian_is_swapped(known.endian)};
-    TRY(stored_unswap(&run, report));
+    if (endian_is_swapped(known.endian))
+        swap_samples(sample->bytes.bytes, size, sample->bytes.size / size);
     study work = {.voxels = sample->bytes.bytes,
                   .count = sample->bytes.size / size,
                   .size = size,

@@ -1,10 +1,9 @@
 /* The bytes of a number each have habits of their own, and the right reading of them is smooth. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/numbers.h"
-#include "formats/common/element.h"
-#include "formats/raw/guess.h"
+#include "formats/raw/raw.h"
+#include "formats/samples.h"
 
 enum { WORD = 8, MOST_SPOTS = 8192, MOST_TRIES = 1 << 20, BINS = 32 };
 

@@ -3,15 +3,9 @@
 #include "formats/raw/raw.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/numbers.h"
-#include "base/report.h"
-#include "formats/common/paths.h"
 #include "formats/data/array.h"
-#include "formats/data/layers.h"
-#include "formats/raw/foreign.h"
-#include "formats/raw/guess.h"
 #include "formats/slices/names.h"
 #include "settings/settings.h"
 
@@ -31,6 +25,10 @@ typedef struct {
     bool compressed;
     uint64_t length; /* of its contents, once measured */
     bool longer;     /* it was too long to measure */
+    /* To measure a compressed file is to read it twice. That is done if it is small, or if it is
+     * gzip, whose last word then belies the shape. Otherwise the read finds any misfit. */
+    bool may_be_measured;
+    uint32_t claimed_length;
 } raw_input;
 
 static size_t middle_of(const raw_input *raw) {
@@ -108,6 +106,11 @@ static vxm_status inspect(raw_input *raw) {
     vxm_status status = stream_open(path, false, &in, raw->request->report);
     if (status == VXM_OK) {
         raw->length = in->end;
+        uint8_t last[4] = {0};
+        if (stream_peek(in) == 0x1f && in->end >= sizeof last)
+            input_read(stream_file(in), in->end - sizeof last, last, sizeof last, NULL);
+        raw->claimed_length = (uint32_t)unsigned_at(last, sizeof last, VXM_LITTLE_ENDIAN);
+        raw->may_be_measured = raw->claimed_length > 0 || in->end < 1 << 20;
         status = layer_unwrap(&in);
         /* Voxels can start with gzip's signature by chance. */
         raw->compressed = in->source && (is_compressed_name(path) || !fits_exactly(raw));
@@ -288,8 +291,7 @@ static vxm_status begin(raw_input *raw, raw_shape named) {
         dims[axis] = options->dims[axis];
     if (dims[0] == 0 && dims[1] == 0)
         return inspect(raw);
-    stored_volume checked = stored_begin("");
-    TRY(stored_set_shape(&checked, dims, VXM_TYPE_AUTO, raw->request->report));
+    TRY(check_dims(dims, raw->request->report));
     if (dims[2] > 1 && dims[2] % raw->stack != 0)
         return FAIL(raw->request->report, VXM_ERROR_SHAPE,
                     "it should hold %d slices, but has %d files; add the missing ones, or give "
@@ -301,13 +303,12 @@ static vxm_status begin(raw_input *raw, raw_shape named) {
     return inspect(raw);
 }
 
-static vxm_status read_voxels(const raw_input *raw, stored_volume *stored) {
+static vxm_status open_voxels(const raw_input *raw, vxm_dataset *dataset) {
     array_shape shape = {.element = raw->shape.type, .endian = raw->shape.endian};
     for (int axis = 0; axis < 3; axis++)
         array_add_axis(&shape, (int64_t)raw->shape.dims[axis] * (axis == 2 ? raw->stack : 1),
                        AXIS_SPACE);
-    if (raw->channels > 1)
-        array_add_axis(&shape, raw->channels, AXIS_CHANNEL);
+    array_add_channels(&shape, raw->channels);
     if (raw->frames > 1)
         array_add_axis(&shape, raw->frames, AXIS_FRAME);
     const data_source source = {.files = raw->files,
@@ -316,11 +317,11 @@ static vxm_status read_voxels(const raw_input *raw, stored_volume *stored) {
                                 .surplus = SURPLUS_REFUSED};
     vxm_read_options options = *raw->request->options;
     options.dims[0] = 0; /* the shape has them, with the true depth */
-    return array_read(&(read_request){raw->request->path, &options, raw->request->report}, shape,
-                      source, stored);
+    return array_open(&(read_request){raw->request->path, &options, raw->request->report}, shape,
+                      source, dataset);
 }
 
-static vxm_status read_input(raw_input *raw, raw_shape named, stored_volume *stored) {
+static vxm_status open_input(raw_input *raw, raw_shape named, vxm_dataset *dataset) {
     const vxm_read_options *options = raw->request->options;
     TRY(begin(raw, named));
     if (options->dims[0] == 0 || options->type == VXM_TYPE_AUTO)
@@ -330,28 +331,26 @@ static vxm_status read_input(raw_input *raw, raw_shape named, stored_volume *sto
         TRY(guess_everything(raw));
     else if (raw->shape.type == VXM_TYPE_AUTO)
         TRY(guess_for_dims(raw));
-    if (!raw->compressed && !fits_exactly(raw))
-        return fail_to_fit(raw);
-    /* A compressed file's length is measured only if it turns out not to fit. */
-    const vxm_status status = read_voxels(raw, stored);
-    if (status != VXM_ERROR_FORMAT || !raw->compressed)
-        return status;
-    buffer_free(&stored->voxels);
     const uint64_t needed = bytes_needed(&raw->shape, raw->shape.type);
-    TRY(measure(raw, min_size(4 * needed + SAMPLE_BYTES, needed + LONGEST_MEASURED)));
-    return fits_exactly(raw) ? status : fail_to_fit(raw);
+    if (!raw->compressed || (raw->may_be_measured && raw->claimed_length != (uint32_t)needed)) {
+        TRY(measure(raw, min_size(4 * needed + SAMPLE_BYTES, needed + LONGEST_MEASURED)));
+        if (!fits_exactly(raw))
+            return fail_to_fit(raw);
+    }
+    return open_voxels(raw, dataset);
 }
 
-static vxm_status read_raw(const read_request *request, stored_volume *stored) {
-    return read_input(&(raw_input){.request = request}, raw_shape_from_name(request->path), stored);
+static vxm_status open_raw(const read_request *request, vxm_dataset *dataset) {
+    raw_input raw = {request, .channels = 1, .frames = 1};
+    return open_input(&raw, raw_shape_from_name(request->path), dataset);
 }
 
-const volume_format RAW_FORMAT = {.name = "raw", .read = read_raw};
+const volume_format RAW_FORMAT = {.name = "raw", .open = open_raw};
 
-vxm_status raw_read_slices(const read_request *request, const file_list *files, int channels,
-                           int frames, stored_volume *stored) {
+vxm_status raw_open_slices(const read_request *request, const file_list *files, int channels,
+                           int frames, vxm_dataset *dataset) {
     raw_input raw = {request, *files, .channels = channels, .frames = frames};
-    return read_input(&raw, raw_shape_from_slice_name(request->path, files->paths[0]), stored);
+    return open_input(&raw, raw_shape_from_slice_name(request->path, files->paths[0]), dataset);
 }
 
 /* ---- For choosing a shape ---- */
