@@ -212,3 +212,18 @@ def test_a_name_in_raw_bytes_as_the_first_release_wrote_it(small_volume):
     first = render(small_volume.rename(os.fsdecode(name)), "--size=24x16")
     Path("s.json").write_bytes(b'{"version": 1, "volume": "%s", "size": [24, 16]}' % name)
     assert np.array_equal(render("--scene", "s.json"), first)
+
+
+def test_a_newer_key_is_written_only_if_it_is_set(small_volume):
+    assert not {"order", "unit"} & set(saved(small_volume))
+    flags = "--order=xyz --unit=um --size=40x30 --scale-bar --save-scene=s.json"
+    first = render(small_volume, *flags.split())
+    assert np.array_equal(render("--scene", "s.json"), first)
+    scene = json.loads(Path("s.json").read_text())
+    assert (scene["order"], scene["unit"]) == ("xyz", "um")
+
+
+def test_a_point_or_a_plane_is_one_line(small_volume):
+    saved(small_volume, *STYLED)
+    lines = [line.strip(" ,") for line in Path("saved.json").read_text().splitlines()]
+    assert {'"size": [90, 60]', '[10, "#2040ff"]', "[0, 1, 1, 17]", '"gradients": []'} <= set(lines)
