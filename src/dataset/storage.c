@@ -236,10 +236,11 @@ vxm_status storage_page(vxm_dataset *volume, voxel_box slab, double memory, cons
     decoded_slab *decoded = malloc(sizeof *decoded);
     if (!decoded)
         return FAIL_OUT_OF_MEMORY(report);
-    /* Bricks reach past the slab by their margin. Going back for more restarts a stream. */
-    const int halo = volume->source->reader.ops->read_plane ? 4 : 16, first = slab.first[2];
-    slab.first[2] = max_int(0, first - halo);
-    slab.size[2] = min_int(volume->info.dims[2], first + slab.size[2] + halo) - slab.first[2];
+    /* Bricks reach past the slab by their margin, or by twice that if they are moved inward at the
+     * volume's faces. Going back for more would restart a stream. */
+    const int halo = volume->source->reader.ops->read_plane ? 4 : 16, slices = volume->info.dims[2];
+    slab.size[2] = min_int(slab.size[2] + 2 * halo, slices);
+    slab.first[2] = clamp_int(slab.first[2] - halo, 0, slices - slab.size[2]);
     *decoded = (decoded_slab){*volume, .slab = slab};
     const vxm_status status =
         begin_plain(volume, &decoded->original, decoded->original.info.dims, report);
@@ -249,7 +250,7 @@ vxm_status storage_page(vxm_dataset *volume, voxel_box slab, double memory, cons
     }
     dataset_set_source(volume, (source_setup){&ops, .state = decoded});
     TRY(decode_slab(decoded, memory, beside, report));
-    if (slab.size[2] == volume->info.dims[2])
+    if (slab.size[2] == slices)
         dataset_release(&decoded->original);
     return VXM_OK;
 }

@@ -209,7 +209,7 @@ def test_a_rank_decodes_only_its_own_slices():
     """Each rank gets a folder in which the slices far from its slab are damaged."""
     flags = ["--size=64x48", "--backend=cpu"]
     whole = render(png_slices(VALUES), *flags)
-    for rank, far in enumerate([range(26, 40), range(1, 14)]):
+    for rank, far in enumerate([range(28, 40), range(1, 12)]):
         shutil.copytree("slices", f"rank{rank}")
         for z in far:
             Path(f"rank{rank}/{z}.png").write_bytes(Path(f"slices/{z}.png").read_bytes()[:60])
