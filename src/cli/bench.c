@@ -1,11 +1,122 @@
 /* voxmarch bench FILE: the work that docs/performance.md describes. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/json_output.h"
-#include "cli/orbit.h"
 #include "cli/terminal.h"
+
+/* ---- Orbits: one scene, seen from all around ------------------------------------------------- */
+
+enum { MOST_VIEWS = 16 };
+
+typedef struct {
+    int count;
+    vxm_scene views[MOST_VIEWS];
+} orbit;
+
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+/* Milliseconds a frame: the median of several orbits, after a warm-up. */
+static vxm_status orbit_time(vxm_renderer *renderer, const orbit *path, double *milliseconds,
+                             vxm_report *report) {
+    enum { FEWEST_ORBITS = 3, MOST_ORBITS = 25 };
+    const double warm_up_seconds = 0.05, enough_seconds = 1;
+    const vxm_scene *views[MOST_VIEWS];
+    for (int i = 0; i < path->count; i++)
+        views[i] = &path->views[i];
+
+    double times[MOST_ORBITS], total = 0;
+    for (int view = 0; total < warm_up_seconds; view = (view + 1) % path->count) {
+        TRY(vxm_time_frames(renderer, views + view, 1, times, report));
+        total += times[0];
+    }
+    size_t orbits = 0;
+    for (total = 0; orbits < FEWEST_ORBITS || (orbits < MOST_ORBITS && total < enough_seconds);) {
+        TRY(vxm_time_frames(renderer, views, path->count, &times[orbits], report));
+        total += times[orbits++];
+    }
+    qsort(times, orbits, sizeof *times, compare_doubles);
+    *milliseconds = 1000 * times[orbits / 2] / path->count;
+    return VXM_OK;
+}
+
+static double psnr_between(const vxm_image *a, const vxm_image *b) {
+    const size_t pixels = (size_t)vxm_image_width(a) * (size_t)vxm_image_height(a);
+    const uint8_t *first = vxm_image_pixels(a), *second = vxm_image_pixels(b);
+    int64_t squares = 0;
+    for (size_t i = 0; i < 4 * pixels; i++) { /* the background is opaque, so alpha adds nothing */
+        const int square = (first[i] - second[i]) * (first[i] - second[i]);
+        squares += square;
+    }
+    return squares ? 10 * log10(255.0 * 255 * 3 * (double)pixels / (double)squares) : INFINITY;
+}
+
+/* The PSNR between two renderers' colours, in the view where it is lowest; 99 dB at most. */
+static vxm_status orbit_compare(vxm_renderer *renderer, vxm_renderer *reference, const orbit *path,
+                                double *decibels, vxm_report *report) {
+    vxm_image *image = NULL, *expected = NULL;
+    vxm_status status = VXM_OK;
+    *decibels = 99;
+    for (int i = 0; i < path->count && status == VXM_OK; i++) {
+        status = vxm_render(renderer, &path->views[i], &image, report);
+        if (status == VXM_OK)
+            status = vxm_render(reference, &path->views[i], &expected, report);
+        if (status == VXM_OK)
+            *decibels = fmin(*decibels, psnr_between(image, expected));
+    }
+    vxm_image_destroy(image);
+    vxm_image_destroy(expected);
+    return status;
+}
+
+/* A perspective camera's rays sample space with a density that is known at each point, so the count
+ * is the sum of that over the box. All of the box must be in view. */
+static double samples_in_view(const vxm_volume_info *info, const vxm_scene *scene,
+                              const vxm_camera *camera) {
+    enum { SIDE = 16 };
+    const double *m = info->affine;
+    const double space =
+        fabs(m[0] * (m[5] * m[10] - m[6] * m[9]) - m[1] * (m[4] * m[10] - m[6] * m[8]) +
+             m[2] * (m[4] * m[9] - m[5] * m[8])) *
+        info->dims[0] * info->dims[1] * info->dims[2];
+    const double pixel_angle = 2 * camera->half_height / scene->size[1] / camera->distance;
+    const double step =
+        scene->step * fmin(info->spacing[0], fmin(info->spacing[1], info->spacing[2]));
+    double rays_per_area = 0;
+    for (int point = 0; point < SIDE * SIDE * SIDE; point++) {
+        const int at[3] = {point % SIDE, point / SIDE % SIDE, point / SIDE / SIDE};
+        double depth = 0, squared = 0;
+        for (int row = 0; row < 3; row++) {
+            double from_eye =
+                m[4 * row + 3] - camera->target[row] + camera->forward[row] * camera->distance;
+            for (int axis = 0; axis < 3; axis++)
+                from_eye += m[4 * row + axis] * ((at[axis] + 0.5) / SIDE * info->dims[axis] - 0.5);
+            depth += from_eye * camera->forward[row];
+            squared += from_eye * from_eye;
+        }
+        rays_per_area += sqrt(squared) / (depth * depth * depth * pixel_angle * pixel_angle);
+    }
+    return rays_per_area / (SIDE * SIDE * SIDE) * space / step;
+}
+
+/* The mean count of a frame's samples, if no ray skips or stops. */
+static vxm_status orbit_count_samples(const vxm_volume *volume, const orbit *path, double *samples,
+                                      vxm_report *report) {
+    *samples = 0;
+    for (int i = 0; i < path->count; i++) {
+        vxm_camera camera;
+        TRY(vxm_scene_camera(&path->views[i], volume, &camera, report));
+        *samples +=
+            samples_in_view(vxm_volume_describe(volume), &path->views[i], &camera) / path->count;
+    }
+    *samples = round(*samples);
+    return VXM_OK;
+}
+
+/* ---- The scenes and their figures ------------------------------------------------------------ */
 
 #define SURFACE "relative,0:black:0,0.25:0,0.5:0.8,1:white:0.8"
 #define HAZE "relative,0:black:0,1:white:0.02"
@@ -73,7 +184,11 @@ static vxm_status plan_orbit(benchmark *bench, int index, vxm_report *report) {
         scene.range[1] = info->max > info->min ? info->max : info->min + fmax(1, fabs(info->min));
         TRY(vxm_setting_parse(vxm_setting_find("tf"), &scene, SCENES[index].transfer, report));
     }
-    orbit_around(&scene, gpu ? 16 : 8, &bench->path);
+    bench->path.count = gpu ? MOST_VIEWS : 8;
+    for (int view = 0; view < bench->path.count; view++) {
+        scene.azimuth = 10 + view * 360.0 / bench->path.count;
+        bench->path.views[view] = scene;
+    }
     return VXM_OK;
 }
 
@@ -102,29 +217,29 @@ static vxm_status measure_scene(benchmark *bench, int index, vxm_report *report)
     return orbit_time(bench->fast, path, &figures[NEW_TRANSFER_MS], report);
 }
 
-static void print_as_json(const benchmark *bench) {
-    json_object *root = json_object_new_object(), *scenes = json_object_new_object();
-    const vxm_scene *view = &bench->path.views[0];
-    json_object_object_add(root, "backend",
-                           json_object_new_string(is_on_gpu(bench) ? "gpu" : "cpu"));
-    json_object_object_add(root, "device",
-                           json_object_new_string(vxm_renderer_device(bench->fast)));
-    json_object_object_add(root, "size", json_of_integers(view->size, 2));
-    json_object_object_add(root, "step", json_of_number(view->step));
-    json_object_object_add(root, "views", json_object_new_int(bench->path.count));
-    json_object_object_add(root, "scenes", scenes);
-    json_object *extras = json_object_new_object();
-    json_object_object_add(root, "extras", extras);
-    for (int index = 0; index < SCENE_COUNT; index++) {
+static json_object *json_of_scenes(const benchmark *bench, int first, int end) {
+    json_object *scenes = json_object_new_object();
+    for (int index = first; index < end; index++) {
         json_object *figures = json_object_new_object();
-        json_object_object_add(index < DEFAULT_SCENE ? scenes : extras, SCENES[index].name,
-                               figures);
         for (int i = 0; i < FIGURES; i++)
             if (!isnan(bench->figures[index][i]))
-                json_object_object_add(figures, FIGURE_NAMES[i],
-                                       json_of_number(round(bench->figures[index][i] * 1e4) / 1e4));
+                figures = json_with(figures, FIGURE_NAMES[i],
+                                    json_new_number(round(bench->figures[index][i] * 1e4) / 1e4));
+        scenes = json_with(scenes, SCENES[index].name, figures);
     }
-    print_json(root);
+    return scenes;
+}
+
+static json_object *json_of_benchmark(const benchmark *bench) {
+    const vxm_scene *view = &bench->path.views[0];
+    json_object *root = json_object_new_object();
+    root = json_with(root, "backend", json_object_new_string(is_on_gpu(bench) ? "gpu" : "cpu"));
+    root = json_with(root, "device", json_object_new_string(vxm_renderer_device(bench->fast)));
+    root = json_with(root, "size", json_new_integers(view->size, 2));
+    root = json_with(root, "step", json_new_number(view->step));
+    root = json_with(root, "views", json_object_new_int(bench->path.count));
+    root = json_with(root, "scenes", json_of_scenes(bench, 0, DEFAULT_SCENE));
+    return json_with(root, "extras", json_of_scenes(bench, DEFAULT_SCENE, SCENE_COUNT));
 }
 
 /* The first scene has every figure that the table shows. */
@@ -162,7 +277,9 @@ static vxm_status measure_and_print(benchmark *bench, const arguments *given, vx
     for (int index = 0; index < SCENE_COUNT; index++)
         TRY(measure_scene(bench, index, report));
     terminal_erase_progress();
-    (given->json ? print_as_json : print_as_table)(bench);
+    if (given->json)
+        return print_json(json_of_benchmark(bench), report);
+    print_as_table(bench);
     return VXM_OK;
 }
 

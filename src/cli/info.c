@@ -1,24 +1,33 @@
-/* voxmarch info FILE */
+/* The commands that only tell something: info, devices and presets. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "cli/commands.h"
 #include "cli/input.h"
-#include "cli/json_output.h"
 #include "cli/terminal.h"
 
-static void print_as_json(const vxm_volume_info *info) {
+vxm_status print_json(json_object *root, vxm_report *report) {
+    char *text = json_write(root, false);
+    if (!text)
+        return FAIL_OUT_OF_MEMORY(report);
+    fputs(text, stdout);
+    free(text);
+    return VXM_OK;
+}
+
+static json_object *json_of_info(const vxm_volume_info *info) {
     json_object *root = json_object_new_object();
-    json_object_object_add(root, "format", json_object_new_string(info->format));
-    json_object_object_add(root, "dims", json_of_integers(info->dims, 3));
-    json_object_object_add(root, "type", json_object_new_string(vxm_type_name(info->type)));
-    json_object_object_add(root, "spacing", json_of_numbers(info->spacing, 3));
-    json_object_object_add(root, "affine", json_of_numbers(info->affine, 16));
-    json_object_object_add(root, "channels", json_object_new_int(info->channels));
-    json_object_object_add(root, "frames", json_object_new_int(info->frames));
-    json_object_object_add(root, "min", json_of_number(info->min));
-    json_object_object_add(root, "max", json_of_number(info->max));
-    json_object_object_add(root, "mean", json_of_number(info->mean));
-    print_json(root);
+    root = json_with(root, "format", json_object_new_string(info->format));
+    root = json_with(root, "dims", json_new_integers(info->dims, 3));
+    root = json_with(root, "type", json_object_new_string(vxm_type_name(info->type)));
+    root = json_with(root, "spacing", json_new_numbers(info->spacing, 3));
+    root = json_with(root, "unit", json_object_new_string(info->unit));
+    root = json_with(root, "affine", json_new_numbers(info->affine, 16));
+    root = json_with(root, "channels", json_object_new_int(info->channels));
+    root = json_with(root, "frames", json_object_new_int(info->frames));
+    root = json_with(root, "min", json_new_number(info->min));
+    root = json_with(root, "max", json_new_number(info->max));
+    return json_with(root, "mean", json_new_number(info->mean));
 }
 
 static void print_as_text(const vxm_volume_info *info) {
@@ -36,7 +45,37 @@ vxm_status run_info(const arguments *given, vxm_report *report) {
     vxm_volume *volume;
     TRY(open_input(given->input, &given->read, &volume, report));
     terminal_erase_progress();
-    (given->json ? print_as_json : print_as_text)(vxm_volume_describe(volume));
+    const vxm_volume_info *info = vxm_volume_describe(volume);
+    const vxm_status status = given->json ? print_json(json_of_info(info), report) : VXM_OK;
+    if (!given->json)
+        print_as_text(info);
     vxm_volume_destroy(volume);
-    return VXM_OK;
+    return status;
+}
+
+static void print_device(const char *flag, const vxm_renderer_options *options) {
+    char name[256];
+    vxm_report probe = {0};
+    const bool available = vxm_probe_device(options, name, sizeof name, &probe) == VXM_OK;
+    printf("%-18s%s%s\n", flag, available ? "" : "unavailable: ", available ? name : probe.message);
+}
+
+void print_devices(const arguments *given) {
+    vxm_renderer_options options = given->renderer;
+    options.backend = VXM_BACKEND_GPU;
+    print_device("--backend gpu", &options);
+    options.backend = VXM_BACKEND_CPU;
+    print_device("--backend cpu", &options);
+
+    const char *const *names = vxm_setting_find("simd")->choices;
+    for (options.simd = VXM_SIMD_SCALAR; names[options.simd]; options.simd++) {
+        char flag[32];
+        snprintf(flag, sizeof flag, "  --simd %s", names[options.simd]);
+        print_device(flag, &options);
+    }
+}
+
+void print_presets(void) {
+    for (size_t i = 0; vxm_preset_at(i); i++)
+        printf("%-22s%s\n", vxm_preset_at(i)->name, vxm_preset_at(i)->description);
 }

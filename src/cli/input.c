@@ -1,8 +1,80 @@
 #include "cli/input.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
-#include "cli/demo.h"
+#include "base/report.h"
+
+/* ---- The demo: a knotted rope of vortex filaments, in a sheath ------------------------------- */
+
+enum { WIDTH = 256, DEPTH = 144, FILAMENTS = 5, TWISTS = 7 };
+
+/* Raises the voxels near `centre` to a smooth bump, where that is above them. */
+static void stamp(uint16_t *voxels, const double centre[3], double radius, double peak) {
+    const int dims[3] = {WIDTH, WIDTH, DEPTH};
+    int low[3], high[3];
+    for (int axis = 0; axis < 3; axis++) {
+        low[axis] = (int)fmax(0, centre[axis] - radius);
+        high[axis] = (int)fmin(dims[axis] - 1, centre[axis] + radius);
+    }
+    const float scale = (float)(1 / (radius * radius)), height = (float)(peak * UINT16_MAX);
+    for (int z = low[2]; z <= high[2]; z++) {
+        for (int y = low[1]; y <= high[1]; y++) {
+            uint16_t *row = voxels + ((size_t)z * WIDTH + (size_t)y) * WIDTH;
+            const float aside = (float)(pow(z - centre[2], 2) + pow(y - centre[1], 2));
+            for (int x = low[0]; x <= high[0]; x++) {
+                const float along = (float)x - (float)centre[0];
+                const float inside = 1 - (aside + along * along) * scale;
+                const uint16_t value = (uint16_t)(inside > 0 ? inside * inside * height : 0);
+                row[x] = value > row[x] ? value : row[x];
+            }
+        }
+    }
+}
+
+/* A point beside a trefoil that is wound on a torus: `outward` from the torus and `sideways`. */
+static void beside_knot(double turn, double outward, double sideways, double point[3]) {
+    const double major = 70, minor = 34, around = 2 * turn, through = 3 * turn;
+    const double lean = atan2(3 * minor, 2 * (major + minor * cos(through)));
+    const double over_tube = sideways * cos(lean), along_ring = -sideways * sin(lean);
+    const double reach = major + (minor + outward) * cos(through) - over_tube * sin(through);
+    point[0] = WIDTH / 2.0 + reach * cos(around) - along_ring * sin(around);
+    point[1] = WIDTH / 2.0 + reach * sin(around) + along_ring * cos(around);
+    point[2] = DEPTH / 2.0 + (minor + outward) * sin(through) + over_tube * cos(through);
+}
+
+static void draw_knot(uint16_t *voxels) {
+    const int stamps = 3000;
+    for (int i = 0; i < stamps; i++) {
+        const double turn = 2 * M_PI * i / stamps;
+        double point[3];
+        beside_knot(turn, 0, 0, point);
+        if (i % 3 == 0)
+            stamp(voxels, point, 28, 0.42);
+        for (int filament = 0; filament < FILAMENTS; filament++) {
+            const double twist = TWISTS * turn + 2 * M_PI * filament / FILAMENTS;
+            beside_knot(turn, 11 * cos(twist), 11 * sin(twist), point);
+            stamp(voxels, point, 7, 0.87 + 0.13 * sin(3 * turn + filament));
+        }
+    }
+}
+
+static vxm_status create_demo_volume(vxm_volume **volume, vxm_report *report) {
+    const size_t bytes = sizeof(uint16_t) * WIDTH * WIDTH * DEPTH;
+    uint16_t *voxels = calloc(1, bytes);
+    if (!voxels)
+        return FAIL_OUT_OF_MEMORY(report);
+    draw_knot(voxels);
+    vxm_read_options options = vxm_default_read_options();
+    options.dims[0] = options.dims[1] = WIDTH;
+    options.dims[2] = DEPTH;
+    options.type = VXM_UINT16;
+    const vxm_status status = vxm_volume_from_memory(voxels, bytes, &options, volume, report);
+    free(voxels);
+    return status;
+}
+
+/* ---- Opening --------------------------------------------------------------------------------- */
 
 vxm_status open_input(const char *name, const vxm_read_options *options, vxm_volume **volume,
                       vxm_report *report) {

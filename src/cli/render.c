@@ -1,8 +1,8 @@
 /* voxmarch FILE -o OUT.png */
+#include "base/report.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/outputs.h"
-#include "cli/terminal.h"
 #include "cli/turntable.h"
 
 static vxm_status render_picture(const arguments *given, vxm_renderer *renderer,
@@ -52,8 +52,8 @@ static vxm_status write_outputs(const arguments *given, const video_format *form
         TRY(check_outputs(given, volume, report));
     vxm_scene scene = given->scene;
     if (given->turntable && given->scene_file && !scene.fit && !isnan(scene.zoom))
-        report->note(report->user, "the scene fixes the camera; to keep everything in view all "
-                                   "the way round, add --fit");
+        report_note(report, "the scene fixes the camera; to keep everything in view all "
+                            "the way round, add --fit");
     TRY(given->turntable ? vxm_scene_resolve_orbit(&scene, volume, report)
                          : vxm_scene_resolve(&scene, volume, report));
     if (given->output)

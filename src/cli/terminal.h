@@ -1,5 +1,7 @@
-/* How a program talks to its user: notes, a progress bar, errors and the exit status. */
+/* How a program talks to its user: notes, a progress bar, errors, signals and the exit status. */
 #pragma once
+
+#include <signal.h>
 
 #include "base/report.h"
 
@@ -7,6 +9,10 @@
  * signals. The report prints to standard error, and cancels the work if a signal asks. */
 vxm_report terminal_begin(void);
 vxm_report terminal_report(void);
+void signals_catch(void);
+
+/* Ctrl-C, SIGTERM and, unless under nohup, SIGHUP. */
+sigset_t signals_to_stop(void);
 
 /* Call it before printing a result. */
 void terminal_erase_progress(void);

@@ -1,13 +1,17 @@
 #include "cli/usage.h"
 
+#include <ctype.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
+
+#include "base/numbers.h"
 
 const char PURPOSE[] = "renders a 3D scan or simulation, on an NVIDIA GPU or on the CPU";
 
 const char ABOUT_FILE[] =
     "FILE is NRRD, NIfTI, DICOM, MetaImage, TIFF, MRC, VTK, NumPy or raw, a folder of DICOM files\n"
-    "or of slices, or the word demo.";
+    "or of slices, a scene file or a PNG that voxmarch wrote, or the word demo.";
 
 const char ABOUT_EXIT_STATUS[] = "0 done, 1 bad input or a failure, 2 wrong usage.";
 
@@ -15,7 +19,8 @@ const command_form COMMANDS[] = {
     {COMMAND_RENDER, "", "FILE [options]", "open the viewer"},
     {COMMAND_RENDER, "", "FILE -o OUT.png [options]", "render with no display"},
     {COMMAND_INFO, "info", "info FILE [--json]", "what the file holds"},
-    {COMMAND_CONVERT, "convert", "convert FILE OUT", "write it as OUT.nrrd or OUT.raw"},
+    {COMMAND_CONVERT, "convert", "convert FILE OUT",
+     "write it as OUT.nrrd or OUT.raw; - is NRRD on standard output"},
     {COMMAND_PRESETS, "presets", "presets", "the built-in transfer functions"},
     {COMMAND_BENCH, "bench", "bench FILE [--json]", "time the benchmark's scenes"},
     {COMMAND_DEVICES, "devices", "devices", "what can render here, and why anything cannot"},
@@ -30,22 +35,24 @@ const char *const EXAMPLES[] = {
     "scan.raw --dims 512x512x300 --type int16 --spacing 0.5,0.5,1.25 -o scan.png",
     "demo --mode mip --azimuth 90 --elevation 0 --ortho -o side.png",
     "demo --tf '20000:#aa3300:0,50000:#ffeecc:0.8' --background white -o rope.png",
-    "--scene rope.png --size 3840x2160 -o poster.png",
+    "rope.png --size 3840x2160 -o poster.png",
     "demo --turntable 360 -o spin.mp4",
     "convert dicom/ scan.nrrd",
     NULL,
 };
 
 static const command_flag PROGRAM_FLAGS[FLAG_SETTING] = {
-    [FLAG_OUTPUT] = {"output", "OUT.png", "render to this file, with no display", .letter = 'o',
+    [FLAG_OUTPUT] = {"output", "OUT.png",
+                     "render to this file, with no display; - is standard output", .letter = 'o',
                      .takes_file = true},
     [FLAG_SCENE] = {"scene", "SCENE",
                     "take the volume and the settings from a scene file, or from a PNG that "
                     "voxmarch wrote; FILE and other flags override it",
                     .takes_file = true},
-    [FLAG_SAVE_SCENE] = {"save-scene", "OUT.json",
-                         "write a scene file, which reproduces the picture exactly",
-                         .takes_file = true},
+    [FLAG_SAVE_SCENE] =
+        {"save-scene", "OUT.json",
+         "write a scene file, which reproduces the picture exactly; - is standard output",
+         .takes_file = true},
     [FLAG_TURNTABLE] = {"turntable", "N",
                         .help = "render N frames of a full turn: numbered PNGs, or with ffmpeg a "
                                 "video if -o ends with .mp4, .mov, .mkv, .webm or .gif"},
@@ -89,4 +96,100 @@ bool flag_at(size_t index, command_flag *found) {
         found->section = "Program";
     }
     return index < settings + FLAG_SETTING;
+}
+
+/* ---- --help ---------------------------------------------------------------------------------- */
+
+enum { INDENT = 28, LINE_WIDTH = 96 };
+
+/* Goes on from `column`, and breaks lines between words. */
+static int print_wrapped(int column, const char *text) {
+    while (*text) {
+        const int length = (int)strcspn(text, " ");
+        if (column + 1 + length > LINE_WIDTH)
+            column = printf("\n%*s", INDENT - 1, "") - 1;
+        column += printf(" %.*s", length, text);
+        text += length + (text[length] == ' ');
+    }
+    return column;
+}
+
+static void print_flag(const command_flag *shown) {
+    const int column =
+        printf("  --%s%s %s", shown->on_by_default ? "[no-]" : "", shown->name, shown->form);
+    if (column >= INDENT)
+        printf("\n%*s", INDENT - 1, "");
+    else
+        printf("%*s", INDENT - 1 - column, "");
+    char remark[128] = "";
+    if (shown->letter)
+        snprintf(remark, sizeof remark, "(also -%c)", shown->letter);
+    if (shown->default_text)
+        snprintf(remark, sizeof remark, "[%s]", shown->default_text);
+    print_wrapped(print_wrapped(INDENT - 1, shown->help), remark);
+    putchar('\n');
+}
+
+void print_help(void) {
+    printf("voxmarch %s.\n\nUsage\n", PURPOSE);
+    for (const command_form *form = COMMANDS; form->word; form++)
+        printf("  voxmarch %-28s%s\n", form->synopsis, form->help);
+    printf("\n%s\n\nExamples\n", ABOUT_FILE);
+    for (const char *const *example = EXAMPLES; *example; example++)
+        printf("  voxmarch %s\n", *example);
+    const char *section = "";
+    command_flag each;
+    for (size_t i = 0; flag_at(i, &each); i++) {
+        if (strcmp(section, each.section) != 0)
+            printf("\n%s\n", section = each.section);
+        print_flag(&each);
+    }
+    printf("\nDefaults are in brackets. Exit status: %s\n", ABOUT_EXIT_STATUS);
+}
+
+/* ---- Did you mean ---------------------------------------------------------------------------- */
+
+/* Up to this distance passes for a slip of the fingers, or for a shortened word. */
+enum { SLIP = 2, LONGEST = 32 };
+
+/* Insertions, deletions, changes and swaps of neighbours. */
+static int edit_distance(const char *typed, const char *known) {
+    const int rows = (int)strnlen(typed, LONGEST), columns = (int)strnlen(known, LONGEST);
+    int cost[LONGEST + 1][LONGEST + 1] = {{0}};
+    for (int i = 0; i <= rows; i++) {
+        for (int j = 0; j <= columns; j++) {
+            cost[i][j] = i + j;
+            if (i == 0 || j == 0)
+                continue;
+            const int differs = tolower((unsigned char)typed[i - 1]) != known[j - 1];
+            cost[i][j] =
+                min_int(min_int(cost[i - 1][j], cost[i][j - 1]) + 1, cost[i - 1][j - 1] + differs);
+            if (i > 1 && j > 1 && typed[i - 1] == known[j - 2] && typed[i - 2] == known[j - 1])
+                cost[i][j] = min_int(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[rows][columns];
+}
+
+static int spelling_distance(const char *typed, const char *known) {
+    const size_t shared = min_size(strlen(typed), strlen(known));
+    const bool shortened = shared >= 2 && strncmp(typed, known, shared) == 0;
+    return min_int(edit_distance(typed, known), shortened ? SLIP : INT_MAX);
+}
+
+const char *nearest_flag(const char *typed) {
+    const char *nearest = NULL;
+    command_flag each;
+    for (size_t i = 0; flag_at(i, &each); i++)
+        if (!nearest || spelling_distance(typed, each.name) < spelling_distance(typed, nearest))
+            nearest = each.name;
+    return nearest;
+}
+
+const char *mistyped_command(const char *typed) {
+    for (int distance = 0; distance <= SLIP; distance++)
+        for (const command_form *form = COMMANDS; form->word; form++)
+            if (*form->word && spelling_distance(typed, form->word) == distance)
+                return form->word;
+    return NULL;
 }

@@ -59,3 +59,10 @@ extern const char PURPOSE[], ABOUT_FILE[], ABOUT_EXIT_STATUS[];
 
 /* What follows "voxmarch" in each. Ends with NULL. */
 extern const char *const EXAMPLES[];
+
+void print_help(void);
+
+const char *nearest_flag(const char *typed);
+
+/* The command that `typed` is a slip for, or NULL. */
+const char *mistyped_command(const char *typed);

@@ -7,6 +7,6 @@ if(NOT VOXMARCH_MPI OR NOT MPI_C_FOUND)
     return()
 endif()
 
-add_executable(voxmarch-mpi main.c mpi_team.c)
+add_executable(voxmarch-mpi main.c)
 target_link_libraries(voxmarch-mpi PRIVATE voxmarch_headless MPI::MPI_C)
 add_dependencies(programs voxmarch-mpi)
