@@ -11,3 +11,6 @@ struct vxm_image {
 
 /* Creates `*image` if it is NULL. Its pixels are then undefined, and it has no scene. */
 vxm_status image_resize(vxm_image **image, int width, int height, vxm_report *report);
+
+/* The scene that a PNG carries, which the caller frees; NULL if the file is no PNG. */
+vxm_status png_scene_read(const char *path, char **scene, vxm_report *report);
