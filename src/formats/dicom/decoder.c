@@ -1,16 +1,12 @@
 /* Starts voxmarch-dicom, and hands it one compressed image at a time. */
 #include <fcntl.h>
-#include <inttypes.h>
-#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/numbers.h"
+#include "base/module.h"
 #include "base/report.h"
 #include "formats/dicom/helper/protocol.h"
 #include "formats/dicom/pixels.h"
@@ -19,41 +15,6 @@
 #define HELPER_NAME "voxmarch-dicom"
 
 static const char *const CODEC_NAMES[] = {"JPEG", "JPEG-LS", "JPEG 2000"};
-
-/* The folder of the program or the shared library that holds this code; empty if unknown. */
-static void find_own_folder(char folder[PATH_MAX]) {
-    const uintptr_t here = (uintptr_t)find_own_folder;
-    text_builder text = text_begin(folder, PATH_MAX);
-    FILE *maps = fopen("/proc/self/maps", "re");
-    if (!maps)
-        return;
-    char line[PATH_MAX + 128];
-    while (text.length == 0 && fgets(line, sizeof line, maps)) {
-        char *rest;
-        const uintmax_t start = strtoumax(line, &rest, 16);
-        const char *path = strchr(line, '/');
-        if (path && start <= here && here < strtoumax(rest + 1, NULL, 16))
-            text_append(&text, "%.*s", (int)(text_file_name(path) - path), path);
-    }
-    fclose(maps);
-}
-
-static vxm_status find_helper(char path[PATH_MAX], vxm_report *report) {
-    static const char *const places[] = {".", HELPER_FROM_PROGRAMS, HELPER_FROM_LIBRARIES,
-                                         HELPER_INSTALLED};
-    char own[PATH_MAX];
-    find_own_folder(own);
-    for (size_t i = 0; i < COUNT_OF(places); i++) {
-        text_builder text = text_begin(path, PATH_MAX);
-        text_append(&text, "%s%s/" HELPER_NAME, places[i][0] == '/' ? "" : own, places[i]);
-        if (path[0] == '/' && access(path, X_OK) == 0)
-            return VXM_OK;
-    }
-    return FAIL(report, VXM_ERROR_UNAVAILABLE,
-                "its compressed pixels need the program " HELPER_NAME ", which is neither in %s "
-                "nor in " HELPER_INSTALLED "; build or install voxmarch again",
-                own);
-}
 
 /* The process has no terminal output, none of the host's signal settings, and a group of its own,
  * so that Ctrl-C reaches the host alone. Returns an errno. */
@@ -83,7 +44,7 @@ static int spawn(char *path, int socket, pid_t *process) {
 
 static vxm_status start(dicom_decoder *decoder, vxm_report *report) {
     char path[PATH_MAX];
-    TRY(find_helper(path, report));
+    TRY(module_find_file(HELPER_NAME, "JPEG-compressed DICOM", path, report));
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return FAIL(report, VXM_ERROR_FILE, "cannot connect to %s: %s", path, strerror(errno));

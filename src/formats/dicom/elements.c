@@ -141,7 +141,7 @@ static bool decode(const uint8_t bytes[8], element_syntax syntax, dicom_element 
 
 vxm_status element_read(dicom_cursor *cursor, element_syntax syntax, dicom_element *element,
                         vxm_report *report) {
-    uint8_t bytes[8];
+    uint8_t bytes[8] = {0};
     TRY(cursor_read(cursor, bytes, sizeof bytes, report));
     if (decode(bytes, syntax, element)) {
         TRY(cursor_read(cursor, bytes, 4, report));

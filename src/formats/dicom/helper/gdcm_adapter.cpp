@@ -56,10 +56,11 @@ static void widen(const char *from, size_t size, uint32_t bits, char *to) {
     for (size_t i = 0; i < size / sizeof(Narrow); i++) {
         Narrow value;
         std::memcpy(&value, from + i * sizeof value, sizeof value);
+        const int32_t wide = value; /* NOLINT(bugprone-signed-char-misuse): it is a number */
         if (bits == 16)
-            reinterpret_cast<int16_t *>(to)[i] = static_cast<int16_t>(value);
+            reinterpret_cast<int16_t *>(to)[i] = static_cast<int16_t>(wide);
         else
-            reinterpret_cast<int32_t *>(to)[i] = value;
+            reinterpret_cast<int32_t *>(to)[i] = wide;
     }
 }
 
