@@ -338,7 +338,9 @@ static vxm_status describe_array(const read_request *request, array_shape *shape
 /* Opens each part, last to first, and leaves the first one open. */
 static vxm_status check_parts(array_source *array, vxm_dataset *dataset, vxm_report *report) {
     for (size_t index = array->source.files.count ? array->source.files.count : 1; index-- > 0;) {
-        TRY(conclude(array, seek_part(array, &array->current, index, 0, report), report));
+        const vxm_status status = seek_part(array, &array->current, index, 0, report);
+        if (status != VXM_OK)
+            return about_part(array, index, status, report);
         const stream *bottom = array->current.in;
         while (bottom->source)
             bottom = bottom->source;

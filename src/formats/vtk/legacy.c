@@ -71,6 +71,7 @@ static vxm_status fail_token(const legacy_file *file, const char *expected) {
 }
 
 static vxm_status read_count(legacy_file *file, double most, double *count) {
+    *count = 0;
     if (!next_token(file) || !parse_numbers(file->token, 1, count) ||
         !(*count >= 0 && *count <= most) || *count != floor(*count))
         return fail_token(file, "a count within the limits");

@@ -1,1 +1,0 @@
-#include "formats/data/text_header.h" /* BRIDGE */

@@ -1,1 +1,0 @@
-#include "formats/data/stream.h" /* BRIDGE */
