@@ -1,5 +1,6 @@
 """Folders with a TIFF, PNG or raw file for each slice."""
 
+import itertools
 import struct
 import zlib
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from dicom_writer import write_dicom
-from harness import info, lopsided, psnr, run
+from harness import info, lopsided, psnr, run, sample
 from image_checks import (
     assert_every_cut_is_refused,
     assert_reads_as,
@@ -16,6 +17,7 @@ from image_checks import (
     notes,
     picture,
     refusal,
+    voxels,
 )
 from PIL import Image
 from tiff_writer import imagej, write_tiff
@@ -90,10 +92,155 @@ def test_a_gap_in_the_numbers_is_named():
     assert "6.png follows 4.png, so slices may be missing" in notes("a")
 
 
-def test_two_numbers_that_vary_are_named():
-    write_slices("a/z{}_c0.png")
-    write_slices("a/z{}_c1.png")
+def test_two_unlabelled_numbers_that_vary_are_named():
+    write_slices("a/{}_0.png")
+    write_slices("a/{}_1.png")
     assert "channels or frames may be mixed" in notes("a")
+
+
+SERIES = noise("u2", (2, 3, 4, 9, 11))  # indexed [t, c, z, y, x]
+
+
+def write_series(name, series=SERIES):
+    """`name` has {t}, {c} and {z}, which count from 1, and perhaps {dye} and a counter {n}."""
+    for n, (t, c, z) in enumerate(itertools.product(*map(range, series.shape[:3]))):
+        dye = ["DAPI", "488", "CSU-561"][c]
+        write_slices(name.format(t=t + 1, c=c + 1, z=z + 1, dye=dye, n=n), series[t, c, z : z + 1])
+
+
+def assert_holds(series, *words):
+    facts = info(*words)
+    assert (facts["frames"], facts["channels"]) == series.shape[:2]
+    assert_reads_as(series[-1, 1], *words, "--frame", len(series) - 1, "--channel", 1)
+    assert_reads_as(series[0, -1], *words, "--channel", series.shape[1] - 1)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Series012_t{t:02}_z{z:02}_ch{c:02}.tif",  # Leica
+        "Position 1--t{t:02}--Z{z:02}--C{c:02}.tif",
+        "exp_b0v0t{t}z{z}c{c}x0-11y0-9.tif",  # Zeiss
+        "s_C{c:03}Z{z:03}T{t:03}.tif",  # Olympus
+        "exp_w{c}{dye}_s1_t{t}_z{z}.TIF",  # MetaMorph
+        "img_channel{c:03}_position000_time{t:09}_z{z:03}.tif",  # Micro-Manager
+        "r01c02f01p{z:02}-ch{c}sk{t}fk1fl1.png",  # Opera
+        "C{c}-cellsT{t}_{z:04}.png",
+        "{n:04}_t={t}_slice_{z}_c{c}.png",
+        "11x9_uint16_z{z}_c{c}_t{t}.raw",
+    ],
+)
+def test_names_give_the_axes(name):
+    write_series(f"a/{name}")
+    assert_holds(SERIES, "a")
+    assert "missing" not in notes("a")
+
+
+def test_the_sample_of_planes_and_channels():
+    path = sample("faults/z_and_channel_files")
+    for channel in range(2):
+        files = sorted(path.glob(f"*_ch0{channel}.tif"))
+        assert_reads_as([np.asarray(Image.open(f)) for f in files], path, "--channel", channel)
+
+
+@pytest.mark.parametrize("name", ["a/s{}_z{{z}}_c{{c}}_t{{t}}.png", "a/z{{z}}c{{c}}t{{t}}m{}.png"])
+def test_positions_are_series(name):
+    write_series(name.format(1))
+    write_series(name.format(2), SERIES[::-1])
+    assert_holds(SERIES, "a")
+    assert_holds(SERIES[::-1], "a", "--series", 1)
+
+
+def test_stacks_named_by_channel_and_time():
+    for t, c in itertools.product(range(2), range(3)):
+        write_tiff(f"a/exp_w{c + 1}{'RGB'[c]}FP_t{t + 1}.tif", SERIES[t, c])
+    assert_holds(SERIES, "a")
+
+
+def test_files_of_several_channels_are_slices():
+    for z in range(4):
+        write_tiff(f"a/{z}.tif", SERIES[0, :, z], description=imagej(images=3, channels=3))
+    assert_holds(SERIES[:1], "a")
+
+
+def test_a_missing_plane_is_named():
+    write_series("a/z{z:02}_ch{c}_t{t}.png")
+    Path("a/z03_ch2_t1.png").unlink()
+    assert "z03_ch2_t1.png is missing" in notes("a")
+    assert_reads_as(SERIES[0, 2], "a", "--channel", 2)
+    assert "z03_ch2_t1.png: cannot open" in refusal("a", "--channel", 1)
+    for path in Path("a").glob("z03*"):
+        path.unlink()
+    assert "z04_ch1_t1.png follows z02_ch1_t1.png" in notes("a")
+
+
+@pytest.mark.parametrize("name", ["t{:03}", "c{}", "z0.{}", "z1_{}"])
+def test_one_number_counts_slices(name):
+    write_slices(f"a/{name}.png")
+    assert_reads_as(VOLUME, "a")
+
+
+def test_one_plane_in_several_channels():
+    write_series("a/z{z}_ch{c}.png", SERIES[:1, :, :1])
+    assert_holds(SERIES[:1, :, :1], "a")
+
+
+def save_pictures(ending, volume, mode, **options):
+    Path("a").mkdir(exist_ok=True)
+    for z, image in enumerate(volume):
+        image = Image.fromarray(image).convert("RGB")
+        image = image.quantize() if mode == "P" else image.convert(mode)
+        image.save(f"a/{z}.{ending}", **options)
+
+
+@pytest.mark.parametrize("mode", ["L", "P", "RGB", "RGBA"])
+def test_grey_bmp_is_one_channel(mode):
+    save_pictures("bmp", noise("u1"), mode)
+    assert_reads_as(noise("u1"), "a")
+    assert notes("a") == ""
+
+
+def test_the_sample_of_bmp_slices():
+    path = sample("faults/bmp_slices")
+    assert_reads_as([np.asarray(Image.open(f).convert("L")) for f in sorted(path.iterdir())], path)
+    assert info(path)["channels"] == 1
+
+
+@pytest.mark.parametrize("options", [{"mode": "L"}, {"mode": "RGB", "progressive": True}])
+def test_grey_jpeg_is_one_channel(options):
+    save_pictures("jpg", noise("u1"), **options)
+    expected = [np.asarray(Image.open(f"a/{z}.jpg").convert("L")) for z in range(4)]
+    assert np.abs(voxels("a").astype(int) - expected).max() <= 1
+    assert notes("a") == ""
+
+
+@pytest.mark.parametrize("ending", ["bmp", "jpeg"])
+def test_colour_in_one_slice_gives_channels(ending):
+    save_pictures(ending, noise("u1"), "L")
+    Image.new("RGB", (11, 9), (200, 0, 90)).save(f"a/2.{ending}")
+    expected = [np.asarray(Image.open(f"a/{z}.{ending}").convert("RGB"))[..., 2] for z in range(4)]
+    assert np.abs(voxels("a", "--channel", 2).astype(int) - expected).max() <= 1
+
+
+@pytest.mark.parametrize("ending", ["bmp", "jpg"])
+def test_a_cut_picture_is_named(ending):
+    save_pictures(ending, noise("u1"), "L")
+    assert_every_cut_is_refused(f"a/1.{ending}", "a", cuts=12)
+
+
+def test_pictures_that_are_not_read_are_named():
+    save_pictures("bmp", noise("u1")[:1], "L")
+    data = Path("a/0.bmp").read_bytes()
+    Path("a/0.bmp").write_bytes(data[:30] + b"\1" + data[31:])
+    assert "RLE" in refusal("a/0.bmp")
+    save_pictures("jpg", noise("u1")[:1], "CMYK")
+    assert "CMYK" in refusal("a/0.jpg")
+
+
+def test_previews_lose_to_as_many_slices():
+    write_slices("a/{}.tif")
+    save_pictures("jpg", noise("u1", VOLUME.shape), "L")
+    assert_reads_as(VOLUME, "a")
 
 
 def test_two_runs_of_names_are_series():

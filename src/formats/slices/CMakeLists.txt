@@ -1,4 +1,10 @@
-target_sources(voxmarch_objects PRIVATE
-    names.c
-    pictures.c
-    slices.c)
+target_sources(voxmarch_objects PRIVATE names.c numbering.c pictures.c slices.c)
+
+include(${PROJECT_SOURCE_DIR}/cmake/modules.cmake)
+option(VOXMARCH_JPEG "Read JPEG slices if libjpeg is found" ON)
+find_package(JPEG QUIET)
+if(VOXMARCH_JPEG AND JPEG_FOUND)
+    add_module(jpeg jpeg.c JPEG::JPEG)
+else()
+    message(STATUS "voxmarch: no JPEG slices: libjpeg-dev is missing")
+endif()

@@ -1,20 +1,33 @@
 #include "formats/slices/names.h"
+#include "formats/slices/numbering.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
-#include "formats/format.h"
-#include "formats/files.h"
 #include "base/words.h"
+#include "formats/files.h"
+#include "formats/format.h"
 
-/* Endings of what lies beside slices, and of formats that are no slices of ours. */
-static const char *const OTHER_ENDINGS[] = {
-    ".txt", ".md",   ".log", ".json", ".xml", ".ome", ".csv",  ".ini",  ".db",  ".pdf", ".html",
-    ".jpg", ".jpeg", ".bmp", ".gif",  ".zip", ".gz",  ".nrrd", ".nhdr", ".nii", ".hdr", ".mhd",
-    ".mha", ".mrc",  ".vtk", ".vti",  ".npy", ".dcm", ".py",   ".sh",   "~"};
+/* From what is likeliest to be the slices, where there are as many of several kinds. */
+typedef enum { NAME_TIFF_OR_PNG, NAME_BMP_OR_JPEG, NAME_RAW, NAME_OTHER } name_kind;
 
-/* Names that differ only in their numbers. */
+static name_kind kind_of_name(const char *name) {
+    static const char others[] = /* what lies beside slices, and formats that are no slices */
+        ".txt|.md|.log|.json|.xml|.ome|.csv|.ini|.db|.pdf|.html|.gif|.zip|.nrrd|.nhdr|.nii|.hdr|"
+        ".mhd|.mha|.mrc|.vtk|.vti|.npy|.dcm|.py|.sh|.nd|.pty|.lut|.roi|~";
+    if (is_compressed_name(name) || path_has_ending(name, others))
+        return NAME_OTHER;
+    if (path_has_ending(name, ".tif|.tiff|.png|.lsm|.stk"))
+        return NAME_TIFF_OR_PNG;
+    return path_has_ending(name, ".bmp|.jpg|.jpeg") ? NAME_BMP_OR_JPEG : NAME_RAW;
+}
+
+static bool is_picture_name(const char *name) {
+    return kind_of_name(name) < NAME_RAW;
+}
+
+/* Names that differ only in their numbers, and are of one position. */
 typedef struct {
     size_t *members; /* rising indices into the folder's list */
     size_t count;
@@ -24,45 +37,23 @@ typedef struct {
     const file_list *files;
     bool any_ending; /* may be that of a slice */
     size_t *candidates, candidate_count;
-    name_run *runs; /* of two or more */
+    bool *starts; /* for each candidate, whether it is the first of a run */
+    name_run *runs;
     size_t run_count;
 } name_survey;
 
-static bool may_be_slice(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(OTHER_ENDINGS); i++)
-        if (text_ends_with(name, OTHER_ENDINGS[i]))
-            return false;
-    return true;
-}
-
-/* The next character, with '0' for a whole number. */
-static int next_of_pattern(const char **name) {
-    if (!is_digit(**name))
-        return lower_case(*(*name)++);
-    *name += strspn(*name, DIGITS);
-    return '0';
-}
-
-static int compare_patterns(const char *a, const char *b) {
-    for (;;) {
-        const int first = next_of_pattern(&a), second = next_of_pattern(&b);
-        if (first != second || first == '\0')
-            return first - second;
-    }
-}
-
 static int compare_candidates(const void *first, const void *second, void *files) {
     const size_t a = *(const size_t *)first, b = *(const size_t *)second;
-    const int order = compare_patterns(file_list_name(files, a), file_list_name(files, b));
+    const int order = compare_name_patterns(file_list_name(files, a), file_list_name(files, b));
     return order != 0 ? order : (a > b) - (a < b);
 }
 
-static void find_runs(name_survey *survey) {
+static vxm_status find_runs(name_survey *survey, vxm_report *report) {
     survey->candidate_count = survey->run_count = 0;
     const file_list *files = survey->files;
     size_t *candidates = survey->candidates;
     for (size_t i = 0; i < files->count; i++)
-        if (survey->any_ending || may_be_slice(files->paths[i]))
+        if (survey->any_ending || kind_of_name(files->paths[i]) != NAME_OTHER)
             candidates[survey->candidate_count++] = i;
     qsort_r(candidates, survey->candidate_count, sizeof *candidates, compare_candidates,
             (void *)files);
@@ -70,11 +61,19 @@ static void find_runs(name_survey *survey) {
         const char *name = file_list_name(files, candidates[start]);
         end = start + 1;
         while (end < survey->candidate_count &&
-               compare_patterns(name, file_list_name(files, candidates[end])) == 0)
+               compare_name_patterns(name, file_list_name(files, candidates[end])) == 0)
             end++;
-        if (end - start > 1)
-            survey->runs[survey->run_count++] = (name_run){candidates + start, end - start};
+        if (end - start == 1)
+            continue;
+        TRY(numbering_split(files, candidates + start, end - start, survey->starts + start,
+                            report));
+        for (size_t i = start; i < end; i++) {
+            if (survey->starts[i])
+                survey->runs[survey->run_count++] = (name_run){candidates + i, 0};
+            survey->runs[survey->run_count - 1].count++;
+        }
     }
+    return VXM_OK;
 }
 
 static void describe_run(const void *context, size_t index, text_builder *text) {
@@ -88,7 +87,7 @@ static void describe_run(const void *context, size_t index, text_builder *text) 
 /* Pictures win a tie against raw files, which cannot be told from anything else. */
 static size_t weight_of(const name_survey *survey, size_t index) {
     const name_run *run = &survey->runs[index];
-    return 2 * run->count + is_image_name(survey->files->paths[run->members[0]]);
+    return 4 * run->count + NAME_OTHER - kind_of_name(survey->files->paths[run->members[0]]);
 }
 
 /* Takes one run of names, if runs are how the pictures are named. If not, it takes all the
@@ -98,7 +97,7 @@ static vxm_status choose_members(const read_request *request, name_survey *surve
     const file_list *files = survey->files;
     size_t pictures = 0, in_runs = 0, longest = 0;
     for (size_t i = 0; i < files->count; i++)
-        pictures += is_image_name(files->paths[i]);
+        pictures += is_picture_name(files->paths[i]);
     for (size_t i = 0; i < survey->run_count; i++) {
         in_runs += survey->runs[i].count;
         longest = weight_of(survey, i) > weight_of(survey, longest) ? i : longest;
@@ -113,25 +112,27 @@ static vxm_status choose_members(const read_request *request, name_survey *surve
     TRY(check_only_series(request));
     *chosen = (name_run){.members = survey->candidates};
     for (size_t i = 0; i < files->count; i++)
-        if (pictures > 0 ? is_image_name(files->paths[i]) : may_be_slice(files->paths[i]))
+        if (pictures > 0 ? is_picture_name(files->paths[i])
+                         : kind_of_name(files->paths[i]) != NAME_OTHER)
             chosen->members[chosen->count++] = i;
     return VXM_OK;
 }
 
 static vxm_status keep_members(const read_request *request, name_survey *survey, file_list *files) {
-    find_runs(survey);
+    TRY(find_runs(survey, request->report));
     size_t pictures = 0;
     for (size_t i = 0; i < files->count; i++)
-        pictures += is_image_name(files->paths[i]);
+        pictures += is_picture_name(files->paths[i]);
     if (survey->run_count == 0 && pictures == 0) {
         survey->any_ending = true;
-        find_runs(survey);
+        TRY(find_runs(survey, request->report));
     }
     name_run chosen;
     TRY(choose_members(request, survey, &chosen));
     if (chosen.count == 0)
         return FAIL(request->report, VXM_ERROR_FORMAT,
-                    "the folder holds no DICOM files and no TIFF, PNG or raw slices; name a file, "
+                    "the folder holds no DICOM files and no TIFF, PNG, BMP, JPEG or raw slices; "
+                    "name a file, "
                     "or the folder of the slices");
     if (!survey->any_ending && survey->candidate_count > chosen.count)
         report_note(request->report, "%s: skipped the files named unlike its slices, %zu in all",
@@ -147,62 +148,17 @@ static vxm_status keep_members(const read_request *request, name_survey *survey,
     return VXM_OK;
 }
 
-/* Which of their numbers is the first to differ between two names, and by how much. */
-typedef struct {
-    int position;
-    double difference;
-} name_step;
-
-static name_step step_between(const char *a, const char *b) {
-    name_step step = {0};
-    for (; step.difference == 0; step.position++) {
-        a += strcspn(a, DIGITS);
-        b += strcspn(b, DIGITS);
-        if (!*a || !*b)
-            break;
-        char *a_end, *b_end;
-        step.difference = (double)strtoull(b, &b_end, 10) - (double)strtoull(a, &a_end, 10);
-        a = a_end;
-        b = b_end;
-    }
-    return step;
-}
-
-static void note_gap(const read_request *request, const file_list *slices) {
-    name_step usual = {0};
-    for (size_t i = 1; i < slices->count; i++) {
-        const char *a = file_list_name(slices, i - 1), *b = file_list_name(slices, i);
-        if (compare_patterns(a, b) != 0)
-            return;
-        const name_step step = step_between(a, b);
-        if (i == 1 || step.position > usual.position ||
-            (step.position == usual.position && step.difference < usual.difference))
-            usual = step;
-    }
-    for (size_t i = 1; i < slices->count; i++) {
-        const char *a = file_list_name(slices, i - 1), *b = file_list_name(slices, i);
-        const name_step step = step_between(a, b);
-        if (step.position != usual.position || step.difference != usual.difference) {
-            report_note(request->report, "%s: %s follows %s, so %s; all are stacked evenly",
-                        request->path, b, a,
-                        step.position == usual.position ? "slices may be missing"
-                                                        : "channels or frames may be mixed");
-            return;
-        }
-    }
-}
-
 vxm_status slice_names_choose(const read_request *request, file_list *slices) {
     TRY(folder_list(request->path, 0, slices, request->report));
     name_survey survey = {.files = slices,
                           .candidates = calloc(slices->count + 1, sizeof(size_t)),
+                          .starts = calloc(slices->count + 1, sizeof(bool)),
                           .runs = calloc(slices->count + 1, sizeof(name_run))};
-    const vxm_status status = survey.candidates && survey.runs
+    const vxm_status status = survey.candidates && survey.starts && survey.runs
                                   ? keep_members(request, &survey, slices)
                                   : FAIL_OUT_OF_MEMORY(request->report);
     free(survey.candidates);
+    free(survey.starts);
     free(survey.runs);
-    if (status == VXM_OK)
-        note_gap(request, slices);
     return status;
 }

@@ -4,8 +4,23 @@
 #include <spng.h>
 #include <string.h>
 
+#include "base/module.h"
 #include "base/report.h"
 #include "formats/data/stream.h"
+
+#pragma GCC diagnostic ignored "-Wunused-function" /* which is judged at the file's end */
+#define STBI_ONLY_BMP
+#define STBI_NO_STDIO
+#define STBI_NO_LINEAR
+#define STB_IMAGE_STATIC
+#ifndef __clang_analyzer__
+#define STB_IMAGE_IMPLEMENTATION
+#endif
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+#include <stb_image.h>
+#pragma GCC diagnostic pop
 
 enum { MAX_PICTURE_BYTES = 1 << 30 };
 
@@ -26,10 +41,6 @@ static vxm_status check_size(const input_file *file, const page_shape *shape, vx
 }
 
 /* ---- PNG, through libspng ---- */
-
-bool has_png_signature(const uint8_t head[8]) {
-    return memcmp(head, "\x89PNG\r\n\x1a\n", 8) == 0;
-}
 
 typedef struct {
     const input_file *file;
@@ -83,12 +94,116 @@ static vxm_status decode_png(spng_ctx *png, png_stream *in, page_shape *shape, b
     return in->offset > in->file->size ? fail_as_corrupt("its end is missing", report) : VXM_OK;
 }
 
-vxm_status picture_read(const input_file *file, page_shape *shape, buffer *pixels,
-                        vxm_report *report) {
+static vxm_status read_png(const input_file *file, page_shape *shape, buffer *pixels,
+                           vxm_report *report) {
     spng_ctx *png = spng_ctx_new(0);
     if (!png)
         return FAIL_OUT_OF_MEMORY(report);
     const vxm_status status = decode_png(png, &(png_stream){file, 0}, shape, pixels, report);
     spng_ctx_free(png);
+    return status;
+}
+
+/* ---- BMP, through stb_image ---- */
+
+static int32_t bmp_field(const uint8_t *head, size_t offset, size_t size) {
+    return (int32_t)unsigned_at(head + offset, size, VXM_LITTLE_ENDIAN);
+}
+
+enum {
+    BMP_PIXELS = 10,
+    BMP_HEADER = 14,
+    BMP_WIDTH = 18,
+    BMP_HEIGHT = 22,
+    BMP_PLANES = 26,
+    BMP_BITS = 28,
+    BMP_CODING = 30,
+    BMP_END = 54
+};
+
+/* stb_image would take zeros for what a file lacks. */
+static vxm_status read_bmp_shape(const input_file *file, page_shape *shape, vxm_report *report) {
+    uint8_t head[BMP_END];
+    TRY(input_read(file, 0, head, sizeof head, report));
+    if (picture_format_of(head) != PICTURE_BMP)
+        return fail_as_corrupt("it has no BMP header of Windows 3 or later", report);
+    const int coding = bmp_field(head, BMP_CODING, 4);
+    if (coding != 0 && coding != 3) /* which is bit masks */
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "it is a compressed BMP; save it without RLE, or as PNG");
+    *shape = (page_shape){bmp_field(head, BMP_WIDTH, 4), llabs(bmp_field(head, BMP_HEIGHT, 4)), 3,
+                          8, .type = VXM_UINT8};
+    const double row = 4 * ceil((double)shape->width * bmp_field(head, BMP_BITS, 2) / 32);
+    const int start = bmp_field(head, BMP_PIXELS, 4);
+    if (row <= 0 || shape->height == 0 || start < BMP_HEADER + bmp_field(head, BMP_HEADER, 4) ||
+        start + row * (double)shape->height > (double)file->size)
+        return fail_as_corrupt("it is too small for its pixels", report);
+    return VXM_OK;
+}
+
+static vxm_status decode_bmp(const uint8_t *bytes, size_t size, const page_shape *shape,
+                             uint8_t *pixels, vxm_report *report) {
+    int width, height, samples;
+    uint8_t *decoded = stbi_load_from_memory(bytes, (int)size, &width, &height, &samples, 3);
+    const bool fits = decoded && width == shape->width && height == shape->height;
+    if (fits)
+        memcpy(pixels, decoded, page_bytes(shape));
+    free(decoded);
+    if (!decoded && strcmp(stbi_failure_reason(), "outofmem") == 0)
+        return FAIL_OUT_OF_MEMORY(report);
+    return fits ? VXM_OK : fail_as_corrupt("its pixels do not decode", report);
+}
+
+/* ---- Any of them ---- */
+
+picture_format picture_format_of(const uint8_t head[PICTURE_HEAD_SIZE]) {
+    if (memcmp(head, "\x89PNG\r\n\x1a\n", 8) == 0)
+        return PICTURE_PNG;
+    /* Raw voxels may start as these two do, so their next fields count too. */
+    const int header_size = bmp_field(head, BMP_HEADER, 4);
+    if (memcmp(head, "BM", 2) == 0 && header_size >= 40 && header_size <= 124 &&
+        bmp_field(head, BMP_PLANES, 2) == 1)
+        return PICTURE_BMP;
+    const bool is_jpeg = memcmp(head, "\xff\xd8\xff", 3) == 0 && head[3] >= 0xc0 &&
+                         (head[4] == 0 || head[3] == 0xe1);
+    return is_jpeg ? PICTURE_JPEG : PICTURE_NONE;
+}
+
+vxm_status picture_reader_begin(picture_reader *reader, picture_format format, vxm_report *report) {
+    *reader = (picture_reader){.format = format};
+    return format == PICTURE_JPEG
+               ? module_load("jpeg", "JPEG", "libjpeg-dev", (const void **)&reader->jpeg, report)
+               : VXM_OK;
+}
+
+/* For the libraries that take a whole file from memory; `bytes` has room for it. */
+static vxm_status read_bmp_or_jpeg(const picture_reader *reader, const input_file *file,
+                                   uint8_t *bytes, page_shape *shape, buffer *pixels,
+                                   vxm_report *report) {
+    TRY(input_read(file, 0, bytes, file->size, report));
+    TRY(reader->jpeg ? reader->jpeg->read(bytes, file->size, shape, NULL, report)
+                     : read_bmp_shape(file, shape, report));
+    TRY(check_size(file, shape, report));
+    if (!pixels)
+        return VXM_OK;
+    TRY(buffer_reserve(pixels, page_bytes(shape), "a slice", report));
+    return reader->jpeg ? reader->jpeg->read(bytes, file->size, shape, pixels->bytes, report)
+                        : decode_bmp(bytes, file->size, shape, pixels->bytes, report);
+}
+
+vxm_status picture_read(const picture_reader *reader, const char *path, page_shape *shape,
+                        buffer *pixels, vxm_report *report) {
+    input_file file;
+    TRY(input_open(&file, path, report));
+    vxm_status status;
+    if (reader->format == PICTURE_PNG) {
+        status = read_png(&file, shape, pixels, report);
+    } else {
+        uint8_t *bytes = malloc(file.size);
+        status = bytes ? read_bmp_or_jpeg(reader, &file, bytes, shape, pixels, report)
+                       : FAIL_OUT_OF_MEMORY(report);
+        free(bytes);
+    }
+    input_close(&file);
     return status;
 }

@@ -8,6 +8,7 @@
 #include "base/report.h"
 #include "formats/raw/raw.h"
 #include "formats/slices/names.h"
+#include "formats/slices/numbering.h"
 #include "formats/slices/pictures.h"
 #include "formats/tiff/tiff.h"
 
@@ -15,7 +16,9 @@ typedef struct {
     file_list files;
     stack_layout grid; /* of the files, as if each were a plane */
     bool alone;        /* one picture was named, and not its folder */
+    bool z_is_named;
     page_shape shape;
+    picture_reader pictures;
 
     /* Of TIFF files. */
     vxm_read_options options;
@@ -47,23 +50,29 @@ static void close_folder(void *state) {
 
 /* ---- Files of one plane ---- */
 
-static vxm_status read_picture(const char *path, page_shape *shape, buffer *pixels,
-                               vxm_report *report) {
-    input_file file;
-    TRY(input_open(&file, path, report));
-    const vxm_status status = picture_read(&file, shape, pixels, report);
-    input_close(&file);
-    return status;
+static bool is_grey(const page_shape *shape, const uint8_t *pixels) {
+    unsigned differences = 0;
+    for (size_t i = 0; shape->samples == 3 && i < page_bytes(shape); i += 3)
+        differences |= (pixels[i] ^ pixels[i + 1]) | (pixels[i] ^ pixels[i + 2]);
+    return differences == 0;
+}
+
+/* BMP has no grey pixels, and programs save a grey JPEG either way. */
+static bool hides_grey(const slice_folder *folder) {
+    return folder->pictures.format != PICTURE_PNG;
 }
 
 static vxm_status read_picture_slice(const slice_folder *folder, const char *path, int sample,
                                      buffer *scratch, uint8_t *pixels, vxm_report *report) {
     page_shape shape;
-    TRY(read_picture(path, &shape, scratch, report));
+    TRY(picture_read(&folder->pictures, path, &shape, scratch, report));
+    const int stored = shape.samples;
+    if (hides_grey(folder) && stored != folder->shape.samples && is_grey(&shape, scratch->bytes))
+        shape.samples = folder->shape.samples;
     TRY(check_same_shape(&shape, &folder->shape, report));
     const size_t size = vxm_type_size(shape.type);
-    gather_samples(scratch->bytes + sample * size, size, shape.samples, shape.width * shape.height,
-                   pixels);
+    gather_samples(scratch->bytes + sample % stored * size, size, stored,
+                   shape.width * shape.height, pixels);
     return VXM_OK;
 }
 
@@ -185,6 +194,32 @@ static const source_ops STACK_OPS = {.read_plane = read_stack_plane,
                                      .describe = describe_frame,
                                      .close = close_folder};
 
+/* Where one number varies among files of one plane, it counts slices whatever its label. */
+static void take_lone_axis_as_slices(const read_request *request, slice_folder *folder) {
+    const char role = folder->grid.axes[0].role;
+    if (folder->grid.axis_count != 1 || role == 'z' || folder->z_is_named)
+        return;
+    report_note(request->report,
+                "%s: its files are numbered like %s, but each is one plane, so they are stacked as "
+                "slices; `order` says otherwise",
+                request->path, role == 'c' ? "channels" : "frames");
+    folder->grid.axes[0].role = 'z';
+}
+
+/* Where no label says that stacks are slabs of one volume, their numbers count frames. */
+static vxm_status take_stacks_as_frames(const read_request *request, slice_folder *folder,
+                                        const tiff_stack *model) {
+    layout_axis *axis = &folder->grid.axes[0];
+    if (axis->role != 'z' || folder->z_is_named ||
+        (stack_size(model, 'z') == 1 && stack_size(model, 't') == 1))
+        return VXM_OK;
+    axis->role = 't';
+    if (stack_size(model, 't') > 1)
+        return FAIL(request->report, VXM_ERROR_FORMAT,
+                    "it holds %" PRId64 " time series; name one of the files", axis->size);
+    return VXM_OK;
+}
+
 static vxm_status open_tiff_files(const read_request *request, slice_folder *folder,
                                   vxm_dataset *dataset) {
     folder->options = *request->options;
@@ -197,11 +232,10 @@ static vxm_status open_tiff_files(const read_request *request, slice_folder *fol
     if (folder->files.count == 1 ||
         (model->ome && model->layout.planes > (int64_t)model->index.page_count))
         folder->grid = layout_begin(); /* the file describes its whole set */
-    else if (stack_size(model, 't') > 1)
-        return FAIL(request->report, VXM_ERROR_FORMAT,
-                    "it holds %zu time series; name one of the files", folder->files.count);
     else if (model->layout.planes > 1)
-        folder->grid.axes[0].role = 't'; /* numbered stacks are a time series */
+        TRY(take_stacks_as_frames(request, folder, model));
+    else
+        take_lone_axis_as_slices(request, folder);
     folder->model = model;
     folder->shape = model->shape;
     if (model->ome)
@@ -212,39 +246,78 @@ static vxm_status open_tiff_files(const read_request *request, slice_folder *fol
     return describe_like(folder, model, request, dataset);
 }
 
+/* Looks for colour in some slices, evenly spread. Any other that has some is refused when read. */
+static vxm_status count_samples(slice_folder *folder, vxm_report *report) {
+    enum { MOST_TRIED = 32 };
+    const size_t count = folder->files.count, tried = min_size(count, MOST_TRIED);
+    buffer pixels = {0};
+    vxm_status status = VXM_OK;
+    folder->shape.samples = 1;
+    for (size_t i = 0; i < tried && folder->shape.samples == 1 && status != VXM_ERROR_MEMORY; i++) {
+        const char *path = folder->files.paths[i * count / tried];
+        page_shape shape;
+        status = picture_read(&folder->pictures, path, &shape, NULL, NULL);
+        if (status == VXM_OK && shape.samples == 3)
+            status = picture_read(&folder->pictures, path, &shape, &pixels, NULL);
+        if (status == VXM_OK && !is_grey(&shape, pixels.bytes))
+            folder->shape.samples = 3;
+    }
+    buffer_free(&pixels);
+    return status == VXM_ERROR_MEMORY ? FAIL_OUT_OF_MEMORY(report) : VXM_OK;
+}
+
 static vxm_status open_pictures(const read_request *request, slice_folder *folder,
                                 vxm_dataset *dataset) {
     vxm_report *report = request->report;
-    TRY(about_file(folder, 0, read_picture(folder->files.paths[0], &folder->shape, NULL, report),
-                   report));
-    dataset_set_source(
-        dataset, (source_setup){&SLICE_OPS, folder, .plane_memory = page_bytes(&folder->shape)});
+    TRY(picture_reader_begin(&folder->pictures, folder->pictures.format, report));
+    TRY(about_file(
+        folder, 0,
+        picture_read(&folder->pictures, folder->files.paths[0], &folder->shape, NULL, report),
+        report));
+    const size_t memory = page_bytes(&folder->shape) * (hides_grey(folder) ? 3 : 1);
+    dataset_set_source(dataset, (source_setup){&SLICE_OPS, folder, .plane_memory = memory});
+    if (hides_grey(folder))
+        TRY(count_samples(folder, report));
+    take_lone_axis_as_slices(request, folder);
     return set_page_axes(dataset, &folder->shape, false, &folder->grid, report);
 }
 
-typedef enum { SLICES_PICTURES, SLICES_TIFF, SLICES_RAW } slice_kind;
-
-static slice_kind kind_of(const char *path) {
-    uint8_t head[8] = {0};
+/* By the first file's content, or else its ending. If neither is known, the slices are raw. */
+static bool identify_files(slice_folder *folder) {
+    const char *path = folder->files.paths[0];
+    uint8_t head[PICTURE_HEAD_SIZE] = {0};
     input_file file;
     if (input_open(&file, path, NULL) == VXM_OK) {
-        input_read(&file, 0, head, sizeof head, NULL);
+        input_read(&file, 0, head, min_size(sizeof head, file.size), NULL);
         input_close(&file);
     }
     if (has_tiff_signature(head))
-        return SLICES_TIFF;
-    if (has_png_signature(head) || text_ends_with(path, ".png"))
-        return SLICES_PICTURES;
-    return is_image_name(path) ? SLICES_TIFF : SLICES_RAW;
+        return true;
+    const picture_format format = picture_format_of(head);
+    folder->pictures.format = format                         ? format
+                              : text_ends_with(path, ".png") ? PICTURE_PNG
+                              : text_ends_with(path, ".bmp") ? PICTURE_BMP
+                              : text_ends_with(path, ".jpg") || text_ends_with(path, ".jpeg")
+                                  ? PICTURE_JPEG
+                                  : PICTURE_NONE;
+    return folder->pictures.format || text_ends_with(path, ".tif") || text_ends_with(path, ".tiff");
 }
 
 static vxm_status list_files(const read_request *request, slice_folder *folder) {
-    if (!folder->alone)
-        return slice_names_choose(request, &folder->files);
-    TRY(check_only_series(request));
-    report_note(request->report, "%s is one slice; name its folder to open them all",
-                request->path);
-    return file_list_add(&folder->files, request->path, request->report);
+    folder->grid = layout_begin();
+    if (folder->alone) {
+        TRY(check_only_series(request));
+        report_note(request->report, "%s is one slice; name its folder to open them all",
+                    request->path);
+        return file_list_add(&folder->files, request->path, request->report);
+    }
+    slice_grid grid;
+    TRY(slice_names_choose(request, &folder->files));
+    TRY(numbering_arrange(request, &folder->files, &grid));
+    for (int axis = 0; axis < 3; axis++)
+        layout_add_axis(&folder->grid, "zct"[axis], (double)grid.sizes[axis]);
+    folder->z_is_named = grid.z_is_named;
+    return VXM_OK;
 }
 
 static vxm_status open_slices(const read_request *request, vxm_dataset *dataset) {
@@ -253,28 +326,30 @@ static vxm_status open_slices(const read_request *request, vxm_dataset *dataset)
         return FAIL_OUT_OF_MEMORY(request->report);
     *folder = (slice_folder){.alone = !is_folder(request->path), .lock = PTHREAD_MUTEX_INITIALIZER};
     vxm_status status = list_files(request, folder);
-    layout_as_slices(&folder->grid, (int64_t)folder->files.count);
-    const slice_kind kind = status == VXM_OK ? kind_of(folder->files.paths[0]) : SLICES_RAW;
-    if (kind == SLICES_RAW) {
-        if (status == VXM_OK)
-            status = raw_read_slices(request, &folder->files, 1, 1, dataset);
-        close_folder(folder);
-        return status;
+    if (status == VXM_OK && identify_files(folder)) {
+        dataset_set_source(dataset, (source_setup){&SLICE_OPS, .state = folder});
+        for (size_t i = 0; i < folder->files.count; i++)
+            TRY(dataset_add_path(dataset, folder->files.paths[i], request->report));
+        return (folder->pictures.format ? open_pictures : open_tiff_files)(request, folder,
+                                                                           dataset);
     }
-    dataset_set_source(dataset, (source_setup){&SLICE_OPS, .state = folder});
-    for (size_t i = 0; i < folder->files.count; i++)
-        TRY(dataset_add_path(dataset, folder->files.paths[i], request->report));
-    return (kind == SLICES_TIFF ? open_tiff_files : open_pictures)(request, folder, dataset);
+    if (status == VXM_OK) {
+        take_lone_axis_as_slices(request, folder);
+        status = raw_read_slices(request, &folder->files, (int)layout_size(&folder->grid, 'c'),
+                                 (int)layout_size(&folder->grid, 't'), dataset);
+    }
+    close_folder(folder);
+    return status;
 }
 
 static bool is_folder_or_picture(const format_probe *probe) {
-    return probe->folder || has_png_signature(probe->head);
+    return probe->folder || picture_format_of(probe->head) != PICTURE_NONE;
 }
 
 const volume_format SLICES_FORMAT = {
     .name = "slices",
     .matches_content = is_folder_or_picture,
-    .endings = ".png",
+    .endings = ".png|.bmp|.jpg|.jpeg",
     .has_series = true,
     .open = open_slices,
 };

@@ -9,6 +9,8 @@
 #include "base/words.h"
 #include "dataset/geometry.h"
 
+enum { RESOLUTION_IN_INCHES = 2, RESOLUTION_IN_CM = 3 };
+
 /* A unit that is not known keeps its name. */
 voxel_length length_in(double size, const char *unit) {
     voxel_length length = {.size = fabs(size) > 1e-30 && fabs(size) < 1e30 ? size : 0};
@@ -110,8 +112,15 @@ static vxm_status imagej_sizes(const char *description, stack_layout *layout, vx
     const bool plain = !isnan(sizes[3]) && sizes[0] * sizes[1] * sizes[2] != sizes[3];
     if (plain)
         layout_as_slices(layout, (int64_t)sizes[3]);
-    for (int i = 0; i < 3 && !plain; i++)
-        layout_add_axis(layout, "czt"[i], sizes[i]);
+    const imagej_text order = imagej_value(description, "order"); /* from Micro-Manager */
+    const char *const roles = "czt";
+    for (const char *role =
+             word_is_among(order.chars, "ctz|zct|ztc|tcz|tzc") && strlen(order.chars) == 3
+                 ? order.chars
+                 : roles;
+         *role && !plain; role++)
+        layout_add_axis(layout, (char)lower_case(*role),
+                        sizes[strchr(roles, lower_case(*role)) - roles]);
     layout->declared = layout->may_run_on = true;
     return VXM_OK;
 }
@@ -129,6 +138,9 @@ static vxm_status read_imagej(const tiff_index *index, stack_layout *layout, vxm
         layout->spacing[axis] =
             length_in(fabs(sizes[axis]), imagej_value(description, unit_keys[axis]).chars);
 
+    if (!*layout->spacing[0].unit && index->resolution_unit == RESOLUTION_IN_CM)
+        layout->spacing[0] = length_in(sizes[0], "cm");
+
     /* Function 0 is a straight line, which is how ImageJ stores signed 16-bit values. */
     if (strcmp(imagej_value(description, "cf").chars, "0") == 0) {
         TRY(imagej_number(description, "c0", &layout->intercept, report));
@@ -139,14 +151,14 @@ static vxm_status read_imagej(const tiff_index *index, stack_layout *layout, vxm
 
 /* ---- tifffile ---- */
 
-/* The role that tifffile's letter names, or else the first that is free, or else 0. */
+/* The role that tifffile's letter names, or else the first that is free, or else time. */
 static char role_for(char letter, const char *letters, const stack_layout *layout) {
     for (int i = 0; i < 3; i++) {
         const bool fits = strchr("ZTC", letter) ? letter == "ZTC"[i] : !strchr(letters, "ZTC"[i]);
         if (fits && layout_size(layout, "ztc"[i]) == 1)
             return "ztc"[i];
     }
-    return 0;
+    return 't';
 }
 
 /* tifffile gives an array's shape, the slowest axis first, and perhaps a letter for each axis. */
@@ -166,7 +178,7 @@ static bool read_array_shape(const json_object *root, const page_shape *page,
             continue;
         }
         const char role = role_for(strlen(letters) == rank ? letters[i] : 'Q', letters, layout);
-        if (!role || !layout_add_axis(layout, role, size))
+        if (!layout_add_axis(layout, role, size))
             return false;
     }
     layout->may_run_on = json_is_on(root, "truncated");
@@ -187,13 +199,48 @@ static vxm_status read_tifffile(const tiff_index *index, stack_layout *layout, v
     return VXM_OK;
 }
 
-vxm_status layout_from_description(const tiff_index *index, stack_layout *layout,
-                                   vxm_report *report) {
+/* ---- The resolution tags ---- */
+
+/* Programs that know nothing of the specimen write a screen's or a printer's resolution. */
+static bool is_for_printing(double pixels, bool per_inch) {
+    static const double usual_dpi[] = {72, 96, 150, 300, 600, 1200, 2400};
+    for (size_t i = 0; i < COUNT_OF(usual_dpi); i++)
+        if (fabs((per_inch ? pixels : 2.54 * pixels) - usual_dpi[i]) < 0.1)
+            return true;
+    return pixels == 1 || pixels == 72 ||
+           (per_inch && pixels < 1000 && fabs(pixels - round(pixels)) < 0.1);
+}
+
+static void read_resolution(const read_request *request, const tiff_index *index,
+                            stack_layout *layout) {
+    const double *pixels = index->resolution;
+    const bool per_inch = index->resolution_unit == RESOLUTION_IN_INCHES;
+    if (pixels[0] == 0 || pixels[1] == 0)
+        return;
+    layout->spacing[1] = length_in(pixels[0] / pixels[1], ""); /* a pixel's proportions, at least */
+    if ((!per_inch && index->resolution_unit != RESOLUTION_IN_CM) ||
+        is_for_printing(pixels[0], per_inch))
+        return;
+    const double microns = per_inch ? 25400 : 10000;
+    if (per_inch && pixels[0] < 1000) {
+        if (isnan(request->options->spacing[0]))
+            report_note(request->report,
+                        "%s: its %g pixels an inch may be a printer's, and are not "
+                        "used; if they are the specimen's, give a `spacing` of %g and `unit=um`",
+                        request->path, pixels[0], microns / pixels[0]);
+        return;
+    }
+    const bool is_small = microns / pixels[0] < 100;
+    for (int axis = 0; axis < 2; axis++)
+        layout->spacing[axis] =
+            length_in(microns / pixels[axis] / (is_small ? 1 : 1000), is_small ? "µm" : "mm");
+}
+
+vxm_status layout_from_description(const read_request *request, const tiff_index *index,
+                                   stack_layout *layout) {
     *layout = layout_begin();
     if (*imagej_value(index->description, "ImageJ").chars)
-        return read_imagej(index, layout, report);
-    /* Other writers give a printer's resolution, if any. It still tells a pixel's proportions. */
-    if (index->resolution[0] > 0 && index->resolution[1] > 0)
-        layout->spacing[1] = length_in(index->resolution[0] / index->resolution[1], "");
-    return index->description[0] == '{' ? read_tifffile(index, layout, report) : VXM_OK;
+        return read_imagej(index, layout, request->report);
+    read_resolution(request, index, layout);
+    return index->description[0] == '{' ? read_tifffile(index, layout, request->report) : VXM_OK;
 }

@@ -7,7 +7,7 @@
 enum { MAX_LAYOUT_AXES = 10 };
 
 typedef struct {
-    char role;            /* 'z', 'c' or 't' */
+    char role;            /* 'z', 'c', 't', or 's' for positions, which are series */
     int64_t size, stride; /* in planes */
 } layout_axis;
 
@@ -45,6 +45,11 @@ int64_t layout_offset(const stack_layout *layout, char role, int64_t index);
 /* Takes a unit's name as files spell it. */
 voxel_length length_in(double size, const char *unit);
 
-/* What ImageJ or tifffile wrote in the file's description, if either did. */
-vxm_status layout_from_description(const tiff_index *index, stack_layout *layout,
-                                   vxm_report *report);
+/* What ImageJ or tifffile wrote in the file's description, if either did, and the resolution tags.
+ */
+vxm_status layout_from_description(const read_request *request, const tiff_index *index,
+                                   stack_layout *layout);
+
+/* Corrects that where the file is in a microscope's dialect. It may sort or drop the pages. */
+vxm_status layout_from_dialect(const read_request *request, tiff_index *index,
+                               stack_layout *layout);

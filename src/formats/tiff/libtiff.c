@@ -7,7 +7,7 @@
 #include "base/module.h"
 #include "base/numbers.h"
 #include "base/report.h"
-#include "dataset/voxels.h"
+#include "dataset/dataset.h"
 #include "formats/files.h"
 
 /* ---- A file that is open in libtiff ---- */
@@ -15,8 +15,11 @@
 typedef struct {
     const input_file *file;
     TIFF *tiff;
-    bool damaged;        /* libtiff went on past something that loses data */
-    char complaint[256]; /* its first error, or that damage */
+    uint64_t position;
+    tmsize_t last_read;   /* its size */
+    uint64_t last_pixels; /* their offset, on the last page of an LSM file that was listed */
+    bool damaged;         /* libtiff went on past something that loses data */
+    char complaint[256];  /* its first error, or that damage */
 } tiff_handle;
 
 static vxm_status fail_as_corrupt(const tiff_handle *handle, vxm_report *report) {
@@ -24,6 +27,50 @@ static vxm_status fail_as_corrupt(const tiff_handle *handle, vxm_report *report)
                 "the file is cut short or corrupt (libtiff: %s); copy or export it again",
                 *handle->complaint ? handle->complaint : "cannot read it");
 }
+
+/* For two channels, Zeiss writes the offset of the two BitsPerSample where they themselves belong,
+ * and libtiff would refuse the page. */
+static void mend_bits_per_sample(const tiff_handle *handle, uint8_t *entries, size_t size) {
+    static const uint8_t two_shorts[8] = {TIFFTAG_BITSPERSAMPLE & 255, 1, TIFF_SHORT, 0, 2};
+    for (uint8_t *entry = entries; entry + 12 <= entries + size; entry += 12)
+        if (memcmp(entry, two_shorts, 8) == 0 && memcmp(entry + 8, entry + 10, 2) != 0)
+            input_read(handle->file, unsigned_at(entry + 8, 4, VXM_LITTLE_ENDIAN), entry + 8, 4,
+                       NULL);
+}
+
+static tmsize_t on_read(thandle_t user, void *bytes, tmsize_t size) {
+    tiff_handle *handle = user;
+    const uint64_t file_size = handle->file->size;
+    const size_t count = min_size((size_t)size, file_size - min_size(handle->position, file_size));
+    if (input_read(handle->file, handle->position, bytes, count, NULL) != VXM_OK)
+        return -1;
+    if (handle->last_read == 2) /* a directory's count of entries, so these are the entries */
+        mend_bits_per_sample(handle, bytes, count);
+    handle->position += count;
+    handle->last_read = size;
+    return (tmsize_t)count;
+}
+
+static toff_t on_size(thandle_t user) {
+    return ((tiff_handle *)user)->file->size;
+}
+
+static toff_t on_seek(thandle_t user, toff_t offset, int whence) {
+    tiff_handle *handle = user;
+    handle->position = offset + (whence == SEEK_SET   ? 0
+                                 : whence == SEEK_CUR ? handle->position
+                                                      : on_size(user));
+    handle->last_read = 0;
+    return handle->position;
+}
+
+static int on_close(thandle_t user) {
+    (void)user;
+    return 0;
+}
+
+/* libtiff insists on a function that writes, but never calls it here. */
+#define FILE_ACCESS(handle) handle, on_read, on_read, on_seek, on_close, on_size, NULL, NULL
 
 #if TIFFLIB_VERSION >= 20221213
 static int on_error(TIFF *tiff, void *user, const char *module, const char *format,
@@ -56,7 +103,7 @@ static bool open_quietly(tiff_handle *handle, const char *mode) {
         return false;
     TIFFOpenOptionsSetErrorHandlerExtR(options, on_error, handle);
     TIFFOpenOptionsSetWarningHandlerExtR(options, on_warning, handle);
-    handle->tiff = TIFFFdOpenExt(handle->file->descriptor, "TIFF", mode, options);
+    handle->tiff = TIFFClientOpenExt("TIFF", mode, FILE_ACCESS(handle), options);
     TIFFOpenOptionsFree(options);
     return handle->tiff;
 }
@@ -65,7 +112,7 @@ static bool open_quietly(tiff_handle *handle, const char *mode) {
 static bool open_quietly(tiff_handle *handle, const char *mode) {
     TIFFSetErrorHandler(NULL);
     TIFFSetWarningHandler(NULL);
-    handle->tiff = TIFFFdOpen(handle->file->descriptor, "TIFF", mode);
+    handle->tiff = TIFFClientOpen("TIFF", mode, FILE_ACCESS(handle));
     return handle->tiff;
 }
 #endif
@@ -112,84 +159,176 @@ static page_shape shape_of(TIFF *tiff) {
     return shape;
 }
 
-/* libtiff takes a directory that is cut within its link to the next for the last one. */
-static vxm_status check_directory_end(const tiff_handle *handle, uint64_t offset,
-                                      vxm_report *report) {
-    uint8_t bytes[8];
+/* Checks that the file holds the present directory: libtiff takes one that is cut within its link
+ * to the next for the last. Unless `tags` is NULL, it also lists the private ones. */
+static vxm_status read_directory(const tiff_handle *handle, tiff_tag tags[MAX_PRIVATE_TAGS],
+                                 vxm_report *report) {
+    enum { FIRST_PRIVATE_TAG = 32768 };
+    const vxm_endian endian = endian_of(handle->tiff);
+    uint8_t bytes[20];
     TRY(input_read(handle->file, 0, bytes, 4, report));
-    const bool big_tiff = bytes[2] == TIFF_VERSION_BIG || bytes[3] == TIFF_VERSION_BIG;
-    const size_t count_size = big_tiff ? 8 : 2, entry_size = big_tiff ? 20 : 12;
-    TRY(input_read(handle->file, offset, bytes, count_size, report));
-    const uint64_t entries = unsigned_at(bytes, count_size, endian_of(handle->tiff));
-    return input_read(handle->file, offset + count_size + entries * entry_size, bytes,
-                      big_tiff ? 8 : 4, report);
+    const size_t word = unsigned_at(bytes + 2, 2, endian) == TIFF_VERSION_BIG ? 8 : 4;
+    const size_t count_size = word == 8 ? 8 : 2, entry_size = 4 + 2 * word;
+    const uint64_t start = TIFFCurrentDirOffset(handle->tiff) + count_size;
+    TRY(input_read(handle->file, start - count_size, bytes, count_size, report));
+    const uint64_t end = start + unsigned_at(bytes, count_size, endian) * entry_size;
+    TRY(input_read(handle->file, end, bytes, word, report));
+    size_t found = 0;
+    for (uint64_t at = start; tags && at < end && found < MAX_PRIVATE_TAGS; at += entry_size) {
+        TRY(input_read(handle->file, at, bytes, entry_size, report));
+        tiff_tag tag = {(int)unsigned_at(bytes, 2, endian), unsigned_at(bytes + 4, word, endian),
+                        unsigned_at(bytes + 4 + word, word, endian)};
+        if (tag.count * TIFFDataWidth((TIFFDataType)unsigned_at(bytes + 2, 2, endian)) <= word)
+            tag.offset = at + 4 + word;
+        if (tag.code >= FIRST_PRIVATE_TAG)
+            tags[found++] = tag;
+    }
+    return VXM_OK;
+}
+
+typedef struct {
+    uint64_t offset, size; /* the size is 0 if a sparse file leaves it out */
+} block_extent;
+
+/* Where a strip or tile is. An LSM file keeps only the low 32 bits of an offset, and gives the size
+ * before compression, of which LZW makes at most one and a half times as much. */
+static block_extent extent_of(const tiff_handle *handle, const tiff_page *page, uint32_t block) {
+    TIFF *tiff = handle->tiff;
+    block_extent extent = {TIFFGetStrileOffset(tiff, block), TIFFGetStrileByteCount(tiff, block)};
+    if (!page->is_lsm)
+        return extent;
+    const bool runs_over =
+        handle->file->size > UINT32_MAX && extent.offset < TIFFGetStrileOffset(tiff, 0);
+    extent.offset += ((uint64_t)page->wraps + runs_over) << 32;
+    if (short_field(tiff, TIFFTAG_COMPRESSION) != COMPRESSION_NONE)
+        extent.size = min_size(2 * extent.size + 16, handle->file->size - extent.offset);
+    return extent;
 }
 
 /* Checks that the file holds the page's strips or tiles, and sees how they lie. */
-static vxm_status measure_blocks(const tiff_handle *handle, size_t number, tiff_page *page,
+static vxm_status measure_blocks(const tiff_handle *handle, tiff_index *index, tiff_page *page,
                                  vxm_report *report) {
     TIFF *tiff = handle->tiff;
     const page_shape *shape = &page->shape;
-    const uint64_t file_size = handle->file->size, first = TIFFGetStrileOffset(tiff, 0);
+    const uint64_t file_size = handle->file->size, first = extent_of(handle, page, 0).offset;
     const uint32_t count = TIFFIsTiled(tiff) ? TIFFNumberOfTiles(tiff) : TIFFNumberOfStrips(tiff);
-    uint64_t total = 0, largest = 0;
+    uint64_t total = 0, largest = 0, absent = 0;
     bool whole = true, in_one_run = !TIFFIsTiled(tiff);
     for (uint32_t i = 0; i < count && whole; i++) {
-        const uint64_t offset = TIFFGetStrileOffset(tiff, i);
-        const uint64_t size = TIFFGetStrileByteCount(tiff, i);
-        whole = size > 0 && offset <= file_size && size <= file_size - offset;
-        in_one_run &= offset == first + total;
-        total += size;
-        largest = size > largest ? size : largest;
+        const block_extent block = extent_of(handle, page, i);
+        absent += block.size == 0;
+        /* Even an absent block has its entry in the file. */
+        whole = block.size == 0
+                    ? absent < file_size
+                    : block.offset <= file_size && block.size <= file_size - block.offset;
+        in_one_run &= block.size > 0 && block.offset == first + total;
+        total += block.size;
+        largest = block.size > largest ? block.size : largest;
     }
     const bool is_ycbcr = short_field(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR;
     const double bytes = (double)shape->width * (double)shape->height * shape->bits / 8 *
                          (is_ycbcr ? 1 : shape->samples); /* which may be subsampled */
+    const double held =
+        absent == count ? 0 : bytes * (double)(count - absent) / count / (absent ? 2 : 1);
+    const double depth = fmax(long_field(tiff, TIFFTAG_IMAGEDEPTH), 1);
     /* libtiff reads on past the end of an uncompressed strip that is too short. */
     const bool uncompressed = short_field(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_NONE;
-    if (!whole || (uncompressed && bytes > (double)min_size(total, file_size)))
+    if (!whole || (uncompressed && (held > (double)total || held * depth > (double)file_size)))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "the file is cut short or corrupt: its %" PRIu64 " bytes lack pixels of page "
                     "%zu; copy or export it again",
-                    file_size, number);
-    page->scratch = largest + (size_t)fmin(bytes * (double)largest / (double)(total + 1), 1e15);
+                    file_size, index->page_count);
+    index->absent_blocks += absent;
+    page->scratch =
+        largest + (size_t)fmin(bytes * depth * (double)largest / (double)(total + 1), 1e15);
     if (uncompressed && in_one_run && shape->exact && !is_ycbcr &&
         (count == 1 || bytes == (double)total) &&
-        short_field(tiff, TIFFTAG_FILLORDER) == FILLORDER_MSB2LSB &&
-        long_field(tiff, TIFFTAG_IMAGEDEPTH) <= 1)
+        (depth == 1 || shape->samples == 1 || !page->planar) &&
+        short_field(tiff, TIFFTAG_FILLORDER) == FILLORDER_MSB2LSB)
         page->plain_offset = first;
     return VXM_OK;
 }
 
-static vxm_status add_page(const tiff_handle *handle, tiff_index *index, vxm_report *report) {
+typedef enum { PALETTE_OF_INDICES, PALETTE_GREY, PALETTE_COLOR } palette_kind;
+
+/* A palette's 16-bit levels, in 8 bits. Some writers leave them as 8. */
+static palette_kind read_palette(TIFF *tiff, uint8_t greys[256]) {
+    const int bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE);
+    uint16_t *red, *green, *blue;
+    if (short_field(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_PALETTE || bits > 8 ||
+        !TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue))
+        return PALETTE_OF_INDICES;
+    int shift = 0;
+    for (int i = 0; i < 1 << bits; i++) {
+        if (red[i] != green[i] || red[i] != blue[i])
+            return PALETTE_COLOR;
+        shift = red[i] > 255 ? 8 : shift;
+    }
+    palette_kind kind = PALETTE_OF_INDICES;
+    for (int i = 0; i < 1 << bits; i++) {
+        greys[i] = (uint8_t)(red[i] >> shift);
+        kind = greys[i] != i ? PALETTE_GREY : kind;
+    }
+    return kind;
+}
+
+static vxm_status add_page(tiff_handle *handle, tiff_index *index, vxm_report *report) {
     TIFF *tiff = handle->tiff;
+    TRY(read_directory(handle, index->page_count == 0 ? index->private_tags : NULL, report));
     tiff_page page = {.directory = TIFFCurrentDirOffset(tiff),
                       .shape = shape_of(tiff),
                       .planar = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
                       .is_extra = long_field(tiff, TIFFTAG_SUBFILETYPE) &
-                                  (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)};
-    TRY(check_directory_end(handle, page.directory, report));
-    TRY(measure_blocks(handle, index->page_count, &page, report));
-    tiff_page *pages = list_with_room(index->pages, index->page_count, sizeof *pages);
-    if (!pages)
-        return FAIL_OUT_OF_MEMORY(report);
-    index->pages = pages;
-    pages[index->page_count++] = page;
+                                  (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK),
+                      .is_lsm = tiff_find_tag(index, TAG_LSM),
+                      .as_greys = read_palette(tiff, (uint8_t[256]){0}) == PALETTE_GREY};
+    if (page.is_lsm && !page.is_extra && handle->file->size > UINT32_MAX) {
+        const uint64_t low = TIFFGetStrileOffset(tiff, 0), last = handle->last_pixels;
+        page.wraps = (uint32_t)(last >> 32) + (low < (uint32_t)last);
+        handle->last_pixels = (uint64_t)page.wraps << 32 | low;
+    }
+    TRY(measure_blocks(handle, index, &page, report));
+    const uint32_t depth = long_field(tiff, TIFFTAG_IMAGEDEPTH);
+    /* Each slice decodes its tiles from their start, so deep ones would take too long. */
+    const bool readable =
+        TIFFIsTiled(tiff) ? long_field(tiff, TIFFTAG_TILEDEPTH) <= 256 : page.plain_offset > 0;
+    if (depth > 1 && (!readable || index->page_count + depth > MAX_AXIS_VOXELS))
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its pages have an ImageDepth, in compressed strips, in tiles over 256 deep or "
+                    "past the limits; export it with one slice on each page");
+    do {
+        tiff_page *pages = list_with_room(index->pages, index->page_count, sizeof *pages);
+        if (!pages)
+            return FAIL_OUT_OF_MEMORY(report);
+        index->pages = pages;
+        pages[index->page_count++] = page;
+        page.plain_offset += page.plain_offset ? page_bytes(&page.shape) : 0;
+    } while (++page.z < depth);
     return VXM_OK;
 }
 
+static char *copy_of_text(TIFF *tiff, uint32_t tag) {
+    const char *text = NULL;
+    TIFFGetField(tiff, tag, &text);
+    return strdup(text ? text : "");
+}
+
 static vxm_status describe_first_page(TIFF *tiff, tiff_index *index, vxm_report *report) {
-    const char *description = NULL;
-    TIFFGetField(tiff, TIFFTAG_IMAGEDESCRIPTION, &description);
-    index->description = strdup(description ? description : "");
+    index->description = copy_of_text(tiff, TIFFTAG_IMAGEDESCRIPTION);
+    index->software = copy_of_text(tiff, TIFFTAG_SOFTWARE);
     for (int axis = 0; axis < 2; axis++) {
         float resolution = 0;
         TIFFGetField(tiff, TIFFTAG_XRESOLUTION + axis, &resolution);
         index->resolution[axis] = isnormal(resolution) && resolution > 0 ? resolution : 0;
     }
+    index->resolution_unit = short_field(tiff, TIFFTAG_RESOLUTIONUNIT);
     index->orientation = short_field(tiff, TIFFTAG_ORIENTATION);
     index->endian = endian_of(tiff);
-    return index->description ? VXM_OK : FAIL_OUT_OF_MEMORY(report);
+    uint16_t photometric = PHOTOMETRIC_MINISBLACK;
+    TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
+    index->white_is_zero = photometric == PHOTOMETRIC_MINISWHITE;
+    index->has_color_palette = read_palette(tiff, (uint8_t[256]){0}) == PALETTE_COLOR;
+    return index->description && index->software ? VXM_OK : FAIL_OUT_OF_MEMORY(report);
 }
 
 static vxm_status walk_pages(tiff_handle *handle, tiff_index *index, vxm_report *report) {
@@ -232,6 +371,7 @@ typedef struct {
     const tiff_page *page;
     bool tiled;
     size_t block_width, block_height, row_bytes;
+    size_t skipped_bytes; /* of a tile's slices before the page's own */
     uint16_t plane;       /* that holds the sample */
     size_t first, stride; /* of the sample in a block's row, in samples */
 } page_decoder;
@@ -267,18 +407,51 @@ static void widen_samples(const page_decoder *decoder, const uint8_t *row, size_
     }
 }
 
-static vxm_status decode_block(page_decoder *decoder, size_t x, size_t y, size_t rows,
-                               uint8_t *bytes, vxm_report *report) {
-    TIFF *tiff = decoder->handle.tiff;
-    const uint32_t block = decoder->tiled
-                               ? TIFFComputeTile(tiff, (uint32_t)x, (uint32_t)y, 0, decoder->plane)
-                               : TIFFComputeStrip(tiff, (uint32_t)y, decoder->plane);
-    const tmsize_t size =
-        (tmsize_t)((decoder->tiled ? decoder->block_height : rows) * decoder->row_bytes);
-    const tmsize_t got =
-        (decoder->tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(tiff, block, bytes, size);
-    return got == size && !decoder->handle.damaged ? VXM_OK
-                                                   : fail_as_corrupt(&decoder->handle, report);
+/* What absent blocks read as: 0, unless GDAL's tag gives another value. */
+static vxm_status fill_absent(const page_decoder *decoder, size_t columns, size_t rows,
+                              uint8_t *corner, vxm_report *report) {
+    enum { TAG_NO_DATA = 42113 };
+    const page_shape *shape = &decoder->page->shape;
+    const size_t size = vxm_type_size(shape->type);
+    tiff_index tags = {0};
+    TRY(read_directory(&decoder->handle, tags.private_tags, report));
+    const tiff_tag *tag = tiff_find_tag(&tags, TAG_NO_DATA);
+    char text[64] = "0";
+    if (tag)
+        TRY(input_read(decoder->handle.file, tag->offset, text,
+                       min_size(tag->count, sizeof text - 1), report));
+    double value;
+    uint8_t fill[sizeof value];
+    if (!text_read_number(&(const char *){text}, &value) ||
+        !element_store(value, shape->type, fill))
+        memset(fill, 0, size);
+    for (size_t row = 0; row < rows; row++)
+        gather_samples(fill, size, 0, columns, corner + row * shape->width * size);
+    return VXM_OK;
+}
+
+/* By itself, libtiff reads the wrong bytes of an LSM file, and only the first slice of a tile. */
+static bool decode_own_bytes(page_decoder *decoder, uint32_t block, uint8_t *bytes, size_t size) {
+    const block_extent extent = extent_of(&decoder->handle, decoder->page, block);
+    uint8_t *stored = malloc(extent.size);
+    const bool decoded =
+        stored && !input_read(decoder->handle.file, extent.offset, stored, extent.size, NULL) &&
+        TIFFReadFromUserBuffer(decoder->handle.tiff, block, stored, (tmsize_t)extent.size, bytes,
+                               (tmsize_t)size);
+    free(stored);
+    return decoded;
+}
+
+static vxm_status decode_block(page_decoder *decoder, uint32_t block, size_t rows, uint8_t *bytes,
+                               vxm_report *report) {
+    const size_t size = decoder->skipped_bytes +
+                        (decoder->tiled ? decoder->block_height : rows) * decoder->row_bytes;
+    const bool decoded =
+        decoder->page->is_lsm || decoder->skipped_bytes > 0
+            ? decode_own_bytes(decoder, block, bytes, size)
+            : (decoder->tiled ? TIFFReadEncodedTile : TIFFReadEncodedStrip)(
+                  decoder->handle.tiff, block, bytes, (tmsize_t)size) == (tmsize_t)size;
+    return decoded && !decoder->handle.damaged ? VXM_OK : fail_as_corrupt(&decoder->handle, report);
 }
 
 static vxm_status read_block(page_decoder *decoder, size_t x, size_t y, buffer *scratch,
@@ -288,13 +461,20 @@ static vxm_status read_block(page_decoder *decoder, size_t x, size_t y, buffer *
     const size_t rows = min_size(decoder->block_height, (size_t)shape->height - y);
     const size_t columns = min_size(decoder->block_width, width - x);
     uint8_t *corner = values + (y * width + x) * size;
+    TIFF *tiff = decoder->handle.tiff;
+    const uint32_t block = decoder->tiled ? TIFFComputeTile(tiff, (uint32_t)x, (uint32_t)y,
+                                                            decoder->page->z, decoder->plane)
+                                          : TIFFComputeStrip(tiff, (uint32_t)y, decoder->plane);
+    if (TIFFGetStrileByteCount(tiff, block) == 0)
+        return fill_absent(decoder, columns, rows, corner, report);
     if (shape->exact && !decoder->tiled && decoder->stride == 1)
-        return decode_block(decoder, x, y, rows, corner, report);
+        return decode_block(decoder, block, rows, corner, report);
 
-    TRY(buffer_reserve(scratch, decoder->block_height * decoder->row_bytes, "a slice", report));
-    TRY(decode_block(decoder, x, y, rows, scratch->bytes, report));
+    TRY(buffer_reserve(scratch, decoder->skipped_bytes + decoder->block_height * decoder->row_bytes,
+                       "a slice", report));
+    TRY(decode_block(decoder, block, rows, scratch->bytes, report));
     for (size_t row = 0; row < rows; row++) {
-        const uint8_t *from = scratch->bytes + row * decoder->row_bytes;
+        const uint8_t *from = scratch->bytes + decoder->skipped_bytes + row * decoder->row_bytes;
         uint8_t *to = corner + row * width * size;
         if (shape->exact)
             gather_samples(from + decoder->first * size, size, decoder->stride, columns, to);
@@ -308,12 +488,13 @@ static vxm_status prepare_codec(TIFF *tiff, vxm_report *report) {
     const int compression = short_field(tiff, TIFFTAG_COMPRESSION);
     if (!TIFFIsCODECConfigured((uint16_t)compression))
         return FAIL(report, VXM_ERROR_FORMAT,
-                    "libtiff cannot decode its compression, number %d; export it with LZW, Deflate "
-                    "or none",
-                    compression);
-    if (long_field(tiff, TIFFTAG_IMAGEDEPTH) > 1)
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "its pages have an ImageDepth; export it with one slice on each page");
+                    "libtiff cannot decode its compression, number %d%s; export it with LZW, "
+                    "Deflate or none",
+                    compression,
+                    compression == 33003 || compression == 33005 ||
+                            compression == COMPRESSION_JP2000
+                        ? " (JPEG 2000)"
+                        : "");
     if (short_field(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_YCBCR)
         return VXM_OK;
     uint16_t across = 1, down = 1;
@@ -340,6 +521,9 @@ static vxm_status prepare_blocks(page_decoder *decoder, int sample, vxm_report *
                                 ? long_field(tiff, TIFFTAG_TILELENGTH)
                                 : min_size(long_field(tiff, TIFFTAG_ROWSPERSTRIP), shape->height);
     decoder->row_bytes = divide_up(decoder->block_width * decoder->stride * shape->bits, 8);
+    const uint32_t tile_depth = long_field(tiff, TIFFTAG_TILEDEPTH);
+    const size_t before = decoder->tiled && tile_depth > 1 ? decoder->page->z % tile_depth : 0;
+    decoder->skipped_bytes = before * decoder->block_height * decoder->row_bytes;
     const double bytes = (double)decoder->row_bytes * (double)decoder->block_height;
     if (bytes == 0 || bytes > 4 * (double)page_bytes(shape) + (64 << 20))
         return FAIL(report, VXM_ERROR_FORMAT,
@@ -359,6 +543,10 @@ static vxm_status read_blocks(page_decoder *decoder, int sample, buffer *scratch
     for (size_t y = 0; y < (size_t)page->shape.height; y += decoder->block_height)
         for (size_t x = 0; x < (size_t)page->shape.width; x += decoder->block_width)
             TRY(read_block(decoder, x, y, scratch, values, report));
+    uint8_t greys[256] = {0};
+    if (page->as_greys && read_palette(decoder->handle.tiff, greys) == PALETTE_GREY)
+        for (size_t i = 0; i < (size_t)(page->shape.width * page->shape.height); i++)
+            values[i] = greys[values[i]];
     return VXM_OK;
 }
 
@@ -367,7 +555,7 @@ static vxm_status decode_page(const input_file *file, const tiff_page *page, int
     page_decoder decoder = {.handle.file = file, .page = page};
     /* The first directory is left unread. Uncompressed strips are chopped up if they pass through
      * `scratch`, and read whole if not. */
-    const bool chopped = page->shape.samples > 1 || !page->shape.exact;
+    const bool chopped = !page->is_lsm && (page->shape.samples > 1 || !page->shape.exact);
     if (!open_quietly(&decoder.handle, chopped ? "rmhC" : "rmhc"))
         return fail_as_corrupt(&decoder.handle, report);
     const vxm_status status = read_blocks(&decoder, sample, scratch, values, report);

@@ -13,9 +13,20 @@ typedef struct {
     uint64_t plain_offset; /* that of its pixels, if they are stored as they are read, in one run */
     size_t scratch;        /* the memory that decoding it takes */
     page_shape shape;
-    bool planar;   /* each sample has a plane of its own */
-    bool is_extra; /* a thumbnail or a mask */
+    uint32_t z;     /* a page with an ImageDepth is listed once for each of its slices */
+    uint32_t wraps; /* how often an LSM file's 32-bit offsets have run over before its pixels */
+    bool planar;    /* each sample has a plane of its own */
+    bool is_extra;  /* a thumbnail or a mask */
+    bool is_lsm;
+    bool as_greys; /* its samples are to be looked up in its palette, which is grey */
 } tiff_page;
+
+enum { TAG_LSM = 34412, MAX_PRIVATE_TAGS = 32 };
+
+typedef struct {
+    int code;
+    uint64_t count, offset; /* of its values */
+} tiff_tag;
 
 typedef struct {
     file_identity identity;
@@ -23,16 +34,28 @@ typedef struct {
     vxm_endian endian;
     tiff_page *pages;
     size_t page_count;
+    size_t absent_blocks; /* the strips or tiles that a sparse file leaves out */
 
     /* Of the first page. */
-    char *description;
+    char *description, *software;
     double resolution[2]; /* pixels for each unit; 0 if unknown */
-    int orientation;
+    int resolution_unit, orientation;
+    bool white_is_zero, has_color_palette;
+    tiff_tag private_tags[MAX_PRIVATE_TAGS];
 } tiff_index;
+
+/* NULL if the first page lacks it. */
+static inline const tiff_tag *tiff_find_tag(const tiff_index *index, int code) {
+    for (int i = 0; i < MAX_PRIVATE_TAGS; i++)
+        if (index->private_tags[i].code == code)
+            return &index->private_tags[i];
+    return NULL;
+}
 
 static inline void tiff_index_free(tiff_index *index) {
     free(index->pages);
     free(index->description);
+    free(index->software);
     *index = (tiff_index){0};
 }
 

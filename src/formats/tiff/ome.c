@@ -3,14 +3,17 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/paths.h"
 #include "base/report.h"
+#include "formats/files.h"
 
 enum { MAX_COMPANION_BYTES = 256 << 20 };
 
 typedef struct ome_file {
     char *path;
+    const char *uuid; /* while it is not found */
     tiff_index index; /* empty until it is needed */
 } ome_file;
 
@@ -52,31 +55,37 @@ static vxm_status follow_companion(ome_set *set, const char *path, vxm_report *r
     return report_about(report, status, text_file_name(companion));
 }
 
+/* What tells a block's file from the others; NULL for the file that holds the XML. */
+static const char *file_key(const ome_block *block) {
+    return block->file_name ? block->file_name : block->uuid;
+}
+
 /* Whether the XML names a single file, which can only be the one at hand, whatever its name. */
 static bool names_one_file(const ome_document *document) {
     const char *only = NULL;
     for (size_t i = 0; i < document->image_count; i++) {
         for (size_t k = 0; k < document->images[i].block_count; k++) {
-            const char *name = document->images[i].blocks[k].file_name;
-            if (!name || (only && strcmp(name, only) != 0))
+            const char *key = file_key(&document->images[i].blocks[k]);
+            if (!key || (only && strcmp(key, only) != 0))
                 return false;
-            only = name;
+            only = key;
         }
     }
     return true;
 }
 
-/* Marks the blocks that are in the file at `path`, and returns the first image that has one. */
+/* Marks the blocks that are in the file at `path`, which keeps its UUID if it is renamed. Returns
+ * the first image that has one. */
 static size_t find_own_blocks(const ome_set *set, const char *path) {
     const bool all = names_one_file(&set->document);
+    const ome_uuid own = ome_own_uuid(set->index->description);
     size_t first = 0;
     for (size_t i = set->document.image_count; i-- > 0;) {
-        const ome_image *image = &set->document.images[i];
-        for (ome_block *block = image->blocks; block != image->blocks + image->block_count;
-             block++) {
-            block->in_own_file = all || !block->file_name ||
-                                 strcmp(block->file_name, text_file_name(path)) == 0 ||
-                                 (block->in_own_file && !set->companion);
+        for (size_t k = 0; k < set->document.images[i].block_count; k++) {
+            ome_block *block = &set->document.images[i].blocks[k];
+            block->in_own_file = all || !file_key(block) ||
+                                 strcmp(file_key(block), text_file_name(path)) == 0 ||
+                                 (block->uuid && strcmp(block->uuid, own.chars) == 0);
             first = block->in_own_file ? i : first;
         }
     }
@@ -125,12 +134,46 @@ static stack_layout layout_of_image(ome_image *image, int samples) {
 static int compare_files(const void *first, const void *second) {
     const ome_block *a = first, *b = second;
     return a->in_own_file || b->in_own_file ? a->in_own_file - b->in_own_file
-                                            : strcmp(a->file_name, b->file_name);
+                                            : strcmp(file_key(a), file_key(b));
 }
 
 static int compare_planes(const void *first, const void *second) {
     const ome_block *a = first, *b = second;
     return (a->first_plane > b->first_plane) - (a->first_plane < b->first_plane);
+}
+
+static vxm_status claim_by_uuid(ome_set *set, const char *path, vxm_report *report) {
+    tiff_index index;
+    const bool out_of_memory = set->libtiff->read_index(path, &index, NULL) == VXM_ERROR_MEMORY;
+    const ome_uuid uuid = ome_own_uuid(index.description ? index.description : "");
+    tiff_index_free(&index);
+    for (ome_file *file = set->others; file < set->others + set->other_count; file++) {
+        if (file->uuid && strcmp(file->uuid, uuid.chars) == 0) {
+            free(file->path);
+            *file = (ome_file){.path = strdup(path)};
+            return file->path ? VXM_OK : FAIL_OUT_OF_MEMORY(report);
+        }
+    }
+    return out_of_memory ? FAIL_OUT_OF_MEMORY(report) : VXM_OK;
+}
+
+/* A file's name is optional, and may have changed. Then only the file itself tells its UUID. */
+static vxm_status find_files_by_uuid(ome_set *set, const char *path, vxm_report *report) {
+    bool any = false;
+    for (size_t i = 0; i < set->other_count; i++)
+        any |= set->others[i].uuid != NULL;
+    char folder[PATH_MAX];
+    if (!any || !path_beside(path, ".", folder))
+        return VXM_OK;
+    file_list files;
+    vxm_status status = folder_list(folder, 0, &files, report);
+    for (size_t i = 0; i < files.count && status == VXM_OK; i++) {
+        status = report_progress(report, "finding files", (double)i / (double)files.count);
+        if (status == VXM_OK && path_has_ending(files.paths[i], ".tif|.tiff|.tf2|.tf8|.btf"))
+            status = claim_by_uuid(set, files.paths[i], report);
+    }
+    file_list_free(&files);
+    return status;
 }
 
 /* Gives each block its file, and sorts the blocks for ome_locate. */
@@ -142,13 +185,15 @@ static vxm_status list_other_files(ome_set *set, const char *path, vxm_report *r
         return FAIL_OUT_OF_MEMORY(report);
     qsort(blocks, count, sizeof *blocks, compare_files);
     for (size_t i = 0; i < count && !blocks[i].in_own_file; i++) {
-        if (i == 0 || compare_files(&blocks[i - 1], &blocks[i]) != 0)
-            TRY(path_in_set(path, blocks[i].file_name, &set->others[set->other_count++].path,
-                            report));
+        if (i == 0 || compare_files(&blocks[i - 1], &blocks[i]) != 0) {
+            ome_file *file = &set->others[set->other_count++];
+            TRY(path_in_set(path, file_key(&blocks[i]), &file->path, report));
+            file->uuid = access(file->path, F_OK) == 0 ? NULL : blocks[i].uuid;
+        }
         blocks[i].file = &set->others[set->other_count - 1];
     }
     qsort(blocks, count, sizeof *blocks, compare_planes);
-    return VXM_OK;
+    return find_files_by_uuid(set, path, report);
 }
 
 vxm_status ome_open(const read_request *request, const libtiff_module *libtiff,
@@ -198,6 +243,11 @@ bool ome_has_other_files(const ome_set *set) {
 }
 
 static vxm_status list_pages(ome_set *set, ome_file *file, vxm_report *report) {
+    if (file->uuid && strcmp(file->uuid, text_file_name(file->path)) == 0)
+        return FAIL(report, VXM_ERROR_FILE,
+                    "its OME-XML puts planes in the file with the UUID %s, "
+                    "which is not in its folder; copy the whole set there",
+                    file->uuid);
     vxm_status status = VXM_OK;
     pthread_mutex_lock(&set->lock);
     if (!file->index.pages) {

@@ -8,11 +8,11 @@
 /* A TiffData element: planes on consecutive pages. */
 typedef struct {
     int64_t first[3];
-    int64_t page, count; /* a count of -1 is every page */
-    char *file_name;     /* NULL if none is given */
-    bool in_own_file;    /* the one that holds the XML */
+    int64_t page, count;    /* a count of -1 is every page */
+    char *file_name, *uuid; /* of its file; either may be NULL */
 
-    /* Once its image is chosen. */
+    /* Not from the XML, but found later. */
+    bool in_own_file;
     int64_t first_plane;
     struct ome_file *file; /* NULL for the own file */
 } ome_block;
@@ -34,6 +34,13 @@ typedef struct {
 } ome_document;
 
 bool is_ome(const char *description);
+
+typedef struct {
+    char chars[64];
+} ome_uuid;
+
+/* That of the file with this description, without parsing it all; empty if it has none. */
+ome_uuid ome_own_uuid(const char *description);
 
 /* The caller frees the document, even after a failure. */
 vxm_status ome_parse(const char *xml, ome_document *document, vxm_report *report);

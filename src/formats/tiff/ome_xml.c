@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "base/report.h"
 #include "base/words.h"
 #include "formats/files.h"
@@ -12,10 +13,22 @@ bool is_ome(const char *description) {
            (strstr(description, "<OME") || strstr(description, ":OME "));
 }
 
+ome_uuid ome_own_uuid(const char *description) {
+    ome_uuid uuid = {""};
+    const char *root = strstr(description, "<OME");
+    root = root ? root : strstr(description, ":OME ");
+    const char *at = root ? memmem(root, strcspn(root, ">"), "UUID", 4) : NULL;
+    if (at && (at += 4, text_skip_one_of(&at, "=")) && text_skip_one_of(&at, "\"'"))
+        memcpy(uuid.chars, at, min_size(strcspn(at, "\"' "), sizeof uuid.chars - 1));
+    return uuid;
+}
+
 void ome_free(ome_document *document) {
     for (size_t i = 0; i < document->image_count; i++) {
-        for (size_t k = 0; k < document->images[i].block_count; k++)
+        for (size_t k = 0; k < document->images[i].block_count; k++) {
             free(document->images[i].blocks[k].file_name);
+            free(document->images[i].blocks[k].uuid);
+        }
         free(document->images[i].blocks);
     }
     free(document->images);
@@ -35,7 +48,7 @@ typedef struct {
     int depth;
     ome_image *image; /* the ones that the parser is inside, or NULL */
     ome_block *block;
-    char own_uuid[64], uuid[64];
+    ome_uuid uuid;
     text_builder uuid_text;
 } ome_parser;
 
@@ -115,8 +128,7 @@ static vxm_status begin_block(ome_parser *state, const char **attributes) {
         return FAIL_OUT_OF_MEMORY(state->report);
     image->blocks = blocks;
     ome_block *block = state->block = &blocks[image->block_count++];
-    *block =
-        (ome_block){.count = xml_attribute(attributes, "IFD", NULL) ? 1 : -1, .in_own_file = true};
+    *block = (ome_block){.count = xml_attribute(attributes, "IFD", NULL) ? 1 : -1};
     for (int axis = 0; axis < 3; axis++)
         TRY(read_count(attributes, firsts[axis], 0, &block->first[axis], state->report));
     TRY(read_count(attributes, "IFD", 0, &block->page, state->report));
@@ -132,10 +144,6 @@ static vxm_status keep_name(const char *name, char **kept, vxm_report *report) {
 }
 
 static vxm_status begin_element(ome_parser *state, const char *name, const char **attributes) {
-    if (state->depth == 1) {
-        text_builder uuid = text_begin(state->own_uuid, sizeof state->own_uuid);
-        text_append(&uuid, "%s", xml_attribute(attributes, "UUID", ""));
-    }
     if (state->depth == 2 && strcmp(name, "BinaryOnly") == 0)
         return keep_name(xml_attribute(attributes, "MetadataFile", NULL),
                          &state->document->companion, state->report);
@@ -146,7 +154,7 @@ static vxm_status begin_element(ome_parser *state, const char *name, const char 
     if (state->depth == 4 && state->image && strcmp(name, "TiffData") == 0)
         return begin_block(state, attributes);
     if (state->depth == 5 && state->block && strcmp(name, "UUID") == 0) {
-        state->uuid_text = text_begin(state->uuid, sizeof state->uuid);
+        state->uuid_text = text_begin(state->uuid.chars, sizeof state->uuid);
         return keep_name(xml_attribute(attributes, "FileName", NULL), &state->block->file_name,
                          state->report);
     }
@@ -169,12 +177,11 @@ static void on_text(void *user, const char *text, int length) {
             text_append(&state->uuid_text, "%c", text[i]);
 }
 
-/* A file that was renamed still has its UUID. */
 static void on_end(void *user, const char *name) {
     (void)name;
     ome_parser *state = user;
-    if (state->depth == 5 && state->block && state->block->file_name)
-        state->block->in_own_file = *state->uuid && strcmp(state->uuid, state->own_uuid) == 0;
+    if (state->depth == 5 && state->block && state->uuid_text.length > 0 && state->status == VXM_OK)
+        state->status = keep_name(state->uuid.chars, &state->block->uuid, state->report);
     if (state->depth == 5)
         state->uuid_text = (text_builder){0};
     if (state->depth == 4)

@@ -68,15 +68,50 @@ static vxm_status fit_layout_to_pages(const read_request *request, bool may_be_s
     return VXM_OK;
 }
 
+static void describe_position(const void *context, size_t index, text_builder *text) {
+    (void)context;
+    text_append(text, "stage position or tile %zu", index + 1);
+}
+
+static vxm_status choose_position(const read_request *request, tiff_stack *stack) {
+    const size_t count = (size_t)layout_size(&stack->layout, 's');
+    size_t chosen;
+    if (count == 1)
+        return check_only_series(request);
+    TRY(choose_series(request, count, 0, describe_position, NULL, &chosen));
+    stack->first_plane = layout_offset(&stack->layout, 's', (int64_t)chosen);
+    return VXM_OK;
+}
+
 static vxm_status open_pages(const read_request *request, bool may_be_slice, tiff_stack *stack) {
-    TRY(check_only_series(request));
-    const size_t pages = stack->index.page_count, unlike = drop_other_pages(&stack->index);
+    tiff_index *index = &stack->index;
+    const size_t pages = index->page_count, unlike = drop_other_pages(index);
     if (unlike > 0)
         report_note(request->report, "%s: skipped the pages of another size or type, %zu of %zu",
                     request->path, unlike, pages);
-    stack->shape = stack->index.pages[0].shape;
-    TRY(layout_from_description(&stack->index, &stack->layout, request->report));
-    return fit_layout_to_pages(request, may_be_slice, stack);
+    TRY(layout_from_description(request, index, &stack->layout));
+    TRY(layout_from_dialect(request, index, &stack->layout));
+    stack->shape = index->pages[0].shape;
+    TRY(fit_layout_to_pages(request, may_be_slice, stack));
+    return choose_position(request, stack);
+}
+
+/* Microscopes and analysis programs store what they measured, and add a palette for show. */
+static void note_meaning_of_values(const read_request *request, const tiff_stack *stack) {
+    const tiff_index *index = &stack->index;
+    if (index->has_color_palette && !stack->layout.declared)
+        report_note(request->report,
+                    "%s: reading the indices of its palette, and not their colours", request->path);
+    if (index->white_is_zero)
+        report_note(
+            request->report,
+            "%s: it asks that 0 be shown white (min-is-white); reading its "
+            "values as stored, so if the subject is dark, use `mode=minip` or a falling `tf`",
+            request->path);
+    if (index->absent_blocks > 0)
+        report_note(request->report,
+                    "%s: it is sparse; its %zu absent tiles or strips are read as empty",
+                    request->path, index->absent_blocks);
 }
 
 vxm_status tiff_open(const read_request *request, bool may_be_slice, tiff_stack **opened) {
@@ -95,6 +130,7 @@ vxm_status tiff_open(const read_request *request, bool may_be_slice, tiff_stack 
                     "its %d-bit samples of SampleFormat %d are no integers or floats that voxmarch "
                     "reads; export it as 8, 16 or 32 bits",
                     stack->shape.bits, stack->shape.format);
+    note_meaning_of_values(request, stack);
     return VXM_OK;
 }
 
@@ -130,18 +166,20 @@ static vxm_status read_plain(const input_file *file, const tiff_page *page, int 
 static vxm_status read_page(const tiff_stack *stack, page_location at, int sample, buffer *scratch,
                             uint8_t *pixels, vxm_report *report) {
     const page_shape *shape = &at.page.shape;
+    at.page.as_greys &= !stack->layout.declared;
+    const bool plain = at.page.plain_offset && !at.page.as_greys;
     TRY(check_same_shape(shape, &stack->shape, report));
     input_file file;
     TRY(input_open(&file, at.path, report));
     vxm_status status;
     if (file.identity.inode != at.index->identity.inode)
         status = FAIL(report, VXM_ERROR_FILE, "it was replaced while it was open; open it again");
-    else if (at.page.plain_offset)
+    else if (plain)
         status = read_plain(&file, &at.page, sample, scratch, pixels, report);
     else
         status = stack->libtiff->decode_page(&file, &at.page, sample, scratch, pixels, report);
     input_close(&file);
-    if (at.page.plain_offset && endian_is_swapped(at.index->endian))
+    if (plain && endian_is_swapped(at.index->endian))
         swap_samples(pixels, vxm_type_size(shape->type), (size_t)(shape->width * shape->height));
     return status;
 }
@@ -150,7 +188,7 @@ vxm_status tiff_read_plane(const tiff_stack *stack, plane_index plane, buffer *s
                            uint8_t *pixels, vxm_report *report) {
     const stack_layout *layout = &stack->layout;
     const int samples = stack->shape.samples;
-    const int64_t number = layout_offset(layout, 'z', plane.z) +
+    const int64_t number = stack->first_plane + layout_offset(layout, 'z', plane.z) +
                            layout_offset(layout, 'c', plane.channel / samples) +
                            layout_offset(layout, 't', plane.frame);
     page_location at = {stack->path, &stack->index, stack->index.pages[0]};
@@ -204,6 +242,8 @@ vxm_status set_page_axes(vxm_dataset *dataset, const page_shape *shape, bool pla
                                           : shape->samples;
     }
     for (int i = 0; i < layout->axis_count; i++) {
+        if (layout->axes[i].role == 's')
+            continue;
         letters[count] = layout->axes[i].role;
         sizes[count++] = layout->axes[i].size;
     }
@@ -243,13 +283,17 @@ void tiff_place(const read_request *request, const tiff_stack *stack, vxm_datase
 /* Where the planes start if they are one uncompressed array in this file; else 0. */
 static uint64_t start_of_array(const tiff_stack *stack) {
     const tiff_page *first = &stack->index.pages[0];
+    const stack_layout *layout = &stack->layout;
+    if (layout->planes !=
+        layout_size(layout, 'z') * layout_size(layout, 'c') * layout_size(layout, 't'))
+        return 0;
     for (int64_t i = 0; i < stack->layout.planes && !runs_on(stack); i++) {
         page_location at = {stack->path, &stack->index, stack->index.pages[stack->ome ? 0 : i]};
         if (stack->ome && (ome_has_other_files(stack->ome) || ome_locate(stack->ome, i, &at, NULL)))
             return 0;
         if (at.page.plain_offset != first->plain_offset + i * page_bytes(&stack->shape) ||
             !same_shape(&at.page.shape, &stack->shape) || at.page.planar != first->planar ||
-            !at.page.plain_offset)
+            !at.page.plain_offset || (at.page.as_greys && !layout->declared))
             return 0;
     }
     return first->plain_offset;
@@ -313,7 +357,7 @@ static bool starts_like_tiff(const format_probe *probe) {
 const volume_format TIFF_FORMAT = {
     .name = "tiff",
     .matches_content = starts_like_tiff,
-    .endings = ".tif|.tiff",
+    .endings = ".tif|.tiff|.lsm|.stk",
     .has_series = true,
     .open = open_tiff,
 };

@@ -10,6 +10,7 @@ typedef struct {
     tiff_index index;
     ome_set *ome; /* NULL unless it is OME-TIFF */
     stack_layout layout;
+    int64_t first_plane; /* of the position that is read */
     page_shape shape;
 } tiff_stack;
 

@@ -1,0 +1,23 @@
+/* The numbers in the names of slices, as in "cells_t002_z03_ch01.tif", and the axes that they give.
+ */
+#pragma once
+
+#include "formats/files.h"
+#include "formats/format.h"
+
+/* Orders names by what is left of them without their numbers. */
+int compare_name_patterns(const char *a, const char *b);
+
+/* Sorts `members`, which index names of one pattern, by the stage position or the sample that
+ * their numbers name. Sets `starts[i]` where member i is the first of one. */
+vxm_status numbering_split(const file_list *files, size_t *members, size_t count, bool *starts,
+                           vxm_report *report);
+
+typedef struct {
+    int64_t sizes[3]; /* along z, the channels and the frames */
+    bool z_is_named;  /* a number has a label such as "z", whether or not it varies */
+} slice_grid;
+
+/* Puts the files in order: z fastest, then the channel, then the frame. It notes any gap. A file
+ * that the grid lacks is listed under the name that it would have. */
+vxm_status numbering_arrange(const read_request *request, file_list *files, slice_grid *grid);
