@@ -36,7 +36,6 @@ struct vxm_dataset {
     bool takes_layout; /* its reader heeds the options dims, type, endian and offset */
 
     struct voxel_source *source;
-    buffer voxels; /* BRIDGE */
 };
 
 /* ---- Describing ------------------------------------------------------------------------------ */
@@ -93,9 +92,8 @@ bool dataset_has_random_access(const vxm_dataset *volume);
 static const double WITH_SKIP_MAPS = 1.125;
 
 typedef struct {
-    double memory;        /* bytes that this process may hold of the volume */
-    bool fits;            /* all of it, with its skip maps */
-    bool pages, exceeded; /* BRIDGE */
+    double memory; /* bytes that this process may hold of the volume */
+    bool fits;     /* all of it, with its skip maps */
 } memory_budget;
 
 memory_budget storage_budget(const vxm_dataset *volume, const vxm_read_options *options);

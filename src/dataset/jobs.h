@@ -18,9 +18,6 @@ typedef struct {
     idle_scratch **kept;            /* optional: where scratches wait for a later run */
     int threads;                    /* 0 is all */
 
-    const buffer *voxels; /* BRIDGE */
-    bool backward;        /* BRIDGE */
-    size_t scratch_bytes; /* BRIDGE */
 } job_list;
 
 /* After a failure no later job starts, and the earliest job's failure is the one reported. */

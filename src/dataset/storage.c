@@ -26,8 +26,8 @@ memory_budget storage_budget(const vxm_dataset *volume, const vxm_read_options *
     const double needed = bytes * (transposed ? 2 : WITH_SKIP_MAPS);
     /* Doubles become floats in a second block, which costs addresses though hardly any memory. */
     const double addresses = needed + (volume->info.type == VXM_FLOAT64 ? bytes / 2 : 0);
-    return (memory_budget){memory, .fits = needed <= memory &&
-                                           addresses <= 0.8 * address_space_available()};
+    return (memory_budget){memory,
+                           needed <= memory && addresses <= 0.8 * address_space_available()};
 }
 
 /* ---- In memory ------------------------------------------------------------------------------- */

@@ -54,9 +54,3 @@ typedef struct {
 /* A band has at most `voxels`, unless it is a single row. */
 box_bands bands_of(voxel_box box, size_t voxels);
 voxel_box band_at(const box_bands *bands, size_t index);
-
-/* BRIDGE */
-static inline void swap_bytes(const void *size, const void *from, void *to, size_t count) {
-    __builtin_memmove(to, from, count * *(const size_t *)size);
-    swap_samples(to, *(const size_t *)size, count);
-}

@@ -1,7 +1,7 @@
 # A format of one file needs no line here.
 file(GLOB simple_formats CONFIGURE_DEPENDS simple/*.c)
 target_sources(voxmarch_objects PRIVATE
-    dataset_bridge.c convert.c detect.c files.c open.c samples.c ${simple_formats})
+    convert.c detect.c files.c open.c samples.c ${simple_formats})
 foreach(folder data dicom raw slices tiff vtk)
     add_subdirectory(${folder})
 endforeach()

@@ -90,11 +90,11 @@ static vxm_status open_as(const volume_format *format, const read_request *asked
     if (!format->has_series)
         TRY(check_only_series(&request));
     if (!format->open_stream)
-        return bridge_adopt(dataset, format->open(&request, dataset), request.report);
+        return format->open(&request, dataset);
     stream *in;
     const vxm_status status = open_as_stream(format, &request, &in, dataset);
     stream_close(in);
-    return bridge_adopt(dataset, status, request.report);
+    return status;
 }
 
 static vxm_status open_through(const char *sidecar, const read_request *request,

@@ -3,7 +3,6 @@
 
 #include "base/report.h"
 #include "dataset/source.h"
-#include "volume/stored.h" /* BRIDGE */
 
 /* The path and the options last as long as the dataset's source. */
 typedef struct {
@@ -33,17 +32,9 @@ typedef struct {
     bool has_series;     /* so its reader heeds the option */
     /* Reads the headers, describes the dataset and gives it a source. The caller releases it, even
      * after a failure. Messages leave out the request's path, which the caller adds. */
-    union {
-        vxm_status (*open)(const read_request *request, vxm_dataset *dataset);
-        vxm_status (*read)(const read_request *request, vxm_dataset *dataset);
-    };
+    vxm_status (*open)(const read_request *request, vxm_dataset *dataset);
     /* Instead of `open`, for a file that is read in order, and so may be compressed as a whole. */
-    union {
-        vxm_status (*open_stream)(const read_request *request, struct stream *in,
-                                  vxm_dataset *dataset);
-        vxm_status (*read_stream)(const read_request *request, struct stream *in,
-                                  vxm_dataset *dataset);
-    };
+    vxm_status (*open_stream)(const read_request *request, struct stream *in, vxm_dataset *dataset);
 } volume_format;
 
 typedef void series_describer(const void *context, size_t index, text_builder *text);
