@@ -229,6 +229,7 @@ def test_a_wrong_description_is_explained(description, cause):
     [
         ({tiff.WIDTH: 40000, tiff.HEIGHT: 40000, 278: 20000}, "cut short"),
         ({tiff.WIDTH: 12}, "cut short"),
+        ({tiff.HEIGHT: 14}, "cut short"),
         ({tiff.WIDTH: 2**21, tiff.COMPRESSION: 8}, "past the limits"),
         ({tiff.COMPRESSION: 8}, "corrupt"),
         ({tiff.COMPRESSION: 33003}, "compression, number 33003"),

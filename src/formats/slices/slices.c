@@ -240,7 +240,8 @@ static vxm_status open_tiff_files(const read_request *request, slice_folder *fol
     folder->shape = model->shape;
     if (model->ome)
         TRY(ome_add_files(model->ome, dataset, request->report));
-    const source_ops *ops = model->layout.planes > 1 ? &STACK_OPS : &SLICE_OPS;
+    const source_ops *ops =
+        model->layout.planes > 1 || folder->grid.planes == 1 ? &STACK_OPS : &SLICE_OPS;
     dataset_set_source(dataset,
                        (source_setup){ops, folder, .plane_memory = model->index.pages[0].scratch});
     return describe_like(folder, model, request, dataset);

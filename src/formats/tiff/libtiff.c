@@ -90,7 +90,9 @@ static int on_warning(TIFF *tiff, void *user, const char *module, const char *fo
     char warning[sizeof handle->complaint];
     c_vsnprintf(warning, sizeof warning, format, values);
     if (strstr(warning, "IO error") || strstr(warning, "Premature") ||
-        strstr(warning, "premature end") || strstr(warning, "IFD looping")) {
+        strstr(warning, "premature end") || strstr(warning, "IFD looping") ||
+        strstr(warning, "Incorrect count for \"Strip") ||
+        strstr(warning, "Incorrect count for \"Tile")) {
         handle->damaged = true;
         memcpy(handle->complaint, warning, strlen(warning) + 1);
     }
