@@ -415,6 +415,9 @@ VXM_API vxm_status vxm_scene_save(const char *path, const char *volume_path,
                                   const vxm_read_options *options, const vxm_scene *scene,
                                   vxm_report *report);
 
+/* Fails if vxm_scene_save would refuse `path`: a scene replaces only a scene or an empty file. */
+VXM_API vxm_status vxm_check_scene_output(const char *path, vxm_report *report);
+
 /* Whether `path` is a scene file, even a damaged or a newer one, or a PNG that carries a scene. */
 VXM_API bool vxm_is_scene_file(const char *path);
 
@@ -441,7 +444,9 @@ VXM_API vxm_status vxm_image_attach_scene(vxm_image *image, const char *volume_p
                                           const vxm_read_options *options, const vxm_scene *scene,
                                           vxm_report *report);
 
-/* Writes under a temporary name and renames, so a failure leaves an older file as it was. */
+/* Writes under a temporary name and renames, so a failure leaves an older file as it was. Here, as
+ * in every function that writes, a descriptor such as /dev/stdout, a device or a pipe is written in
+ * place. */
 VXM_API vxm_status vxm_image_write_png(const vxm_image *image, const char *path,
                                        vxm_report *report);
 
