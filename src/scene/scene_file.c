@@ -223,6 +223,10 @@ static vxm_status write_scene(output_file *file, const char *volume_path,
     return status;
 }
 
+vxm_status vxm_check_scene_output(const char *path, vxm_report *report) {
+    return report_about(report, check_replaceable(path, "", report), path);
+}
+
 vxm_status vxm_scene_save(const char *path, const char *volume_path,
                           const vxm_read_options *options, const vxm_scene *scene,
                           vxm_report *report) {

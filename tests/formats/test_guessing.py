@@ -6,16 +6,8 @@ import re
 import numpy as np
 import pytest
 from harness import info, run, sample
-from shape_trials import bare_voxels, trial
+from shape_trials import bare_voxels, clouds, noisy_and_fine, trial
 from volume_writers import packed, save
-
-
-def clouds(shape=(23, 45, 38)):
-    """Smoothed noise from -1 to 1."""
-    field = np.random.default_rng(2).normal(size=shape)
-    for axis in [0, 1, 2] * 3:
-        field = field + np.roll(field, 1, axis) + np.roll(field, -1, axis)
-    return field / np.abs(field).max()
 
 
 @pytest.mark.parametrize("header", [b"", bytes(range(123))])
@@ -34,6 +26,26 @@ def clouds(shape=(23, 45, 38)):
 )
 def test_type_order_header_and_dims_are_guessed(kind, scale, shift, order, header):
     assert trial((clouds() * scale + shift).astype(kind), header, order) == "right"
+
+
+@pytest.mark.parametrize(
+    ("shape", "noise"), [((16, 256, 256), 0.03), ((16, 255, 257), 0.01), ((12, 300, 320), 0.05)]
+)
+def test_noise_invents_no_header_and_hides_none(shape, noise):
+    values = noisy_and_fine(clouds((8, 16, 16)).astype("f4"), shape, noise)
+    assert trial(values) == "right"
+    assert trial(values, bytes(range(64))) != "wrong"
+
+
+def test_the_noisy_engine():
+    engine = bare_voxels(sample("volumes/engine_256x256x128_uint8.raw.gz"))[::4]
+    assert trial(noisy_and_fine(engine, (32, 512, 512), 0.008)) == "right"
+
+
+def test_a_drifting_stack_gets_no_header():
+    """Each slice lies a row further on, so slices of one more row would line up better."""
+    image = noisy_and_fine(clouds((2, 40, 40)).astype("f4"), (1, 200, 128), 0.01)[0]
+    assert trial(np.stack([image[40 - z :][:128] for z in range(32)])) in ("right", "listed")
 
 
 def test_a_compressed_file_is_guessed():

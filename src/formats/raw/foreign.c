@@ -167,6 +167,12 @@ static const struct {
      WITH(AT(0, "\xfe\xff\0"), AT(4, "\0"))},
 };
 
+/* Formats that are read, and so come here only as the files of a folder. */
+static const signature VOLUME_FILES[] = {
+    AT(0, "NRRD0"), AT(344, "n+1\0"), AT(4, "n+2\0"), AT(0, "\x93NUMPY"), AT(208, "MAP "),
+    AT(0, "# vtk"), AT(ANYWHERE, "<VTKFile"), AT(ANYWHERE, "ElementDataFile"),
+};
+
 /* A file in the folder, and a word in that file. */
 static const struct {
     const char *what, *remedy, *file, *word;
@@ -241,6 +247,10 @@ static const char *kind_of_text(const uint8_t *head, size_t size) {
 vxm_status foreign_refuse_file(const char *path, const uint8_t *head, size_t size,
                                vxm_report *report) {
     TRY(refuse_listed(path, head, size, report));
+    for (size_t i = 0; i < COUNT_OF(VOLUME_FILES); i++)
+        if (has_signature(head, size, VOLUME_FILES[i]))
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "it is a volume with a header, not a raw slice; name a file to open it");
     const char *text = size > 0 ? kind_of_text(head, size) : NULL;
     return text ? refuse(text,
                          "check the path, or if it lists voxels, write them with numpy.save or "

@@ -210,10 +210,16 @@ static double shape_penalty(const study *work, const int dims[3]) {
            0.002 * (work->is_slice ? log(dims[2]) : fabs(log((double)dims[1] / dims[2])));
 }
 
-/* In one of many files, a slice must be nearer to the next than the next file is. */
-static bool may_be_slab(const study *work, size_t slice) {
-    return !work->is_slice || work->piece == work->count ||
-           difference(work, slice) < 0.95 * work->next_file_difference;
+/* Such a shape is a picture, whose rows were taken for slices. */
+static bool is_needle(const int dims[3]) {
+    return (int64_t)dims[0] * dims[1] < 4 * (int64_t)dims[2];
+}
+
+/* In one of many files, a slice must be more like the next than the next file is. */
+static bool may_be_slab(const study *work, const int dims[3]) {
+    const size_t slice = (size_t)dims[0] * (size_t)dims[1];
+    return !is_needle(dims) && (work->piece == work->count ||
+                                difference(work, slice) < 0.95 * work->next_file_difference);
 }
 
 /* Nothing tells the header of a lone slice from its first rows. So there is a header only before a
@@ -237,7 +243,7 @@ static void rank_slices(const study *work, candidate entry, size_t best_width, r
             (entry.row_contrast < CLEAR_CONTRAST ||
              (depth == 1 && !may_be_lone_slice(work, width, height, entry.offset))))
             continue;
-        if (depth > 1 && !may_be_slab(work, slice))
+        if (work->is_slice && depth > 1 && !may_be_slab(work, entry.dims))
             continue;
         entry.slice_contrast = contrast(work, slice, best_width);
         entry.score = entry.row_contrast + entry.alignment + entry.slice_contrast -
@@ -248,12 +254,17 @@ static void rank_slices(const study *work, candidate entry, size_t best_width, r
 
 /* The anchors differ from a neighbour, which feigns rows of 2 or 3. */
 static bool stands_out(const study *work, const candidate *entry) {
-    return entry->dims[0] > 3 && entry->row_contrast > CLEAR_CONTRAST &&
+    return entry->dims[0] > 3 && !is_needle(entry->dims) && entry->row_contrast > CLEAR_CONTRAST &&
            (entry->slice_contrast > CLEAR_CONTRAST || (work->is_slice && entry->dims[2] == 1));
 }
 
-/* Some header fits almost any shape, whereas an exact fit is seldom chance. So an exact fit that
- * shows rows and slices nearly as well comes first, and is in doubt if it does not lead. */
+static bool is_about(int length, int other) {
+    return abs(length - other) <= other / 16;
+}
+
+/* Some header fits almost any shape, whereas an exact fit is seldom chance. So an exact fit comes
+ * first if it shows rows and slices nearly as well, or differs only as a drifting stack would. It
+ * is then in doubt, as it does not lead. */
 static void prefer_exact_fit(const study *work, ranking *shapes) {
     int place = 0;
     while (place < shapes->count && shapes->best[place].has_header)
@@ -261,8 +272,11 @@ static void prefer_exact_fit(const study *work, ranking *shapes) {
     if (place == 0 || place == shapes->count)
         return;
     const candidate exact = shapes->best[place], *leader = shapes->best;
-    if (stands_out(work, &exact) && exact.row_contrast + exact.slice_contrast >
-                                        0.7 * (leader->row_contrast + leader->slice_contrast)) {
+    const bool is_near =
+        is_about(exact.dims[0], leader->dims[0]) && is_about(exact.dims[1], leader->dims[1]);
+    if (stands_out(work, &exact) &&
+        (is_near || exact.row_contrast + exact.slice_contrast >
+                        0.7 * (leader->row_contrast + leader->slice_contrast))) {
         memmove(shapes->best + 1, shapes->best, (size_t)place * sizeof exact);
         shapes->best[0] = exact;
     }
@@ -273,7 +287,7 @@ static void rank_unknown_dims(const study *work, ranking *shapes) {
     ranking lists[2] = {{.capacity = MAX_GUESSES / 2}, {.capacity = MAX_GUESSES / 2}};
     for (int i = 0; i < rows.count; i++) {
         const candidate *rival = rows.best;
-        while (abs(rival->dims[0] - rows.best[i].dims[0]) > rival->dims[0] / 16)
+        while (!is_about(rows.best[i].dims[0], rival->dims[0]))
             rival++;
         rank_slices(work, rows.best[i], (size_t)rival->dims[0], lists);
     }
@@ -302,10 +316,13 @@ static void rank_known_dims(const study *work, ranking *shapes) {
     rank(shapes, only);
 }
 
-/* Detectors give square slices of a round size, and their headers are often a whole row or two. */
-static bool may_be_square_after_header(const study *work, const int dims[3]) {
-    return work->known.offset < 0 && dims[2] == 1 && dims[0] % 64 == 0 && dims[1] > dims[0] &&
-           dims[1] - dims[0] <= dims[0] / 16;
+/* A lone slice has only its rows to go by, and most are square. A detector's has a round size, and
+ * its header is often a whole row or two. */
+static bool may_be_square(const study *work, const int dims[3]) {
+    const bool after_header = work->known.offset < 0 && dims[0] % 64 == 0 && dims[1] > dims[0] &&
+                              is_about(dims[1], dims[0]);
+    return dims[2] == 1 && dims[0] != dims[1] &&
+           (after_header || fmod(sqrt((double)dims[0] * dims[1]), 1) == 0);
 }
 
 static bool is_clear(const study *work, const ranking *shapes) {
@@ -316,7 +333,7 @@ static bool is_clear(const study *work, const ranking *shapes) {
     if (work->known.dims[0] > 0)
         return true;
     if (!best->has_header)
-        return !may_be_square_after_header(work, best->dims);
+        return !may_be_square(work, best->dims);
     return best->dims[2] == 1 ? best->dims[0] == best->dims[1] : best->alignment > 0;
 }
 

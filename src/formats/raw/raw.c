@@ -20,7 +20,8 @@ typedef struct {
     int channels, frames;
     int stack; /* the files of one volume */
 
-    /* The rest is about one file. That in the middle stands for all. */
+    /* The rest is about one file, which stands for all. */
+    size_t typical;
     vxm_raw_shape shape; /* as far as it is known */
     bool compressed;
     uint64_t length; /* of its contents, once measured */
@@ -30,10 +31,6 @@ typedef struct {
     bool may_be_measured;
     uint32_t claimed_length;
 } raw_input;
-
-static size_t middle_of(const raw_input *raw) {
-    return (size_t)raw->stack / 2;
-}
 
 static const char *path_of(const raw_input *raw, size_t index) {
     return raw->files.count ? raw->files.paths[index] : raw->request->path;
@@ -94,14 +91,21 @@ static vxm_status measure(raw_input *raw, uint64_t most) {
     if (!raw->compressed)
         return VXM_OK;
     uint8_t next;
-    TRY(read_at(raw, middle_of(raw), most, &next, 1, &raw->length));
+    TRY(read_at(raw, raw->typical, most, &next, 1, &raw->length));
     raw->longer = raw->length > most;
     raw->length -= raw->longer;
     return VXM_OK;
 }
 
+static uint64_t size_of(const raw_input *raw, size_t index) {
+    struct stat facts;
+    return stat(path_of(raw, index), &facts) == 0 ? (uint64_t)facts.st_size : raw->length;
+}
+
 static vxm_status inspect(raw_input *raw) {
-    const char *path = path_of(raw, middle_of(raw));
+    const size_t end = (size_t)raw->stack - 1; /* two files of one size outvote a third */
+    raw->typical = size_of(raw, 0) == size_of(raw, end) ? 0 : end / 2;
+    const char *path = path_of(raw, raw->typical);
     stream *in;
     vxm_status status = stream_open(path, false, &in, raw->request->report);
     if (status == VXM_OK) {
@@ -116,14 +120,14 @@ static vxm_status inspect(raw_input *raw) {
         raw->compressed = in->source && (is_compressed_name(path) || !fits_exactly(raw));
     }
     stream_close(in);
-    return about_file(raw, middle_of(raw), status);
+    return about_file(raw, raw->typical, status);
 }
 
 /* A shape from the names, or a part of one, overrules a signature only if it fits exactly. */
 static vxm_status refuse_foreign(raw_input *raw) {
     uint8_t head[FOREIGN_HEAD_SIZE];
     uint64_t size;
-    const size_t index = middle_of(raw);
+    const size_t index = raw->typical;
     TRY(read_at(raw, index, 0, head, sizeof head, &size));
     if (foreign_refuse_file(path_of(raw, index), head, size, NULL) == VXM_OK)
         return VXM_OK;
@@ -136,13 +140,13 @@ static vxm_status refuse_foreign(raw_input *raw) {
 
 static vxm_status check_equal_sizes(const raw_input *raw) {
     for (size_t i = 0; i < raw->files.count && !raw->compressed; i++) {
-        struct stat facts;
-        if (stat(path_of(raw, i), &facts) == 0 && (uint64_t)facts.st_size != raw->length)
+        const uint64_t size = size_of(raw, i);
+        if (size != raw->length)
             return about_file(raw, i,
                               FAIL(raw->request->report, VXM_ERROR_FORMAT,
                                    "it has %" PRIu64 " bytes, but other slices have %" PRIu64
                                    "; copy it again, or move it away",
-                                   (uint64_t)facts.st_size, raw->length));
+                                   size, raw->length));
     }
     return VXM_OK;
 }
@@ -160,7 +164,7 @@ static vxm_status take_sample(const raw_input *raw, raw_sample *sample) {
     TRY(buffer_allocate(&sample->bytes, count * size, "a sample of the file",
                         raw->request->report));
     for (size_t i = 0; i < count; i++) {
-        const size_t index = middle_of(raw) - count / 2 + i;
+        const size_t index = (size_t)raw->stack / 2 - count / 2 + i;
         uint64_t end;
         TRY(read_at(raw, index, raw->length - after - size, sample->bytes.bytes + i * size, size,
                     &end));
