@@ -36,6 +36,10 @@ def main() -> None:
             continue
         seen.add(hash(values.tobytes()))
         outcomes = {way: shape_trials.trial(values, *WAYS[way]) for way in WAYS}
+        if path.startswith("volumes/"):
+            middle = values[len(values) // 2 - 8 :][:16].astype("f4")
+            noisy = shape_trials.noisy_and_fine(middle, (32, 512, 512), 0.008)
+            outcomes["enlarged, with noise"] = shape_trials.trial(noisy)
         print(f"{path:70}", *(f"{outcome:9}" for outcome in outcomes.values()), flush=True)
         for way, outcome in outcomes.items():
             totals.setdefault(f"{path.split('/')[0]}/, {way}", Counter())[outcome] += 1

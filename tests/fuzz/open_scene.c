@@ -17,11 +17,14 @@ static void write_png_around(const uint8_t *bytes, size_t size) {
     const uint32_t sum =
         libdeflate_crc32(libdeflate_crc32(0, start, start_size), bytes + 1, size - 1);
     FILE *file = create_file(INPUT);
-    fputs("\x89PNG\r\n\x1a\n", file);
+    static const char one_pixel[] =
+        "\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\1\10\0\0\0\0:~\x9bU";
+    fwrite(one_pixel, 1, sizeof one_pixel - 1, file);
     fwrite(&(uint32_t){htonl((uint32_t)(start_size - 4 + size - 1))}, 4, 1, file);
     fwrite(start, 1, start_size, file);
     fwrite(bytes + 1, 1, size - 1, file);
     fwrite(&(uint32_t){htonl(sum)}, 4, 1, file);
+    fwrite("\0\0\0\1IDAT", 1, 8, file);
     require(fclose(file) == 0, "writing a file");
 }
 
@@ -49,6 +52,7 @@ static void save_and_load(const vxm_read_options *read, const vxm_scene *scene) 
     require_ok(vxm_scene_save("saved.json", "v.raw", read, scene, &report), &report);
     require_ok(vxm_scene_load("saved.json", volume, sizeof volume, &read_again, &again, &report),
                &report);
+    require(vxm_is_scene_file("saved.json"), "a scene that is known as one");
     require_same(scene, &again);
 }
 
@@ -91,6 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     else
         write_file(INPUT, bytes, size, strcmp(ENDING, "scene") != 0);
 
+    vxm_is_scene_file(INPUT);
     vxm_report report = {0};
     vxm_read_options read = vxm_default_read_options();
     vxm_scene scene = vxm_default_scene();

@@ -266,19 +266,17 @@ static bool is_about(int length, int other) {
  * first if it shows rows and slices nearly as well, or differs only as a drifting stack would. It
  * is then in doubt, as it does not lead. */
 static void prefer_exact_fit(const study *work, ranking *shapes) {
-    int place = 0;
-    while (place < shapes->count && shapes->best[place].has_header)
-        place++;
-    if (place == 0 || place == shapes->count)
-        return;
-    const candidate exact = shapes->best[place], *leader = shapes->best;
-    const bool is_near =
-        is_about(exact.dims[0], leader->dims[0]) && is_about(exact.dims[1], leader->dims[1]);
-    if (stands_out(work, &exact) &&
-        (is_near || exact.row_contrast + exact.slice_contrast >
-                        0.7 * (leader->row_contrast + leader->slice_contrast))) {
-        memmove(shapes->best + 1, shapes->best, (size_t)place * sizeof exact);
-        shapes->best[0] = exact;
+    const candidate *leader = shapes->best;
+    for (int place = 1; place < shapes->count && leader->has_header; place++) {
+        const candidate exact = shapes->best[place];
+        const bool is_near =
+            is_about(exact.dims[0], leader->dims[0]) && is_about(exact.dims[1], leader->dims[1]);
+        const bool is_as_plain = exact.row_contrast + exact.slice_contrast >
+                                 0.7 * (leader->row_contrast + leader->slice_contrast);
+        if (!exact.has_header && stands_out(work, &exact) && (is_near || is_as_plain)) {
+            memmove(shapes->best + 1, shapes->best, (size_t)place * sizeof exact);
+            shapes->best[0] = exact;
+        }
     }
 }
 
