@@ -7,8 +7,8 @@
 
 #include "base/input.h"
 #include "base/numbers.h"
+#include "base/output.h"
 #include "image/image.h"
-#include "image/png_scene.h"
 #include "settings/settings.h"
 
 /* A new key needs no new version, as an older program names it. A changed meaning does. */
@@ -65,15 +65,13 @@ static bool make_absolute(const char *path, char absolute[PATH_MAX]) {
     return join(absolute, PATH_MAX, real, name, NULL) == VXM_OK;
 }
 
-/* The way to `volume` from the folder of `scene_path`, or from the root if that is empty, as for
- * a pipe. What is no file stays as it is. */
-static vxm_status relate(const char *volume, const char *scene_path, char relative[PATH_MAX],
+/* The way to `volume` from the folder of the absolute path `from`, or from the root if that is
+ * empty, as for a pipe. What is no file stays as it is. */
+static vxm_status relate(const char *volume, const char *from, char relative[PATH_MAX],
                          vxm_report *report) {
-    char from[PATH_MAX], to[PATH_MAX];
+    char to[PATH_MAX];
     if (access(volume, F_OK) != 0 || !make_absolute(volume, to))
         return join(relative, PATH_MAX, "", volume, report);
-    if (!*scene_path || !make_absolute(scene_path, from))
-        return join(relative, PATH_MAX, "", to, report);
     size_t shared = 0;
     for (size_t i = 0; from[i] && from[i] == to[i]; i++)
         shared = from[i] == '/' ? i + 1 : shared;
@@ -119,36 +117,26 @@ static bool has_scene_keys(const char *text) {
 
 typedef enum { NO_SCENE, SCENE_JSON, SCENE_PNG } scene_carrier;
 
-static scene_carrier carrier_of_open(const char *path, const input_file *file) {
-    char head[512] = "";
-    input_read(file, 0, head, min_size(file->size, sizeof head - 1), NULL);
-    if (strncmp(head, "\x89PNG", 4) == 0) {
-        /* We write the chunk first, so it shows even if it cannot be read. */
-        char *text = NULL;
-        const bool carries = memmem(head, sizeof head, "Xtvoxmarch", sizeof "Xtvoxmarch") ||
-                             png_scene_read(path, &text, NULL) == VXM_OK;
-        free(text);
-        return carries ? SCENE_PNG : NO_SCENE;
-    }
-    const char first = head[strspn(head, "\xef\xbb\xbf \t\r\n")];
-    const size_t size = min_size(file->size, 1 << 20);
-    char *text = first == '{' || first == '/' ? calloc(size + 1, 1) : NULL;
-    const bool matches =
-        text && input_read(file, 0, text, size, NULL) == VXM_OK && has_scene_keys(text);
-    free(text);
-    return matches ? SCENE_JSON : NO_SCENE;
-}
-
 static scene_carrier carrier_of(const char *path) {
     struct stat facts;
     input_file file;
-    /* Even to open a pipe would end its writer. */
-    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) ||
+    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) || /* to open a pipe ends its writer */
         input_open(&file, path, NULL) != VXM_OK)
         return NO_SCENE;
-    const scene_carrier carrier = carrier_of_open(path, &file);
+    char head[512] = "";
+    input_read(&file, 0, head, min_size(file.size, sizeof head - 1), NULL);
+    const char first = head[strspn(head, "\xef\xbb\xbf \t\r\n")];
+    const size_t size = min_size(file.size, 1 << 20);
+    char *text = first == '{' || first == '/' ? calloc(size + 1, 1) : NULL;
+    const bool is_json =
+        text && input_read(&file, 0, text, size, NULL) == VXM_OK && has_scene_keys(text);
     input_close(&file);
-    return carrier;
+    /* We write the chunk first, so it shows even if it cannot be read. */
+    const bool is_png = strncmp(head, "\x89PNG", 4) == 0 &&
+                        (memmem(head, sizeof head, "Xtvoxmarch", sizeof "Xtvoxmarch") ||
+                         png_scene_read(path, &text, NULL) == VXM_OK);
+    free(text);
+    return is_json ? SCENE_JSON : is_png ? SCENE_PNG : NO_SCENE;
 }
 
 bool vxm_is_scene_file(const char *path) {
@@ -243,11 +231,10 @@ vxm_status vxm_scene_save(const char *path, const char *volume_path,
 vxm_status vxm_image_attach_scene(vxm_image *image, const char *volume_path,
                                   const vxm_read_options *options, const vxm_scene *scene,
                                   vxm_report *report) {
-    char absolute[PATH_MAX], volume[PATH_MAX], *text;
+    char absolute[PATH_MAX], *text;
     const char *name =
         text_file_name(make_absolute(volume_path, absolute) ? absolute : volume_path);
-    TRY(join(volume, sizeof volume, "", name, report));
-    TRY(scene_to_text(volume, options, scene, &text, report));
+    TRY(scene_to_text(name, options, scene, &text, report));
     free(image->scene);
     image->scene = text;
     return VXM_OK;

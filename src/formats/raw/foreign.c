@@ -252,11 +252,9 @@ vxm_status foreign_refuse_file(const char *path, const uint8_t *head, size_t siz
             return FAIL(report, VXM_ERROR_FORMAT,
                         "it is a volume with a header, not a raw slice; name a file to open it");
     const char *text = size > 0 ? kind_of_text(head, size) : NULL;
-    return text ? refuse(text,
-                         "check the path, or if it lists voxels, write them with numpy.save or "
-                         "name it in a NRRD header with \"encoding: ascii\"",
-                         report)
-                : VXM_OK;
+    const char *remedy = "check the path, or if it lists voxels, write them with numpy.save or "
+                         "name it in a NRRD header with \"encoding: ascii\"";
+    return text ? refuse(text, remedy, report) : VXM_OK;
 }
 
 vxm_status foreign_refuse_folder(const char *path, vxm_report *report) {
