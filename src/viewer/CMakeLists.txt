@@ -25,58 +25,26 @@ if(missing)
 endif()
 
 enable_language(CXX)
-# Each folder imports only from those that follow it.
 add_executable(voxmarch_viewer
-    interruption.c
-    layout.c
+    handles.c
     loop.c
     main.c
-    shortcuts.c
-    panel/controls.c
-    panel/curve.c
-    panel/editor.c
-    panel/fields.c
-    panel/palette.c
-    panel/presets.c
-    panel/slices.c
-    panel/status_line.c
-    panel/toolbar.c
-    dialogs/buttons.c
-    dialogs/cards.c
+    screen.c
+    view.c
+    viewer.c
+    panels/bars.c
+    panels/controls.c
+    panels/curves.c
+    panels/slices.c
+    panels/transfer_editor.c
     dialogs/dialogs.c
-    dialogs/help_dialog.c
-    dialogs/open_dialog.c
-    dialogs/save_dialog.c
-    dialogs/shape_dialog.c
-    view/handles.c
-    view/marker.c
-    view/navigation.c
-    view/screen.c
-    view/view.c
-    state/command_line.c
-    state/counting.c
-    state/history.c
-    state/opening.c
-    state/saving.c
-    state/settings.c
-    state/viewer.c
-    work/canvas.c
-    work/document.c
-    work/engine.c
-    work/histogram.c
-    work/painter.c
-    work/raw_slice.c
-    work/task.c
-    ui/events.c
-    ui/imgui_drawing.cpp
+    dialogs/files.c
+    dialogs/raw_shape.c
     ui/imgui_frame.cpp
     ui/imgui_widgets.cpp
-    ui/texture.c
+    ui/trace.c
     ui/widgets.c
-    ui/window.c
-    base/geometry.c
-    base/paths.c
-    base/trace.c)
+    ui/window.c)
 target_link_libraries(voxmarch_viewer
     PRIVATE voxmarch_program PkgConfig::imgui PkgConfig::glfw3 PkgConfig::glew ${CMAKE_DL_LIBS})
 target_compile_definitions(voxmarch_viewer PRIVATE GLEW_NO_GLU GLFW_INCLUDE_NONE)

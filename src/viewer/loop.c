@@ -2,15 +2,153 @@
 
 #include <GL/glew.h>
 #include <GLFW/glfw3.h>
+#include <ctype.h>
 
-#include "viewer/base/trace.h"
-#include "viewer/interruption.h"
-#include "viewer/layout.h"
-#include "viewer/shortcuts.h"
-#include "viewer/state/opening.h"
-#include "viewer/state/saving.h"
-#include "viewer/ui/events.h"
-#include "viewer/view/screen.h"
+#include "viewer/dialogs/dialogs.h"
+#include "viewer/panels/panels.h"
+#include "viewer/view.h"
+
+/* ---- Keys ------------------------------------------------------------------------------------ */
+
+static const double KEY_DEGREES = 5, KEY_PAN = 0.04, KEY_ZOOM = 1.15, KEY_FLIGHT = 0.05;
+
+static bool key_pressed(const viewer *app, int key) {
+    return app->input.key == key && app->input.action != GLFW_RELEASE;
+}
+
+/* By the keyboard's layout; or by the key's place, if that is not a Latin one. */
+static int letter_with_control(const ui_input *input) {
+    if (!input->key || input->action == GLFW_RELEASE || !(input->modifiers & GLFW_MOD_CONTROL))
+        return 0;
+    const char *name = glfwGetKeyName(input->key, input->scancode);
+    if (name && *name >= 'a' && *name <= 'z')
+        return *name;
+    return input->key >= GLFW_KEY_A && input->key <= GLFW_KEY_Z ? tolower(input->key) : 0;
+}
+
+static void apply_control_letter(viewer *app, int letter) {
+    const bool shift = app->input.modifiers & GLFW_MOD_SHIFT;
+    if (letter == 'o')
+        open_dialog_show(app);
+    if (!is_open(app))
+        return;
+    if (letter == 's')
+        save_dialog_show(app, shift);
+    if (letter == 'c')
+        viewer_copy_command(app);
+    if (letter == 'z' || letter == 'y')
+        session_step_history(app->session, letter == 'y' || shift ? 1 : -1);
+}
+
+static void apply_arrows(viewer *app) {
+    const int right = key_pressed(app, GLFW_KEY_RIGHT) - key_pressed(app, GLFW_KEY_LEFT);
+    const int down = key_pressed(app, GLFW_KEY_DOWN) - key_pressed(app, GLFW_KEY_UP);
+    if (!right && !down)
+        return;
+    if (app->input.modifiers & GLFW_MOD_SHIFT)
+        session_pan(app->session, right * KEY_PAN, down * KEY_PAN);
+    else
+        session_orbit(app->session, right * KEY_DEGREES, down * KEY_DEGREES);
+}
+
+static void apply_character(viewer *app, unsigned character) {
+    const int letter = character < 128 ? tolower((int)character) : 0;
+    const bool on_gpu = app->session->renderer->backend == VXM_BACKEND_GPU;
+    if (letter >= 'x' && letter <= 'z')
+        viewer_look_from(app, letter - 'x', islower((int)character));
+    else if (letter == '+' || letter == '=' || letter == '-')
+        session_zoom(app->session, letter == '-' ? 1 / KEY_ZOOM : KEY_ZOOM, 0, 0);
+    else if (letter == 'w' || letter == 's')
+        session_fly(app->session, letter == 'w' ? KEY_FLIGHT : -KEY_FLIGHT);
+    else if (letter == 'r')
+        viewer_reset_camera(app);
+    else if (letter == 'f')
+        viewer_set(app, "fit", "on");
+    else if (letter == 'o')
+        viewer_toggle_ortho(app);
+    else if (letter == 'c')
+        app->shows_handles ^= true;
+    else if (letter == 'b' && !is_busy_with(app, &OPENING))
+        viewer_set(app, "backend", on_gpu ? "cpu" : "gpu");
+}
+
+static void escape(viewer *app) {
+    task_progress progress;
+    if (task_get_progress(&app->session->tasks, &progress))
+        viewer_cancel(app, progress.kind);
+    else if (app->dialog != DIALOG_NONE)
+        app->dialog = DIALOG_NONE;
+    else
+        *app->banner = '\0';
+}
+
+static void apply_keys(viewer *app) {
+    const int control_letter = letter_with_control(&app->input);
+    if (control_letter == 'q')
+        glfwSetWindowShouldClose(app->window.handle, GLFW_TRUE);
+    if (key_pressed(app, GLFW_KEY_ESCAPE))
+        escape(app);
+    if (ui_is_typing() || (app->dialog != DIALOG_NONE && app->dialog != DIALOG_HELP))
+        return;
+    if (key_pressed(app, GLFW_KEY_F1) || app->input.character == '?' || app->input.character == 'h')
+        app->dialog = app->dialog == DIALOG_HELP ? DIALOG_NONE : DIALOG_HELP;
+    if (app->input.character == ' ')
+        app->hides_panels ^= true;
+    apply_control_letter(app, control_letter);
+    if (!is_open(app))
+        return;
+    apply_arrows(app);
+    apply_character(app, app->input.character);
+}
+
+/* ---- Layout ---------------------------------------------------------------------------------- */
+
+enum { TOOLBAR_HEIGHT = 45, STATUS_HEIGHT = 29, SETTINGS_WIDTH = 360, NARROWEST_VIEW = 240 };
+
+typedef struct {
+    rect toolbar, settings, view, slices, status; /* a width of 0 is hidden */
+} layout;
+
+/* In a narrow window the slices give way first, and then the settings. */
+static layout lay_out(const viewer *app) {
+    const point size = app->window.size;
+    if (app->hides_panels)
+        return (layout){.view = {0, 0, size.x, size.y}};
+    const double height = fmax(1, size.y - TOOLBAR_HEIGHT - STATUS_HEIGHT);
+    const double left =
+        is_open(app) && size.x >= SETTINGS_WIDTH + NARROWEST_VIEW ? SETTINGS_WIDTH : 0;
+    const double slices = round(clamp(height / 3 - 14, 160, 300));
+    const double right = left > 0 && size.x - left >= 3 * slices ? slices : 0;
+    return (layout){.toolbar = {0, 0, size.x, TOOLBAR_HEIGHT},
+                    .settings = {0, TOOLBAR_HEIGHT, left, height},
+                    .view = {left, TOOLBAR_HEIGHT, size.x - left - right, height},
+                    .slices = {size.x - right, TOOLBAR_HEIGHT, right, height},
+                    .status = {0, size.y - STATUS_HEIGHT, size.x, STATUS_HEIGHT}};
+}
+
+/* Also acts on what the user does. Returns the request for a new picture, or 0. */
+static uint64_t draw_window(viewer *app) {
+    const layout boxes = lay_out(app);
+    app->probe.found = false;
+    view_draw(app, boxes.view);
+    /* Asked for now, the picture renders while the rest is laid out. */
+    const uint64_t early = session_request_frame(app->session);
+    app->shows_crosshair = false;
+    if (boxes.toolbar.width > 0)
+        toolbar_draw(app, boxes.toolbar);
+    if (boxes.settings.width > 0)
+        controls_draw(app, boxes.settings);
+    if (boxes.slices.width > 0)
+        slices_draw(app, boxes.slices);
+    if (boxes.status.width > 0)
+        status_line_draw(app, boxes.status);
+    cards_draw(app, boxes.view);
+    dialogs_draw(app);
+    const uint64_t late = session_request_frame(app->session);
+    return late ? late : early;
+}
+
+/* ---- Frames ---------------------------------------------------------------------------------- */
 
 /* Dear ImGui needs this many frames to lay out what has just appeared. */
 enum { SETTLING_FRAMES = 3 };
@@ -24,27 +162,24 @@ static bool is_dragging(const ui_input *input) {
 
 /* Takes in what other threads and programs have sent. Returns whether there was anything. */
 static bool collect(viewer *app) {
-    char failure[VXM_MESSAGE_SIZE];
-    const bool failed = painter_take_failure(app->painter, failure);
-    if (failed)
-        viewer_show_error(app, failure);
     const char *dropped = events_take_drop();
     if (dropped)
-        open_path(app, dropped);
-    return tasks_collect(app) || failed || dropped;
+        viewer_open(app, dropped);
+    return viewer_poll(app) || dropped;
 }
 
 static void trace_frame(viewer *app, bool settling) {
-    const frame *shown = app->frame;
-    const bool busy = settling || events_are_waiting() || task_is_running(NULL);
+    const frame_info *shown = &app->frame->info;
+    const bool busy = settling || events_are_waiting() || !session_is_idle(app->session) ||
+                      screen_has_new_frame();
     glFinish();
     trace_number("time", glfwGetTime());
     trace_number("render_ms", 1000 * shown->seconds);
     trace_number("frame", (double)shown->number);
-    trace_number("width", shown->picture.width);
+    trace_number("width", shown->pixels[0]);
     trace_number("reduced", shown->is_reduced);
     trace_number("passes", shown->passes_done);
-    trace_number("settled", !busy && painter_is_idle(app->painter));
+    trace_number("settled", !busy);
     trace_place("everything", -1, (rect){0, 0, app->window.size.x, app->window.size.y});
     trace_number("pointer_x", app->input.pointer.x);
     trace_number("pointer_y", app->input.pointer.y);
@@ -58,33 +193,34 @@ static void trace_stage(const char *name, double *began) {
     *began = now;
 }
 
-static bool follow_input(viewer *app) {
-    app->frame = painter_latest(app->painter);
+static uint64_t follow_input(viewer *app) {
+    app->frame = screen_latest();
     ui_begin_frame(&app->input, app->window.size, app->window.scale);
-    shortcuts_apply(app);
-    const bool ordered = layout_draw(app);
-    if (app->engine && !is_dragging(&app->input))
-        history_record(&app->history, &app->scene, app->transfer_name);
-    return ordered;
+    apply_keys(app);
+    const uint64_t request = draw_window(app);
+    if (is_open(app) && !is_dragging(&app->input))
+        session_end_step(app->session);
+    return request;
 }
 
 /* A GPU is mostly quick enough for the picture to go out together with the input that caused it. */
-static void await_picture(viewer *app) {
-    if (app->engine->backend == VXM_BACKEND_GPU && painter_await(app->painter, HALF_A_REFRESH)) {
-        app->frame = painter_latest(app->painter);
+static void await_picture(viewer *app, uint64_t request) {
+    if (app->session->renderer->backend == VXM_BACKEND_GPU &&
+        screen_await(request, HALF_A_REFRESH)) {
+        app->frame = screen_latest();
         trace_number("in_step", true);
     }
 }
 
 static void show_frame(viewer *app, bool settling) {
     double began = glfwGetTime();
-    const bool ordered = follow_input(app);
+    const uint64_t request = follow_input(app);
     trace_stage("layout_ms", &began);
     screen_clear(COLOR_PANEL);
-    if (ordered)
-        await_picture(app);
+    if (request)
+        await_picture(app, request);
     trace_stage("wait_ms", &began);
-    if (app->frame->number > 0)
+    if (app->frame->info.number > 0)
         screen_show(app->frame, app->viewport);
     ui_end_frame();
     if (trace_is_on())
@@ -95,11 +231,11 @@ static void show_frame(viewer *app, bool settling) {
         trace_frame(app, settling);
 }
 
-static void wait_for_events(bool has_more_to_draw) {
+static void wait_for_events(const viewer *app, bool has_more_to_draw) {
     task_progress progress;
     if (has_more_to_draw)
         glfwPollEvents();
-    else if (task_get_progress(&progress))
+    else if (task_get_progress(&app->session->tasks, &progress))
         glfwWaitEventsTimeout(PROGRESS_SECONDS);
     else
         glfwWaitEvents();
@@ -107,8 +243,8 @@ static void wait_for_events(bool has_more_to_draw) {
 
 /* Closing the window lets a save finish, where Ctrl-C cancels it. */
 static bool should_end(const viewer *app) {
-    return interruption_came() ||
-           (glfwWindowShouldClose(app->window.handle) && !task_is_running(&SAVING));
+    return app->interrupted ||
+           (glfwWindowShouldClose(app->window.handle) && !is_busy_with(app, &SAVING));
 }
 
 void loop_run(viewer *app) {
@@ -123,6 +259,7 @@ void loop_run(viewer *app) {
             frames_owed -= frames_owed > 0;
             show_frame(app, frames_owed > 0);
         }
-        wait_for_events(should_end(app) || (visible && (frames_owed > 0 || events_are_waiting())));
+        wait_for_events(app,
+                        should_end(app) || (visible && (frames_owed > 0 || events_are_waiting())));
     }
 }

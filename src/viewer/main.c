@@ -1,70 +1,97 @@
 /* voxmarch-viewer: the window that `voxmarch FILE` opens. */
 #include <GLFW/glfw3.h>
+#include <signal.h>
 
-#include "cli/parser.h"
-#include "cli/signals.h"
+#include "base/threads.h"
+#include "cli/input.h"
 #include "cli/terminal.h"
-#include "viewer/base/trace.h"
 #include "viewer/dialogs/dialogs.h"
-#include "viewer/interruption.h"
 #include "viewer/loop.h"
-#include "viewer/panel/panel.h"
-#include "viewer/state/opening.h"
-#include "viewer/ui/events.h"
-#include "viewer/view/screen.h"
+#include "viewer/panels/panels.h"
 
 static vxm_status run_in_window(viewer *app, vxm_report *report) {
+    frame_sink sink;
     TRY(window_open(&app->window, report));
-    TRY(screen_start(report));
-    TRY(painter_start(app->window.backstage, &app->painter, report));
-    events_listen(app->window.handle);
+    TRY(screen_start(app->window.backstage, &sink, report));
+    TRY(session_attach_sink(app->session, &sink, report));
     ui_start(app->window.handle);
     trace_open();
     loop_run(app);
-    task_cancel(NULL); /* the painter may be waiting for the renderer that a save holds */
     glfwHideWindow(app->window.handle);
+    session_detach_sink(app->session);
     trace_close();
     ui_stop();
-    painter_stop(app->painter);
+    screen_stop();
     slices_free();
-    dialogs_free();
+    open_dialog_free();
+    texture_free(&app->raw_slice);
     return VXM_OK;
 }
 
+static void wake_window(void *user) {
+    (void)user;
+    glfwPostEmptyEvent();
+}
+
 /* The file is read while the window opens. */
-static vxm_status open_and_show(viewer *app, const arguments *given, vxm_report *report) {
-    app->machine = given->renderer;
-    app->input.pointer = (point){NAN, NAN};
-    open_arguments(given);
-    const vxm_status status = run_in_window(app, report);
-    tasks_stop();
-    engine_release(app->engine);
-    free(app->histogram);
+static vxm_status run_session(viewer *app, const arguments *given, vxm_report *report) {
+    const bool has_size = given->scene_file || flag_is_given(given, "size");
+    document wanted;
+    TRY(document_begin(&wanted, given->input, &given->read, &given->scene, given->transfer_text,
+                       has_size, report));
+    const session_options options = {given->renderer, open_input, names_the_demo, wake_window,
+                                     NULL};
+    TRY(session_create(&options, &app->session, report));
+    vxm_status status = session_open(app->session, &wanted, report);
+    if (status == VXM_OK)
+        status = run_in_window(app, report);
+    session_destroy(app->session);
     return status;
 }
 
-static vxm_status view(viewer *app, const arguments *given, vxm_report *report) {
+static atomic_bool stops_watching;
+
+/* A signal to stop must wake the window, and a handler may not call GLFW. So this thread takes the
+ * signals, and all others block them. */
+static void *watch_signals(void *app) {
+    const sigset_t signals = signals_to_stop();
+    for (int number; sigwait(&signals, &number) == 0 && !stops_watching;) {
+        pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+        raise(number); /* for the programs' handler, which decides the exit status */
+        pthread_sigmask(SIG_BLOCK, &signals, NULL);
+        ((viewer *)app)->interrupted = true;
+        glfwPostEmptyEvent();
+    }
+    return NULL;
+}
+
+static vxm_status run(viewer *app, const arguments *given, vxm_report *report) {
     if (given->command != COMMAND_RENDER || given->output)
-        return fail(report, VXM_ERROR_ARGUMENT,
+        return FAIL(report, VXM_ERROR_ARGUMENT,
                     "this program only opens a window; use voxmarch itself");
     TRY(window_connect(report));
-    vxm_status status = interruption_watch(report);
+    const sigset_t signals = signals_to_stop();
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    pthread_t watcher;
+    vxm_status status = thread_start(&watcher, watch_signals, app, report);
     if (status == VXM_OK) {
-        status = open_and_show(app, given, report);
-        interruption_stop_watching();
+        status = run_session(app, given, report);
+        stops_watching = true;
+        pthread_kill(watcher, SIGINT);
+        pthread_join(watcher, NULL);
     }
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     window_disconnect();
     return status;
 }
 
 int main(int count, char **words) {
-    static viewer app;
-    signals_catch();
-    vxm_report report = terminal_report();
+    static viewer app = {.input.pointer = {NAN, NAN}};
+    vxm_report report = terminal_begin();
     arguments given;
     vxm_status status = parse_arguments(count, words, &given, &report);
     if (status == VXM_OK)
-        status = view(&app, &given, &report);
+        status = run(&app, &given, &report);
     const int exit_status = terminal_finish(status, &report);
     return exit_status == 0 && app.failed ? 1 : exit_status;
 }

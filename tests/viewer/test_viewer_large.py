@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import has_gpu, render
+from harness import need_gpu, render
 from window_checks import (
     QUICK,
     VOLUME,
@@ -63,8 +63,7 @@ def test_the_memory_budgets_outlive_the_file(show):
 
 
 def test_a_volume_past_the_gpu_moves_reduced_and_rests_exact(show):
-    if not has_gpu():
-        pytest.skip("there is no GPU")
+    need_gpu()
     window = show(write_large(), "--gpu-memory", "600K", backend="gpu")
     turn_until_a_reduced_copy_shows(window)
     assert not window.state["reduced"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, has_gpu, psnr, read_png, render, run
+from harness import PROGRAM, need_gpu, psnr, read_png, render, run
 from window_checks import (
     QUICK,
     VOLUME,
@@ -51,8 +51,7 @@ def test_open_drag_edit_resize_save_and_quit(show, backend):
 
 
 def test_switching_the_backend_keeps_the_view(show):
-    if not has_gpu():
-        pytest.skip("there is no GPU")
+    need_gpu()
     window = show(VOLUME, backend="gpu")
     window.drag(window.at("view"), window.at("view", 0.7, 0.6))
     on_gpu, command = seen(window), copied_command(window)

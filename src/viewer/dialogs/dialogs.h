@@ -1,7 +1,18 @@
-/* The dialogs. The viewer's `dialog` says which one is up. */
+/* The dialogs, which block the window, and the cards that float over the view. */
 #pragma once
 
-#include "viewer/state/viewer.h"
+#include "viewer/viewer.h"
 
+/* The banner, and the progress of slow work. */
+void cards_draw(viewer *app, rect view);
+
+void open_dialog_show(viewer *app);
+void save_dialog_show(viewer *app, bool as_scene);
+
+/* The one that the viewer's `dialog` names. */
 void dialogs_draw(viewer *app);
-void dialogs_free(void);
+
+void open_dialog_draw(viewer *app);
+void open_dialog_free(void);
+void save_dialog_draw(viewer *app);
+void shape_dialog_draw(viewer *app);

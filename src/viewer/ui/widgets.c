@@ -1,12 +1,11 @@
 #include "viewer/ui/widgets.h"
 
-#include "viewer/base/numbers.h"
-#include "viewer/base/trace.h"
+#include "base/numbers.h"
 
 const color AXIS_COLORS[3] = {0xff6b6bff, 0x7bd88fff, 0x5aa9ffff};
 
 static color byte_of(double share) {
-    return (color)lround(255 * within(share, 0, 1));
+    return (color)lround(255 * clamp(share, 0, 1));
 }
 
 color color_of(const double rgb[3], double alpha) {
@@ -23,6 +22,20 @@ bool button(const char *label, bool lit, const char *help) {
     if (help)
         ui_tooltip("%s", help);
     return pressed;
+}
+
+dialog_answer dialog_buttons(const char *go_on) {
+    enum { WIDTH = 96, GAP = 6 };
+    ui_space(8);
+    const double spare = ui_width_left() - 2 * WIDTH - GAP;
+    ui_space(0);
+    ui_same_line(spare);
+    const bool cancels = ui_button("Cancel", WIDTH, COLOR_FIELD);
+    trace_place("Cancel", 0, ui_last_box());
+    ui_same_line(GAP);
+    const bool goes_on = ui_button(go_on, WIDTH, COLOR_CHOSEN);
+    trace_place(go_on, 0, ui_last_box());
+    return goes_on ? ANSWER_GO_ON : cancels ? ANSWER_CANCEL : ANSWER_NONE;
 }
 
 bool segments(const char *const *choices, int count, double width, int *chosen) {
@@ -102,7 +115,7 @@ bool interval_bar(const ui_area *area, const double limits[2], double interval[2
     const double per_point = (limits[1] - limits[0]) / bar.width;
     double ends[2];
     for (int end = 0; end < 2; end++)
-        ends[end] = bar.x + within((interval[end] - limits[0]) / per_point, 0, bar.width);
+        ends[end] = bar.x + clamp((interval[end] - limits[0]) / per_point, 0, bar.width);
     bool hovered[2] = {false, false};
     if (area->hovered)
         choose_ends(area->pointer.x, ends, hovered);
@@ -118,9 +131,10 @@ bool interval_bar(const ui_area *area, const double limits[2], double interval[2
     const double gap = fmin(per_point, grabbed[1] - grabbed[0]);
     const double lowest = held[0] ? limits[0] - grabbed[0] : grabbed[0] + gap - grabbed[1];
     const double highest = held[1] ? limits[1] - grabbed[1] : grabbed[1] - gap - grabbed[0];
-    const double shift = within((area->pointer.x - grabbed_at) * per_point, lowest, highest);
+    const double shift = clamp((area->pointer.x - grabbed_at) * per_point, lowest, highest);
     for (int end = 0; end < 2; end++)
         if (held[end])
-            interval[end] = within(rounded(grabbed[end] + shift, gap / 4), limits[0], limits[1]);
+            interval[end] =
+                clamp(round_to_precision(grabbed[end] + shift, gap / 4), limits[0], limits[1]);
     return true;
 }

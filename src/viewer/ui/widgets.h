@@ -1,7 +1,7 @@
 /* Widgets that several parts of the viewer share, built from those of ui.h. */
 #pragma once
 
-#include "viewer/ui/ui.h"
+#include "viewer/ui/trace.h"
 
 #define TOP_LEFT ((point){0, 0})
 #define TOP_RIGHT ((point){1, 0})
@@ -23,6 +23,10 @@ color faded(color solid, double alpha);
 
 /* `help` may be NULL. */
 bool button(const char *label, bool lit, const char *help);
+
+/* The buttons that end a dialog: Cancel, and one to go on. */
+typedef enum { ANSWER_NONE, ANSWER_CANCEL, ANSWER_GO_ON } dialog_answer;
+dialog_answer dialog_buttons(const char *go_on);
 
 /* Buttons side by side, of which one is lit. */
 bool segments(const char *const *choices, int count, double width, int *chosen);

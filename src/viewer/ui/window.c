@@ -2,6 +2,7 @@
 
 #include <GL/glew.h>
 #include <GLFW/glfw3.h>
+#include <limits.h>
 #include <stb_image.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,148 @@
 #include <sanitizer/lsan_interface.h>
 #endif
 
-#include "cli/terminal.h"
+#include "base/numbers.h"
+#include "base/report.h"
+
+/* ---- Input ----------------------------------------------------------------------------------- */
+
+typedef struct {
+    enum { MOTION, WHEEL, BUTTON, KEY, CHARACTER } kind;
+    point amount;
+    int code, scancode, action, modifiers;
+    double time;
+} event;
+
+enum { CAPACITY = 4096, JITTER_POINTS = 8 };
+
+static struct {
+    event ring[CAPACITY];
+    size_t added, taken;
+    bool reported_down[GLFW_KEY_LAST + 1];
+    char dropped_path[PATH_MAX];
+    bool has_drop;
+} queue;
+
+static void add(event happened) {
+    happened.time = glfwGetTime();
+    if (queue.added - queue.taken < CAPACITY)
+        queue.ring[queue.added++ % CAPACITY] = happened;
+}
+
+static void on_motion(GLFWwindow *handle, double x, double y) {
+    (void)handle;
+    add((event){MOTION, .amount = {x, y}});
+}
+
+static void on_crossing(GLFWwindow *handle, int entered) {
+    bool dragging = false;
+    for (int button = 0; button < BUTTON_COUNT; button++)
+        dragging |= glfwGetMouseButton(handle, button) == GLFW_PRESS;
+    if (!entered && !dragging)
+        on_motion(handle, NAN, NAN);
+}
+
+static void on_wheel(GLFWwindow *handle, double x, double y) {
+    (void)handle;
+    add((event){WHEEL, .amount = {x, y}});
+}
+
+static void on_button(GLFWwindow *handle, int button, int action, int modifiers) {
+    (void)handle;
+    if (button < BUTTON_COUNT)
+        add((event){BUTTON, .code = button, .action = action, .modifiers = modifiers});
+}
+
+/* A key that types something is reported by its character alone, unless Ctrl is held. */
+static void on_key(GLFWwindow *handle, int key, int scancode, int action, int modifiers) {
+    (void)handle;
+    if (key == GLFW_KEY_UNKNOWN)
+        return;
+    const bool matters = action == GLFW_RELEASE
+                             ? queue.reported_down[key]
+                             : key >= GLFW_KEY_ESCAPE || (modifiers & GLFW_MOD_CONTROL);
+    if (!matters)
+        return;
+    queue.reported_down[key] = action != GLFW_RELEASE;
+    add((event){KEY, .code = key, .scancode = scancode, .action = action, .modifiers = modifiers});
+}
+
+static void on_character(GLFWwindow *handle, unsigned character) {
+    (void)handle;
+    add((event){CHARACTER, .code = (int)character});
+}
+
+static void on_drop(GLFWwindow *handle, int count, const char **paths) {
+    (void)handle;
+    queue.has_drop = count > 0;
+    if (queue.has_drop)
+        snprintf(queue.dropped_path, sizeof queue.dropped_path, "%s", paths[0]);
+}
+
+static void events_listen(GLFWwindow *handle) {
+    glfwSetCursorPosCallback(handle, on_motion);
+    glfwSetCursorEnterCallback(handle, on_crossing);
+    glfwSetScrollCallback(handle, on_wheel);
+    glfwSetMouseButtonCallback(handle, on_button);
+    glfwSetKeyCallback(handle, on_key);
+    glfwSetCharCallback(handle, on_character);
+    glfwSetDropCallback(handle, on_drop);
+}
+
+bool events_are_waiting(void) {
+    return queue.taken < queue.added;
+}
+
+static void apply(event happened, ui_input *input, double to_points) {
+    input->time = happened.time;
+    if (happened.kind == MOTION)
+        input->pointer = (point){happened.amount.x * to_points, happened.amount.y * to_points};
+    if (happened.kind == WHEEL)
+        input->wheel += happened.amount.y;
+    if (happened.kind == BUTTON)
+        input->buttons[happened.code] = happened.action == GLFW_PRESS;
+    if (happened.kind == BUTTON || happened.kind == KEY)
+        input->modifiers = happened.modifiers;
+    if (happened.kind == CHARACTER)
+        input->character = (unsigned)happened.code;
+    if (happened.kind == KEY) {
+        input->key = happened.code;
+        input->scancode = happened.scancode;
+        input->action = happened.action;
+    }
+}
+
+/* The wheel acts on what is under the pointer, which must stay there for that frame. */
+static bool leaves_the_wheel(event next, const ui_input *input, double to_points) {
+    const point to = {next.amount.x * to_points, next.amount.y * to_points};
+    return next.kind == MOTION && input->wheel != 0 &&
+           !(distance_between(to, input->pointer) <= JITTER_POINTS);
+}
+
+void events_take(ui_input *input, double to_points) {
+    input->time = glfwGetTime();
+    input->wheel = 0;
+    input->key = 0;
+    input->character = 0;
+    for (bool first = true; events_are_waiting(); first = false) {
+        const event next = queue.ring[queue.taken % CAPACITY];
+        const bool merges = next.kind == MOTION || next.kind == WHEEL;
+        if ((!merges && !first) || leaves_the_wheel(next, input, to_points))
+            return;
+        queue.taken++;
+        apply(next, input, to_points);
+        if (!merges)
+            return;
+    }
+}
+
+const char *events_take_drop(void) {
+    const bool dropped = queue.has_drop;
+    queue.has_drop = false;
+    return dropped ? queue.dropped_path : NULL;
+}
+
+/* ---- The window ------------------------------------------------------------------------------ */
 
 extern const unsigned char viewer_icon[];
 extern const size_t viewer_icon_size;
@@ -19,7 +161,7 @@ static const point PREFERRED_SIZE = {1500, 920}, SMALLEST_SIZE = {320, 240};
 static vxm_status fail_with_glfw(const char *what, vxm_report *report) {
     const char *reason = NULL;
     glfwGetError(&reason);
-    return fail(report, VXM_ERROR_UNAVAILABLE, "%s (%s); render with -o OUT.png instead", what,
+    return FAIL(report, VXM_ERROR_UNAVAILABLE, "%s (%s); render with -o OUT.png instead", what,
                 reason ? reason : "no reason given");
 }
 
@@ -71,7 +213,7 @@ static vxm_status load_opengl(vxm_report *report) {
     const GLenum error = glewInit();
     /* Under Wayland there is no GLX, but by then OpenGL's own functions are loaded. */
     if (error != GLEW_OK && error != GLEW_ERROR_NO_GLX_DISPLAY)
-        return fail(report, VXM_ERROR_UNAVAILABLE,
+        return FAIL(report, VXM_ERROR_UNAVAILABLE,
                     "cannot load OpenGL (%s); render with -o OUT.png instead",
                     (const char *)glewGetErrorString(error));
     return VXM_OK;
@@ -100,6 +242,7 @@ vxm_status window_open(window *self, vxm_report *report) {
     glfwSetWindowSizeLimits(self->handle, (int)SMALLEST_SIZE.x, (int)SMALLEST_SIZE.y,
                             GLFW_DONT_CARE, GLFW_DONT_CARE);
     set_icon(self->handle);
+    events_listen(self->handle);
     glfwMakeContextCurrent(self->handle);
     glfwSwapInterval(1);
     return load_opengl(report);
@@ -123,4 +266,43 @@ void window_name_file(const window *self, const char *name) {
     snprintf(title, sizeof title, "%s - voxmarch", name);
     vxm_make_printable(title);
     glfwSetWindowTitle(self->handle, title);
+}
+
+/* ---- Textures -------------------------------------------------------------------------------- */
+
+void texture_upload(texture *self, int width, int height, const void *pixels) {
+    if (!self->name)
+        glGenTextures(1, &self->name);
+    glBindTexture(GL_TEXTURE_2D, self->name);
+    if (width == self->width && height == self->height) {
+        glTexSubImage2D(GL_TEXTURE_2D, 0, 0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+        return;
+    }
+    glTexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
+    self->width = width;
+    self->height = height;
+}
+
+void texture_upload_grey(texture *self, const int size[2], const double *values,
+                         const double range[2]) {
+    const size_t count = (size_t)size[0] * (size_t)size[1];
+    const double gain = 255 / (range[1] - range[0]);
+    GLubyte(*pixels)[4] = malloc(count * sizeof *pixels);
+    if (!pixels)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const GLubyte grey = (GLubyte)clamp((values[i] - range[0]) * gain + 0.5, 0, 255);
+        memcpy(pixels[i], (GLubyte[4]){grey, grey, grey, 255}, sizeof *pixels);
+    }
+    texture_upload(self, size[0], size[1], pixels);
+    free(pixels);
+}
+
+void texture_free(texture *self) {
+    if (self->name)
+        glDeleteTextures(1, &self->name);
+    *self = (texture){0};
 }

@@ -1,4 +1,4 @@
-/* The window and its OpenGL contexts. */
+/* The window, its OpenGL contexts, its input, and textures. */
 #pragma once
 
 #include "viewer/ui/ui.h"
@@ -24,3 +24,32 @@ vxm_status window_open(window *self, vxm_report *report);
 bool window_measure(window *self);
 
 void window_name_file(const window *self, const char *name);
+
+/* ---- Input ----------------------------------------------------------------------------------- */
+
+/* Input is queued. Dear ImGui sees one state a frame, so a click or a key that is quicker than a
+ * frame would be lost: here each gets a frame of its own. */
+bool events_are_waiting(void);
+
+/* Moves `input` on to the next frame. GLFW's cursor positions are multiplied by `to_points`. */
+void events_take(ui_input *input, double to_points);
+
+/* The file that was last dropped on the window, once; or NULL. */
+const char *events_take_drop(void);
+
+/* ---- Textures -------------------------------------------------------------------------------- */
+
+/* Of RGBA bytes. It takes the size of what is put into it. */
+typedef struct {
+    unsigned name; /* 0 until the first upload */
+    int width, height;
+} texture;
+
+/* With a pixel buffer bound, `pixels` is an offset into it. */
+void texture_upload(texture *self, int width, int height, const void *pixels);
+
+/* `range` goes from black to white. NaN is black. */
+void texture_upload_grey(texture *self, const int size[2], const double *values,
+                         const double range[2]);
+
+void texture_free(texture *self);

@@ -1,0 +1,143 @@
+/* The toolbar above the view, and the status line below it. */
+#include "viewer/dialogs/dialogs.h"
+#include "viewer/panels/panels.h"
+
+/* ---- The toolbar ----------------------------------------------------------------------------- */
+
+enum { GAP = 4, GROUP_GAP = 20, MARGIN = 12, BACKENDS_WIDTH = 104 };
+
+static bool tool(double gap, const char *label, bool lit, const char *help) {
+    ui_same_line(gap);
+    return button(label, lit, help);
+}
+
+static void draw_history_tool(viewer *app, double gap, int direction) {
+    ui_begin_disabled(!history_can_step(&app->session->history, direction));
+    if (tool(gap, direction < 0 ? "Undo" : "Redo", false, direction < 0 ? "Ctrl+Z" : "Ctrl+Y"))
+        session_step_history(app->session, direction);
+    ui_end_disabled();
+}
+
+static void draw_volume_tools(viewer *app) {
+    if (tool(GAP, "Save PNG", false, "Save the view as a picture of any size (Ctrl+S)"))
+        save_dialog_show(app, false);
+    if (tool(GAP, "Save scene", false, "Save every setting, to come back to (Ctrl+Shift+S)"))
+        save_dialog_show(app, true);
+    if (tool(GAP, "Copy command", false, "Copy the command that renders this view (Ctrl+C)"))
+        viewer_copy_command(app);
+    draw_history_tool(app, GROUP_GAP, -1);
+    draw_history_tool(app, GAP, 1);
+    if (tool(GROUP_GAP, "Reset view", false, "Go back to the first view (R)"))
+        viewer_reset_camera(app);
+    if (tool(GAP, "Orthographic", view_of(app)->ortho, "Parallel rays instead of perspective (O)"))
+        viewer_toggle_ortho(app);
+    if (tool(GAP, "Cut", app->shows_handles, "Show handles for the crop box and the planes (C)"))
+        app->shows_handles ^= true;
+}
+
+static void draw_backends(viewer *app) {
+    static const char *const names[] = {"CPU", "GPU"};
+    int chosen = is_open(app) ? app->session->renderer->backend == VXM_BACKEND_GPU : -1;
+    ui_begin_disabled(is_busy_with(app, &OPENING));
+    if (segments(names, 2, BACKENDS_WIDTH, &chosen))
+        viewer_set(app, "backend", chosen ? "gpu" : "cpu");
+    ui_end_disabled();
+}
+
+void toolbar_draw(viewer *app, rect box) {
+    ui_begin_pane("toolbar", box, (point){MARGIN, (box.height - ui_field_height()) / 2}, false);
+    if (button("Open", false, "Open a volume, a scene or a transfer function (Ctrl+O)"))
+        open_dialog_show(app);
+    if (is_open(app))
+        draw_volume_tools(app);
+    const double used = point_in(ui_last_box(), 1, 0).x;
+    const double last_group = BACKENDS_WIDTH + GROUP_GAP + ui_text_width("Help") + 20 + MARGIN;
+    ui_same_line(fmax(GROUP_GAP, box.width - used - last_group));
+    draw_backends(app);
+    if (tool(GROUP_GAP, "Help", false, "The mouse and the keys (F1)"))
+        app->dialog = DIALOG_HELP;
+    ui_end_pane();
+}
+
+/* ---- The status line: the news on its left, and the renderer on its right -------------------- */
+
+static void describe_renderer(const viewer *app, char *text, size_t size) {
+    const frame_info *shown = &app->frame->info;
+    const bool on_gpu = shown->backend == VXM_BACKEND_GPU;
+    const char *route = !on_gpu                  ? ""
+                        : app->frame->by_interop ? "  ·  OpenGL interop"
+                                                 : "  ·  through host memory";
+    const double ms = 1000 * shown->seconds;
+    char stage[64] = "";
+    if (volume_of(app)->is_reduced)
+        snprintf(stage, sizeof stage, "preview, not final  ·  ");
+    else if (shown->is_reduced)
+        snprintf(stage, sizeof stage, "reduced copy, not final  ·  ");
+    else if (shown->is_draft)
+        snprintf(stage, sizeof stage, "draft  ·  ");
+    else if (shown->passes > 1)
+        snprintf(stage, sizeof stage, "pass %d of %d  ·  ", shown->passes_done, shown->passes);
+    snprintf(text, size, "%s%.*f ms  ·  %s: %s%s", stage, ms < 10 ? 1 : 0, ms,
+             on_gpu ? "GPU" : "CPU", shown->device, route);
+}
+
+static void describe_probe(const viewer *app, char *text, size_t size) {
+    const vxm_hit *hit = &app->probe;
+    snprintf(text, size, "Value %s%.7g  ·  voxel %d, %d, %d  ·  at %.5g, %.5g, %.5g %s",
+             resident_copy_of(volume_of(app))->is_reduced ? "about " : "", hit->value,
+             hit->voxel[0], hit->voxel[1], hit->voxel[2], hit->position[0], hit->position[1],
+             hit->position[2], volume_of(app)->info.unit);
+}
+
+static void describe_volume(const vxm_volume_info *info, char *text, size_t size) {
+    snprintf(text, size,
+             "%d × %d × %d %s  ·  spacing %.4g × %.4g × %.4g%s%s  ·  values %.6g to %.6g",
+             info->dims[0], info->dims[1], info->dims[2], vxm_type_name(info->type),
+             info->spacing[0], info->spacing[1], info->spacing[2], *info->unit ? " " : "",
+             info->unit, info->min, info->max);
+}
+
+/* The message about what was last done gives way to the probe for good. */
+static void draw_news(viewer *app, rect box) {
+    static point pointer_then;
+    char text[sizeof app->status];
+    if (app->probe.found && !app->input.buttons[BUTTON_RIGHT] &&
+        !same_bytes(&pointer_then, &app->input.pointer, sizeof pointer_then))
+        *app->status = '\0';
+    pointer_then = app->input.pointer;
+    if (*app->status)
+        COPY_TEXT(text, app->status);
+    else if (app->probe.found)
+        describe_probe(app, text, sizeof text);
+    else
+        describe_volume(&volume_of(app)->info, text, sizeof text);
+    ui_begin_pane("news", box, (point){0, 0}, false);
+    ui_write(shifted(point_in(box, 0, 0.5), MARGIN, 0), MIDDLE_LEFT,
+             *app->status       ? COLOR_ACCENT
+             : app->probe.found ? COLOR_TEXT
+                                : COLOR_MUTED,
+             false, text);
+    ui_end_pane();
+    trace_text("news", text);
+}
+
+void status_line_draw(viewer *app, rect box) {
+    if (!is_open(app))
+        return;
+    char text[256] = "";
+    if (app->frame->info.number > 0)
+        describe_renderer(app, text, sizeof text);
+    trace_text("renderer", text);
+    const double width = fmin(ui_text_width(text) + 2 * MARGIN, box.width);
+    const rect right = {box.x + box.width - width, box.y, width, box.height};
+    const bool detours = app->frame->info.backend == VXM_BACKEND_GPU && !app->frame->by_interop;
+    ui_begin_pane("renderer", right, (point){0, 0}, false);
+    ui_claim("renderer", right.width, right.height);
+    if (detours || *app->session->renderer->choice)
+        ui_tooltip("%s", detours ? app->frame->no_interop : app->session->renderer->choice);
+    ui_write(point_in(right, 0.5, 0.5), CENTRE,
+             detours || app->frame->info.is_reduced ? COLOR_WARNING : COLOR_MUTED, false, text);
+    ui_end_pane();
+    box.width -= width;
+    draw_news(app, box);
+}

@@ -1,0 +1,13 @@
+/* What surrounds the view. Each part fills `box`. */
+#pragma once
+
+#include "viewer/viewer.h"
+
+void toolbar_draw(viewer *app, rect box);
+void status_line_draw(viewer *app, rect box);
+
+/* A control for every setting in the library's table. */
+void controls_draw(viewer *app, rect box);
+
+void slices_draw(viewer *app, rect box);
+void slices_free(void);

@@ -1,0 +1,160 @@
+/* The 3D view: the pointer on it, and the crosshair and the orientation marker over it. */
+#include "viewer/view.h"
+
+#include <GLFW/glfw3.h>
+#include <stdlib.h>
+
+#include "viewer/handles.h"
+
+/* ---- The marker: a ball for each end of each axis. A click on one looks from there ----------- */
+
+enum { ARM = 36, BALL = 11, MARGIN = 12, ENDS = 6 };
+
+typedef struct {
+    int axis;
+    bool positive;
+    point at;
+    double nearness;
+} axis_end;
+
+static int farthest_first(const void *a, const void *b) {
+    const double gap = ((const axis_end *)a)->nearness - ((const axis_end *)b)->nearness;
+    return (gap > 0) - (gap < 0);
+}
+
+static void place_ends(const vxm_camera *camera, point centre, axis_end ends[ENDS]) {
+    for (int i = 0; i < ENDS; i++) {
+        const int axis = i / 2;
+        const double arm = i % 2 ? ARM : -ARM;
+        ends[i] = (axis_end){axis, i % 2,
+                             shifted(centre, arm * camera->right[axis], -arm * camera->up[axis]),
+                             -arm * camera->forward[axis]};
+    }
+    qsort(ends, ENDS, sizeof *ends, farthest_first);
+}
+
+static void draw_end(const vxm_volume_info *info, const axis_end *end, point centre, bool lit) {
+    const color ink = AXIS_COLORS[end->axis];
+    const char *name = direction_name(info->anatomical, end->axis, end->positive);
+    const double radius = end->positive || info->anatomical || lit ? BALL : BALL / 2.0;
+    if (end->positive)
+        ui_line(shifted(centre, -0.5, -0.5), shifted(end->at, -0.5, -0.5), ink, 2);
+    ui_disc(end->at, radius, lit ? COLOR_TEXT : ink);
+    if (!end->positive)
+        ui_disc(end->at, radius - 1.25, COLOR_PANEL);
+    if (radius == BALL)
+        ui_write(end->at, CENTRE, end->positive ? COLOR_WELL : ink, true, name);
+    trace_place(name, -1, square_around(end->at, BALL));
+}
+
+/* Returns whether it took the pointer. */
+static bool marker_draw(viewer *app, const ui_area *area, const lens *seen) {
+    const int reach = ARM + BALL + 4;
+    const point centre = shifted(point_in(area->box, 1, 0), -reach - MARGIN, reach + MARGIN);
+    axis_end ends[ENDS];
+    place_ends(&seen->camera, centre, ends);
+    const axis_end *hovered = NULL;
+    for (int i = 0; i < ENDS; i++)
+        if (area->hovered && distance_between(area->pointer, ends[i].at) <= BALL)
+            hovered = &ends[i];
+    if (area->held)
+        hovered = NULL; /* a drag from here turns the volume, as it does elsewhere */
+
+    trace_place("marker", -1, square_around(centre, reach + 1));
+    for (int i = 0; i < ENDS; i++)
+        draw_end(&volume_of(app)->info, &ends[i], centre, &ends[i] == hovered);
+    if (hovered && area->clicked) {
+        const bool already_there = hovered->nearness > 0.9999 * ARM;
+        viewer_look_from(app, hovered->axis, hovered->positive != already_there);
+    }
+    return hovered != NULL;
+}
+
+/* ---- The view -------------------------------------------------------------------------------- */
+
+static const double DEGREES_PER_POINT = 0.4, ZOOM_PER_NOTCH = 1.15, ZOOM_PER_POINT = 1.005;
+
+static void find_viewport(const window *shown, rect box, int viewport[4]) {
+    const double limit = vxm_setting_find("size")->max;
+    const double left = round(box.x * shown->scale), top = round(box.y * shown->scale);
+    viewport[0] = (int)left;
+    viewport[2] = (int)clamp(round((box.x + box.width) * shown->scale) - left, 1, limit);
+    viewport[3] = (int)clamp(round((box.y + box.height) * shown->scale) - top, 1, limit);
+    viewport[1] = shown->pixels[1] - (int)top - viewport[3];
+}
+
+static vxm_hit pick(const viewer *app, const ui_area *area) {
+    const int *size = view_of(app)->size;
+    const double x = (area->pointer.x - area->box.x) / area->box.width * size[0];
+    const double y = (area->pointer.y - area->box.y) / area->box.height * size[1];
+    return session_pick(app->session, (int)clamp(x, 0, size[0] - 1), (int)clamp(y, 0, size[1] - 1));
+}
+
+static void steer(viewer *app, const ui_area *area) {
+    const double height = area->box.height;
+    const point drag = area->dragged, middle = point_in(area->box, 0.5, 0.5);
+    if (area->hovered && (!area->held || area->double_clicked))
+        app->probe = pick(app, area);
+    if (area->double_clicked && app->probe.found) {
+        app->crosshair = vec3_of(app->probe.position);
+        session_look_at(app->session, app->crosshair);
+    }
+    if (area->wheel != 0)
+        session_zoom(app->session, pow(ZOOM_PER_NOTCH, area->wheel),
+                     (area->pointer.x - middle.x) / height, (area->pointer.y - middle.y) / height);
+    if (drag.x == 0 && drag.y == 0)
+        return;
+    if (area->button != BUTTON_LEFT || (app->input.modifiers & GLFW_MOD_SHIFT))
+        session_pan(app->session, drag.x / height, drag.y / height);
+    else if (app->input.modifiers & GLFW_MOD_CONTROL)
+        session_zoom(app->session, pow(ZOOM_PER_POINT, -drag.y), 0, 0);
+    else
+        session_orbit(app->session, drag.x * DEGREES_PER_POINT, drag.y * DEGREES_PER_POINT);
+}
+
+static void draw_crosshair(const viewer *app, const lens *seen) {
+    const double reach = view_of(app)->space.radius / view_of(app)->zoom / 8;
+    for (int axis = 0; axis < 3; axis++) {
+        const vec3 arm = vec3_along(axis, reach);
+        point ends[2];
+        if (lens_project_line(seen, vec3_sub(app->crosshair, arm),
+                              vec3_add_scaled(app->crosshair, arm, 1), ends)) {
+            ui_line(ends[0], ends[1], 0x00000090, 4);
+            ui_line(ends[0], ends[1], AXIS_COLORS[axis], 2);
+        }
+    }
+}
+
+static void draw_welcome(const viewer *app, rect box) {
+    ui_fill(box, COLOR_WELL, 0);
+    if (is_busy_with(app, NULL))
+        return;
+    const point middle = point_in(box, 0.5, 0.5);
+    ui_write(shifted(middle, 0, -12), CENTRE, COLOR_TEXT, true, "Drop a volume here");
+    ui_write(shifted(middle, 0, 12), CENTRE, COLOR_MUTED, false, "or press Ctrl+O to choose one");
+}
+
+static void draw_volume(viewer *app, const ui_area *area) {
+    find_viewport(&app->window, area->box, app->viewport);
+    viewer_check(app,
+                 session_resize(app->session, app->viewport[2], app->viewport[3], &app->report));
+    const lens seen = {view_camera(view_of(app)), area->box};
+    if (app->shows_crosshair)
+        draw_crosshair(app, &seen);
+    const bool on_handle = app->shows_handles && handles_draw(app, area, &seen);
+    if (marker_draw(app, area, &seen) || on_handle)
+        ui_show_hand();
+    else
+        steer(app, area);
+}
+
+void view_draw(viewer *app, rect box) {
+    ui_begin_pane("view", box, (point){0, 0}, false);
+    const ui_area area = ui_claim("view", box.width, box.height);
+    trace_place("view", -1, box);
+    if (is_open(app))
+        draw_volume(app, &area);
+    else
+        draw_welcome(app, box);
+    ui_end_pane();
+}

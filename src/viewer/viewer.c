@@ -1,0 +1,147 @@
+#include "viewer/viewer.h"
+
+#include <GLFW/glfw3.h>
+#include <stdlib.h>
+
+/* ---- Messages -------------------------------------------------------------------------------- */
+
+static void show_banner(viewer *app, const char *text, bool is_error) {
+    COPY_TEXT(app->banner, text);
+    app->banner_is_error = is_error;
+}
+
+void viewer_check(viewer *app, vxm_status status) {
+    if (status == VXM_OK)
+        return;
+    show_banner(app, app->report.message, true);
+    fprintf(stderr, "voxmarch: %s\n", app->report.message);
+}
+
+void viewer_set_status(viewer *app, const char *format, ...) {
+    va_list values;
+    va_start(values, format);
+    vsnprintf(app->status, sizeof app->status, format, values);
+    va_end(values);
+    vxm_make_printable(app->status);
+}
+
+static void show_volume(viewer *app, session_event_kind kind, const char *notes) {
+    memcpy(app->slice_range, volume_of(app)->usual_range, sizeof app->slice_range);
+    if (kind == SESSION_OPENED || *notes)
+        show_banner(app, notes, false);
+    if (kind != SESSION_OPENED)
+        return;
+    app->crosshair = centre_of(app);
+    window_name_file(&app->window, text_file_name(session_source(app->session)->path));
+    *app->status = '\0';
+    if (app->dialog == DIALOG_SAVE || app->dialog == DIALOG_SHAPE)
+        app->dialog = DIALOG_NONE; /* it was about another file */
+}
+
+static void show_event(viewer *app, const session_event *event, const char *notes) {
+    const slice_picture *slice = &app->session->question.slice;
+    const bool succeeded = event->status == VXM_OK;
+    switch (event->kind) {
+    case SESSION_OPENED:
+    case SESSION_PREVIEW_REPLACED:
+        app->failed = !is_open(app);
+        if (succeeded)
+            show_volume(app, event->kind, notes);
+        if (event->status != VXM_ERROR_SHAPE)
+            break;
+        app->dialog = DIALOG_SHAPE;
+        *app->banner = '\0';
+        return;
+    case SESSION_COUNTED:
+        if (!succeeded)
+            viewer_set_status(app, "No histogram: %s", app->report.message);
+        return;
+    case SESSION_SLICE_READ:
+        if (succeeded)
+            texture_upload_grey(&app->raw_slice, slice->pixels, slice->values, slice->range);
+        return;
+    case SESSION_GUESSED: /* if it failed, the dialog says that there is no likely shape */
+        return;
+    case SESSION_SAVED:
+        if (succeeded)
+            viewer_set_status(app, "Saved %s", event->saved_path);
+        break;
+    case SESSION_MACHINE_CHANGED:
+    case SESSION_RENDERED:
+        break;
+    }
+    viewer_check(app, event->status);
+}
+
+static void keep_notes(void *notes, const char *text) {
+    snprintf(notes, VXM_MESSAGE_SIZE, "%s", text);
+}
+
+bool viewer_poll(viewer *app) {
+    char notes[VXM_MESSAGE_SIZE] = "";
+    bool any = false;
+    app->report = (vxm_report){.note = keep_notes, .user = notes};
+    for (session_event event; session_poll(app->session, &event, &app->report); *notes = '\0') {
+        show_event(app, &event, notes);
+        any = true;
+    }
+    app->report = (vxm_report){0};
+    return any;
+}
+
+/* ---- Commands -------------------------------------------------------------------------------- */
+
+void viewer_open(viewer *app, const char *path) {
+    viewer_check(app, session_open_path(app->session, path, &app->report));
+}
+
+/* A drag may pass through numbers that are refused, which is not worth a banner. */
+void viewer_set(viewer *app, const char *name, const char *text) {
+    const vxm_setting *setting = vxm_setting_find(name);
+    const vxm_status status = session_set(app->session, name, text, &app->report);
+    if (status != VXM_OK && setting->group == VXM_GROUP_SCENE && setting->kind == VXM_KIND_NUMBER)
+        viewer_set_status(app, "%s", app->report.message);
+    else
+        viewer_check(app, status);
+}
+
+void viewer_set_from(viewer *app, const char *name, const vxm_scene *edited) {
+    char text[1024];
+    vxm_setting_format(vxm_setting_find(name), edited, text, sizeof text);
+    viewer_set(app, name, text);
+}
+
+void viewer_toggle_ortho(viewer *app) {
+    viewer_set(app, "ortho", view_of(app)->ortho ? "off" : "on");
+}
+
+void viewer_look_from(viewer *app, int axis, bool positive) {
+    viewer_check(app, session_look_from(app->session, axis, positive, &app->report));
+}
+
+void viewer_reset_camera(viewer *app) {
+    viewer_check(app, session_reset_camera(app->session, &app->report));
+}
+
+void viewer_copy_command(viewer *app) {
+    char output[PATH_MAX], *command;
+    session_unused_name(app->session, ".png", output);
+    viewer_check(app, session_command(app->session, output, &command, &app->report));
+    if (!command)
+        return;
+    glfwSetClipboardString(app->window.handle, command);
+    viewer_set_status(app, "Copied the command that renders this view to %s", output);
+    free(command);
+}
+
+void viewer_cancel(viewer *app, const task_kind *kind) {
+    task_cancel(&app->session->tasks, kind);
+    viewer_set_status(app, "%s was cancelled", kind->title);
+}
+
+bool viewer_dialog_buttons(viewer *app, const char *go_on) {
+    const dialog_answer answer = dialog_buttons(go_on);
+    if (answer == ANSWER_CANCEL)
+        app->dialog = DIALOG_NONE;
+    return answer == ANSWER_GO_ON;
+}

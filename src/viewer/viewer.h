@@ -1,0 +1,94 @@
+/* The window's own state, beside the session that it shows. Only the window's thread touches it. */
+#pragma once
+
+#include <stdio.h>
+
+#include "base/report.h"
+#include "session/session.h"
+#include "viewer/screen.h"
+#include "viewer/ui/widgets.h"
+
+typedef enum { DIALOG_NONE, DIALOG_HELP, DIALOG_OPEN, DIALOG_SAVE, DIALOG_SHAPE } dialog_name;
+
+typedef struct {
+    session *session;
+    vxm_report report; /* for commands to the session; see viewer_check */
+
+    window window;
+    ui_input input;
+    const screen_frame *frame; /* on the screen */
+    int viewport[4];           /* of the view, as glViewport takes it */
+
+    vec3 crosshair;        /* where the slices meet */
+    double slice_range[2]; /* from black to white */
+    bool shows_crosshair, shows_handles, hides_panels;
+    vxm_hit probe; /* under the pointer */
+
+    dialog_name dialog;
+    texture raw_slice;             /* of the session's question */
+    char banner[VXM_MESSAGE_SIZE]; /* over the view, until it is dismissed */
+    bool banner_is_error;
+    char status[512];        /* what was last done */
+    bool failed;             /* to open anything at all */
+    atomic_bool interrupted; /* by a signal, on another thread */
+} viewer;
+
+/* ---- What is shown, as resolved. All but the first two need an open volume ------------------- */
+
+static inline bool is_open(const viewer *app) {
+    return app->session->renderer != NULL;
+}
+
+/* NULL stands for any kind. */
+static inline bool is_busy_with(const viewer *app, const task_kind *kind) {
+    return task_is_running(&app->session->tasks, kind);
+}
+
+static inline const scene_view *view_of(const viewer *app) {
+    return &app->session->document.resolved.view;
+}
+
+static inline const scene_layer *layer_of(const viewer *app) {
+    return &app->session->document.resolved.layers[app->session->layer];
+}
+
+static inline vxm_scene scene_of(const viewer *app) {
+    return document_scene(&app->session->document, app->session->layer);
+}
+
+static inline const shared_volume *volume_of(const viewer *app) {
+    return session_volume(app->session);
+}
+
+static inline vec3 centre_of(const viewer *app) {
+    return vec3_of(view_of(app)->space.centre);
+}
+
+/* ---- Messages -------------------------------------------------------------------------------- */
+
+/* If a command failed, shows the message that it left in the viewer's report. */
+void viewer_check(viewer *app, vxm_status status);
+
+void viewer_set_status(viewer *app, const char *format, ...) PRINTF_LIKE(2);
+
+/* Shows the outcome of the session's finished work. Returns whether there was any. */
+bool viewer_poll(viewer *app);
+
+/* ---- What both a key and a control can do ---------------------------------------------------- */
+
+void viewer_open(viewer *app, const char *path);
+
+/* Sets a setting as its flag would; or to the value that it has in a scene, but for "tf". */
+void viewer_set(viewer *app, const char *name, const char *text);
+void viewer_set_from(viewer *app, const char *name, const vxm_scene *edited);
+
+void viewer_toggle_ortho(viewer *app);
+void viewer_look_from(viewer *app, int axis, bool positive);
+void viewer_reset_camera(viewer *app);
+void viewer_copy_command(viewer *app);
+
+/* Cancels a task, and says so. */
+void viewer_cancel(viewer *app, const task_kind *kind);
+
+/* Cancel, which closes the dialog, and a button to go on. Returns whether that was pressed. */
+bool viewer_dialog_buttons(viewer *app, const char *go_on);
