@@ -1,12 +1,24 @@
 """Opening and saving in the window."""
 
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 from drag_and_drop import drop
-from harness import psnr, read_png, run
-from window_checks import VOLUME, assert_shows_its_command, flag, headless, pixels, seen, submit
+from harness import PROGRAM, psnr, read_png, run
+from window_checks import (
+    VOLUME,
+    assert_shows_its_command,
+    copied_command,
+    flag,
+    headless,
+    pixels,
+    seen,
+    submit,
+)
 
 
 def test_saving_asks_before_it_replaces(show):
@@ -95,3 +107,78 @@ def test_a_raw_file_gets_its_shape_from_a_dialog(show):
     window.click("Open 0")
     assert flag(window, "--dims") == "32x24x20"
     assert_shows_its_command(window)
+
+
+@pytest.mark.parametrize("ending", [".dat", ""])
+def test_a_folder_of_raw_slices_gets_its_shape_from_a_dialog(show, ending):
+    voxels = np.fromfile(VOLUME, "u1").reshape(20, 24, 32)
+    Path("stack").mkdir()
+    for z, plane in enumerate(voxels):
+        plane.tofile(f"stack/slice{z + 1}{ending}")
+    window = show("stack", "--dims", "30x24x20", "--type", "uint8")
+    sheared = pixels(window, "preview")
+    window.click("shape 0")
+    shown, middle = pixels(window, "preview"), voxels[10].astype(float)
+    assert psnr(sheared, shown) < 25
+    # The slice is 300 points wide and 225 high, in a square.
+    rows, columns = 37.5 + (np.arange(24) + 0.5) * 9.375, (np.arange(32) + 0.5) * 9.375
+    grey = shown[np.ix_(rows.astype(int), columns.astype(int))][..., 0]
+    assert np.abs(grey - 255 * (middle - middle.min()) / np.ptp(middle)).max() < 8
+    window.click("Open 0")
+    assert flag(window, "--dims") == "32x24x20"
+    assert_shows_its_command(window)
+
+
+def test_a_scene_opens_as_the_file_or_under_any_name(show, display):
+    run(VOLUME, "--mode", "mip", "--size", "40x30", "-o", "figure.png")
+    run(VOLUME, "--mode", "average", "--save-scene", "view.json")
+    Path("view.json").rename("view.txt")
+    window = show("figure.png", size=(640, 400))
+    assert VOLUME in window.title() and flag(window, "--mode") == "mip"
+    drop(display, int(window.id), Path("view.txt"))
+    window.settle()
+    assert VOLUME in window.title() and flag(window, "--mode") == "average"
+
+
+def test_a_scene_replaces_no_other_kind_of_file(show):
+    Path("results.json").write_text('{"dice": 0.93}')
+    window = show(VOLUME, size=(640, 500))
+    submit(window, "ctrl+shift+s", "results.json")
+    window.click("Replace 0")
+    assert "results.json" in window.state["banner"] and "scene" in window.state["banner"]
+    assert Path("results.json").read_text() == '{"dice": 0.93}'
+
+
+def test_order_and_unit_read_the_file_again(show):
+    np.save("scan.npy", np.fromfile(VOLUME, "u1").reshape(20, 24, 32))
+    window = show("scan.npy", size=(1100, 900))
+    for section in ("Transfer function", "Sampling", "Reading"):
+        window.click(section)
+    for name, text in ("--order", "xyz"), ("--unit", "um"):
+        window.click(name)
+        window.enter(text)
+    assert "20 × 24 × 32" in window.state["news"] and "m  ·  values" in window.state["news"]
+    assert (flag(window, "--order"), flag(window, "--unit")) == ("xyz", "um")
+    assert_shows_its_command(window)
+    window.click("--order")
+    window.enter("zzz")
+    assert "zzz" in window.state["banner"] and flag(window, "--order") == "xyz"
+
+
+def test_the_command_can_be_pasted_whatever_the_name(show):
+    name = os.fsdecode(b"caf\xe9 $HOME\n'\x1b_32x24x20_uint8.raw")
+    os.rename(VOLUME, name)
+    window = show(name, size=(400, 300))
+    command = copied_command(window)
+    assert command.isprintable()
+    path = f"{PROGRAM.parent}:{os.environ['PATH']}"
+    subprocess.run(["bash", "-c", command], check=True, env={**os.environ, "PATH": path})
+    assert read_png(name.replace(".raw", ".png")).max() > 100
+
+
+def test_closed_descriptors_harm_no_saved_file(show):
+    window = show(VOLUME, size=(640, 500), launcher=["sh", "-c", 'exec "$@" <&- >&- 2>&-', "sh"])
+    submit(window, "ctrl+o", "absent.raw")  # which is printed too
+    assert "absent.raw" in window.state["banner"]
+    submit(window, "ctrl+s", "figure")
+    assert np.array_equal(read_png("figure.png"), headless(window))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import read_png
+from harness import read_png, run
 from window_checks import VOLUME, headless, seen, submit, write_large
 from window_driver import PATIENCE
 
@@ -48,9 +48,9 @@ def test_an_endless_picture_blocks_nothing(show):
 
 def test_a_full_disk_keeps_the_old_file_and_the_window(show):
     Path("disk").mkdir()
-    prepare = (
-        "mount -t tmpfs -o size=256k none disk && printf old | tee disk/old.png >disk/old.json"
-    )
+    Path("old.png").write_text("old")
+    run(VOLUME, "--save-scene", "old.json")
+    prepare = "mount -t tmpfs -o size=256k none disk && cp old.png old.json disk"
     launcher = [
         "unshare",
         "--map-root-user",
@@ -70,7 +70,7 @@ def test_a_full_disk_keeps_the_old_file_and_the_window(show):
         submit(window, shortcut, f"disk/{name}")
         window.click("Replace 0")
         assert name in window.state["banner"] and "free some space" in window.state["banner"]
-        assert (disk / name).read_text() == "old"
+        assert (disk / name).read_text() == Path(name).read_text()
     assert sorted(os.listdir(disk)) == ["filler", "old.json", "old.png"]
 
     (disk / "filler").unlink()
@@ -119,8 +119,19 @@ def test_quitting_lets_a_save_finish(show):
     assert [read_png(path).shape for path in Path().glob("*.png")] == [(1200, 1600, 4)]
 
 
+def test_a_paged_file_that_shrinks_is_named(show):
+    window = show(VOLUME, "--memory", "400K", size=(640, 400))
+    name = write_large()
+    submit(window, "ctrl+o", name)
+    os.truncate(name, 1000)
+    window.keys("Left")
+    assert name in window.state["banner"] and "shrank" in window.state["banner"]
+    assert window.state["banner"] in window.stderr()
+
+
 def test_a_mapped_file_that_shrinks_is_named(show):
-    window = show(VOLUME, "--memory", "400K", size=(640, 400), status=1)
+    """One that fits the memory, but takes more than half of it."""
+    window = show(VOLUME, "--memory", "1800K", size=(640, 400), status=1)
     name = write_large()
     submit(window, "ctrl+o", name)
     os.truncate(name, 1000)
