@@ -43,5 +43,3 @@ vxm_status output_status(int cause, vxm_report *report);
 /* Moves a new descriptor above 2. A host may have closed its standard streams and still print to
  * them, which must not reach our file. Passes -1 through, with its errno. */
 int move_off_stdio(int descriptor);
-
-#define is_written_directly output_is_in_place

@@ -159,7 +159,8 @@ def test_a_disk_that_is_found_full_only_at_the_end(output, suffer):
 SHRANK = "it shrank or became unreadable while in use; try again once it is complete\n"
 
 
-def test_an_input_that_shrinks_is_named(output, suffer):
+@pytest.mark.parametrize("output", ["out.png", "out.json", "out.mp4"], indirect=True)
+def test_a_mapped_input_that_shrinks_is_named(output, suffer):
     assert suffer(JOBS[output], 1, shrink=VOLUME) == f"voxmarch: {Path(VOLUME).resolve()}: {SHRANK}"
     assert Path(output).read_bytes() == OLD
     if has_nameless_files():

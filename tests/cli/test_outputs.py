@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import PROGRAM, read_png, run
+from harness import PROGRAM, psnr, read_png, run
 
 VOLUME = "noise_48x48x48_uint8.raw"
 PICTURE = [VOLUME, "--size=200x200", "--backend=cpu", "--tf=0:#0000ff:1,255:#ffff00:1"]
@@ -232,3 +232,17 @@ def test_two_outputs_cannot_share_a_file(words):
     os.symlink("a.png", "link.json")
     assert "different names" in run(*PICTURE, *words, status=2).stderr
     assert len(os.listdir()) == 2
+
+
+def test_ranks_with_closed_streams_send_a_scenes_picture_to_standard_output():
+    program = PROGRAM.with_name("voxmarch-mpi")
+    if not shutil.which("mpirun") or not program.exists():
+        pytest.skip("there is no MPI")
+    run(*PICTURE, "-o", "alone.png")
+    mpirun = "mpirun -n 2 --oversubscribe --allow-run-as-root --bind-to none --mca pml ob1 "
+    mpirun += "--mca btl self,vader --mca oob_tcp_if_include lo --mca mpi_yield_when_idle 1"
+    ranks = ["sh", "-c", 'exec "$@" <&- 2>&-', "sh", program, "alone.png", "-o", "-"]
+    leaky = {**os.environ, "ASAN_OPTIONS": "detect_leaks=0"}  # Open MPI never frees all it takes
+    done = subprocess.run([*mpirun.split(), *ranks], capture_output=True, timeout=120, env=leaky)
+    assert done.returncode == 0, done.stderr
+    assert psnr(read_png(io.BytesIO(done.stdout)), read_png("alone.png")) > 45
