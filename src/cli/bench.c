@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/affine.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
@@ -78,26 +79,22 @@ static double samples_in_view(const vxm_volume_info *info, const vxm_scene *scen
                               const vxm_camera *camera) {
     enum { SIDE = 16 };
     const double *m = info->affine;
-    const double space =
-        fabs(m[0] * (m[5] * m[10] - m[6] * m[9]) - m[1] * (m[4] * m[10] - m[6] * m[8]) +
-             m[2] * (m[4] * m[9] - m[5] * m[8])) *
-        info->dims[0] * info->dims[1] * info->dims[2];
+    double normal[3];
+    cross3(m, m + 4, normal);
+    const double space = fabs(dot3(normal, m + 8)) * info->dims[0] * info->dims[1] * info->dims[2];
     const double pixel_angle = 2 * camera->half_height / scene->size[1] / camera->distance;
-    const double step =
-        scene->step * fmin(info->spacing[0], fmin(info->spacing[1], info->spacing[2]));
+    const double step = scene->step * affine_shortest_axis(m);
     double rays_per_area = 0;
     for (int point = 0; point < SIDE * SIDE * SIDE; point++) {
         const int at[3] = {point % SIDE, point / SIDE % SIDE, point / SIDE / SIDE};
-        double depth = 0, squared = 0;
-        for (int row = 0; row < 3; row++) {
-            double from_eye =
-                m[4 * row + 3] - camera->target[row] + camera->forward[row] * camera->distance;
-            for (int axis = 0; axis < 3; axis++)
-                from_eye += m[4 * row + axis] * ((at[axis] + 0.5) / SIDE * info->dims[axis] - 0.5);
-            depth += from_eye * camera->forward[row];
-            squared += from_eye * from_eye;
-        }
-        rays_per_area += sqrt(squared) / (depth * depth * depth * pixel_angle * pixel_angle);
+        double index[3], from_eye[3];
+        for (int axis = 0; axis < 3; axis++)
+            index[axis] = (at[axis] + 0.5) / SIDE * info->dims[axis] - 0.5;
+        affine_point(m, index, from_eye);
+        for (int axis = 0; axis < 3; axis++)
+            from_eye[axis] += camera->forward[axis] * camera->distance - camera->target[axis];
+        const double depth = dot3(from_eye, camera->forward);
+        rays_per_area += length3(from_eye) / (depth * depth * depth * pixel_angle * pixel_angle);
     }
     return rays_per_area / (SIDE * SIDE * SIDE) * space / step;
 }

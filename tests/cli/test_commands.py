@@ -2,11 +2,13 @@
 
 import json
 import os
+import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import SANITIZED, has_gpu, lopsided, psnr, render, run
+from harness import PROGRAM, SANITIZED, has_gpu, lopsided, psnr, render, run
 
 
 def assert_presentable(picture):
@@ -80,6 +82,24 @@ def test_an_output_behind_a_link_keeps_the_link(small_volume):
     os.symlink("real.png", "link.png")
     run(small_volume, "--size=8x8", "-o", "link.png")
     assert Path("link.png").is_symlink() and Path("real.png").read_bytes()[1:4] == b"PNG"
+
+
+@pytest.mark.skipif(SANITIZED, reason="the sanitizers have threads of their own")
+@pytest.mark.parametrize("threads", [1, 3])
+def test_threads_bound_reading_rendering_and_encoding(threads):
+    """The scene comes last, so while it waits for its reader, every worker has been started."""
+    lopsided((64, 256, 256)).astype(">f4").tofile("v_256x256x64_float32.raw")
+    os.mkfifo("pipe")
+    words = ["v_256x256x64_float32.raw", "--endian=big", "--backend=cpu", "--size=200x200"]
+    words += [f"--threads={threads}", "--turntable=8", "-o", "f.png", "--save-scene=pipe"]
+    most = 0
+    with subprocess.Popen([PROGRAM, *words]) as program:
+        while program.poll() is None and not Path("f_007.png").exists():
+            most = max(most, len(os.listdir(f"/proc/{program.pid}/task")))
+            time.sleep(0.001)
+        most = max(most, len(os.listdir(f"/proc/{program.pid}/task")))
+        program.kill()
+    assert most == threads
 
 
 def test_help_and_devices():
