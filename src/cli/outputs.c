@@ -159,7 +159,8 @@ vxm_status check_outputs(const arguments *given, const vxm_volume *volume, vxm_r
     if (!scene)
         return VXM_OK;
     TRY(check_not_input(scene, given, report));
-    return vxm_check_output(scene, volume, report);
+    TRY(vxm_check_output(scene, volume, report));
+    return vxm_check_scene_output(scene, report);
 }
 
 vxm_status write_picture(const arguments *given, const vxm_scene *scene, vxm_image *image,
