@@ -1,4 +1,4 @@
-target_sources(voxmarch_objects PRIVATE cpu/skip_map.c cpu/visibility.c)
+target_sources(voxmarch_objects PRIVATE cpu/skip_map.c)
 
 # The marcher is vectorised by hand: -O3 would only treble the time it takes to compile.
 function(add_instruction_set name)
@@ -19,8 +19,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 if(VOXMARCH_HAS_CUDA)
-    target_sources(voxmarch_objects PRIVATE cuda/march.cu cuda/skip_map.cu cuda/stretch.cu
-        cuda/visibility.cu)
+    target_sources(voxmarch_objects PRIVATE cuda/march.cu cuda/prepare.cu)
     set(cuda_options --prec-div=false --prec-sqrt=false --ftz=true --threads=2)
     if(VOXMARCH_WERROR)
         list(APPEND cuda_options -Werror=all-warnings)

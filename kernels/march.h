@@ -1,27 +1,99 @@
 /* The march. Every backend, instruction set, mode and kind of ray goes through this one loop. */
 #pragma once
 
-#include "accumulate.h"
-#include "skip.h"
+#include "blend.h"
 
-/* Takes `count` steps of length `share` from `first` on, as far as they start before `end`. All
+/* ---- Leaping over empty space; see cells.h --------------------------------------------------- */
+
+/* Where the map starts for a ray's octant. */
+MARCH_INLINE vint octant_start_of(const march_skip_map *map, const ray *r) {
+    const vec3 way = r->inv_stride;
+    const vfloat octant =
+        masked(way.x < 0, splat(1)) + masked(way.y < 0, splat(2)) + masked(way.z < 0, splat(4));
+    return to_int(octant) * map->cell_count;
+}
+
+/* Narrows `middles` to the steps that touch the box around all that shows. */
+MARCH_INLINE interval within_occupied_box(const march_skip_map *map, const ray *r,
+                                          interval middles) {
+    const interval box = within_box(all_steps(), r->origin, r->inv_stride, map->low, map->high);
+    middles.from = vmax(box.from - 0.5f, middles.from);
+    middles.to = masked(box.from <= box.to, vmin(box.to + 0.5f, middles.to));
+    return middles;
+}
+
+/* Where, in cells, a step is judged: at its middle, or from its first end on. */
+MARCH_INLINE vec3 cell_at_step(const marcher *m, const ray *r, vfloat step) {
+    const march_skip_map *map = &m->layer->skip;
+    const vec3 at = point_at(r, samples_ends(m->style) ? step : step + 0.5f);
+    const vec3 bias = m->style.bricked ? vec3_from(map->bias) : splat3(map->bias[0]);
+    return madd(bias, at, splat(map->per_texel));
+}
+
+/* Safe at any step, as finished rays run past the box. */
+MARCH_INLINE vint read_skip_map(const marcher *m, vint octant_start, const ray *r, vfloat step) {
+    const march_skip_map *map = &m->layer->skip;
+    const vec3 cell = cell_at_step(m, r, step);
+    const vfloat number =
+        vround(cell.x) + vround(cell.y) * map->row_cells + vround(cell.z) * map->slice_cells;
+    const vint index = octant_start + index_at_most(to_int(number), map->cell_count - 1);
+    return m->style.mode & KEEPS_MAXIMUM ? gather_word(map->entries, index, 4)
+                                         : gather_byte(map->entries, index);
+}
+
+/* The side, in cells, of the cube ahead that cannot matter; 0 if the ray's own cell can. */
+MARCH_INLINE vfloat empty_cube_side(march_style style, vint entry, vfloat maximum) {
+    if (!(style.mode & KEEPS_MAXIMUM))
+        return to_float(entry);
+    const vint reached = to_int(maximum * 255.0f + 0.001f);
+    vfloat side = masked((entry & 0xff) <= reached, splat(1));
+    side = vselect((entry >> 8 & 0xff) <= reached, splat(2), side);
+    side = vselect((entry >> 16 & 0xff) <= reached, splat(4), side);
+    return vselect((entry >> 24 & 0xff) <= reached, splat(8), side);
+}
+
+MARCH_INLINE vfloat to_far_face(vfloat cell, vfloat inv_stride, vfloat reach) {
+    return reach * vabs(inv_stride) - (cell - vround(cell)) * inv_stride;
+}
+
+/* How many steps, from `step` on, the cube ahead holds: the least over the axes of
+ *
+ *     cell_size * (the distance to the cube's far face, in cells) / |stride|.
+ *
+ * A leap is a whole number of steps, so the samples that remain do not move. A step that is judged
+ * by its ends needs both inside: the field is continuous, so every value between them is then in
+ * the cube too. */
+MARCH_INLINE vfloat steps_in_cube(const marcher *m, const ray *r, vfloat step, vfloat side) {
+    const vec3 cell = cell_at_step(m, r, step), way = r->inv_stride;
+    const vfloat reach = side - 0.5f; /* from the centre of the ray's cell */
+    const vfloat inside = m->layer->skip.cell_size * vmin(vmin(to_far_face(cell.x, way.x, reach),
+                                                               to_far_face(cell.y, way.y, reach)),
+                                                          to_far_face(cell.z, way.z, reach));
+    const vfloat steps = samples_ends(m->style) ? vmax(vround(inside - 0.5f), splat(0))
+                                                : vmax(vround(inside + 0.5f), splat(1));
+    return masked(side > 0, steps);
+}
+
+/* ---- Stepping -------------------------------------------------------------------------------- */
+
+/* Takes `count` steps of length `dt` from `first` on, as far as they start before `end`. All
  * fetches are issued before any is used, so that their latencies overlap. */
-MARCH_INLINE void take_steps(const marcher *m, const ray *cast, real first, real end, int count,
-                             real share, bool is_last, ray_sum *sum) {
-    const bool by_ends = m->style.by_ends;
+MARCH_INLINE void take_steps(const marcher *m, const ray *r, vfloat first, vfloat end, int count,
+                             vfloat dt, bool is_last, accumulator *acc) {
+    const bool at_ends = samples_ends(m->style);
     if (count < 1 || count > MAX_BATCH)
         __builtin_unreachable();
-    real values[MAX_BATCH + 1];
+    vfloat values[MAX_BATCH + 1];
     UNROLLED
     for (int i = 0; i < count; i++)
-        values[i] = value_at(m, point_at(cast, first + share * ((float)i + (by_ends ? 0 : 0.5f))));
-    values[count] = by_ends ? value_at(m, point_at(cast, first + share * (float)count)) : values[0];
+        values[i] = value_at(m, point_at(r, first + dt * ((float)i + (at_ends ? 0 : 0.5f))));
+    values[count] = at_ends ? value_at(m, point_at(r, first + dt * (float)count)) : values[0];
 
-    if (is_preintegrated(m->style)) {
-        mask shows = place_of(m, values[0]) > m->frame->table.clear_until;
+    if (m->style.preintegrated) {
+        vmask shows = table_coord(m, values[0]) > m->layer->table.clear_until;
         UNROLLED
         for (int i = 1; i <= count; i++)
-            shows = shows | (place_of(m, values[i]) > m->frame->table.clear_until);
+            shows = shows | (table_coord(m, values[i]) > m->layer->table.clear_until);
         if (!any_lane(shows & (first < end)))
             return;
     }
@@ -30,88 +102,88 @@ MARCH_INLINE void take_steps(const marcher *m, const ray *cast, real first, real
     UNROLLED
     for (int i = 0; i < count; i++) {
         const march_step step = {first + (float)i,
-                                 share,
+                                 dt,
                                  is_last,
                                  end - first > (float)i,
                                  values[i],
                                  front,
                                  step_end_of(m, values[i + 1])};
-        accumulate(m, cast, &step, sum);
+        blend_step(m, r, step, acc);
         front = step.back;
     }
 }
 
-/* What is left of a ray after its whole steps, if it is to be taken here; see CACHED_LAST_STEP. */
-MARCH_INLINE real last_step_within(const ray *cast, interval middles) {
-    const real middle = 0.5f * (to_real(to_whole(cast->length)) + cast->length);
-    return only((middle >= middles.from) & (middle < middles.to), cast->length);
+/* What is left of a ray after its full steps, if it is to be taken here; see CACHED_LAST_STEP. */
+MARCH_INLINE vfloat last_step_within(const ray *r, interval middles) {
+    const vfloat middle = 0.5f * (to_float(to_int(r->length)) + r->length);
+    return masked((middle >= middles.from) & (middle < middles.to), r->length);
 }
 
-MARCH_BULKY ray_sum with_short_step(marcher m, ray cast, real first, real share, ray_sum sum) {
+MARCH_BULKY accumulator with_short_step(marcher m, ray r, vfloat first, vfloat dt,
+                                        accumulator acc) {
     m.style.is_general = true;
-    take_steps(&m, &cast, first, first + only(share > 0, spread(1)), 1, share, true, &sum);
-    return sum;
+    take_steps(&m, &r, first, first + masked(dt > 0, splat(1)), 1, dt, true, &acc);
+    return acc;
 }
 
-MARCH_INLINE void take_last_step(const marcher *m, const ray *cast, ray_sum *sum) {
-    real share;
-    const real first = to_real(split(cache_get(m->cache, CACHED_LAST_STEP), &share));
-    if (any_lane((share > 0) & is_open(m->style, sum)))
-        *sum = with_short_step(*m, *cast, first, share, *sum);
+MARCH_INLINE void take_last_step(const marcher *m, const ray *r, accumulator *acc) {
+    vfloat dt;
+    const vfloat first = to_float(floor_fract(cache_get(m->cache, CACHED_LAST_STEP), &dt));
+    if (any_lane((dt > 0) & is_open(m->style, acc)))
+        *acc = with_short_step(*m, *r, first, dt, *acc);
 }
 
 /* The first step whose middle is at or past `steps`. */
-MARCH_INLINE real first_step_from(real steps) {
-    const real step = rounded(steps);
-    return step - only(step - 0.5f >= steps, spread(1));
+MARCH_INLINE vfloat first_step_from(vfloat steps) {
+    const vfloat step = vround(steps);
+    return step - masked(step - 0.5f >= steps, splat(1));
 }
 
-/* A peak is the same in any order of steps, and the higher it starts, the more is skipped. */
-MARCH_INLINE void scout_for_peak(const marcher *m, const ray *cast, real first, real end,
-                                 ray_sum *sum) {
+/* A maximum is the same in any order of steps, and the higher it starts, the more is skipped. */
+MARCH_INLINE void scout_for_maximum(const marcher *m, const ray *r, vfloat first, vfloat end,
+                                    accumulator *acc) {
     enum { SCOUTS = 8 };
-    const real gap = (end - first) * (1.0f / SCOUTS);
+    const vfloat gap = (end - first) * (1.0f / SCOUTS);
     UNROLLED
     for (int i = 0; i < SCOUTS; i++)
-        take_steps(m, cast, rounded(first + gap * ((float)i + 0.5f)), end, 1, spread(1), false,
-                   sum);
+        take_steps(m, r, vround(first + gap * ((float)i + 0.5f)), end, 1, splat(1), false, acc);
 }
 
-/* Adds to `sum` the steps of a ray whose middles lie in `middles`. */
-MARCH_INLINE void march(const marcher *m, const ray *cast, interval middles, ray_sum *sum) {
+/* Adds to `acc` the steps of a ray whose middles lie in `middles`. */
+MARCH_INLINE void march(const marcher *m, const ray *r, interval middles, accumulator *acc) {
     const march_style style = m->style;
     if (style.skips)
-        middles = near_content(&m->frame->skip, cast, middles);
-    cache_put(m->cache, CACHED_LAST_STEP, last_step_within(cast, middles));
-    const real end = lesser(first_step_from(middles.to), to_real(to_whole(cast->length)));
-    real step = lesser(first_step_from(middles.from), end);
+        middles = within_occupied_box(&m->layer->skip, r, middles);
+    cache_put(m->cache, CACHED_LAST_STEP, last_step_within(r, middles));
+    const vfloat end = vmin(first_step_from(middles.to), to_float(to_int(r->length)));
+    vfloat step = vmin(first_step_from(middles.from), end);
 
-    if (style.mode == MARCH_PEAK && style.skips && any_lane(step < end))
-        scout_for_peak(m, cast, step, end, sum);
+    if (style.mode & KEEPS_MAXIMUM && style.skips && any_lane(step < end))
+        scout_for_maximum(m, r, step, end, acc);
 
-    const whole octant_start = octant_start_of(&m->frame->skip, cast);
-    mask alive = (step < end) & is_open(style, sum);
-    whole entry = octant_start;
+    const vint octant_start = octant_start_of(&m->layer->skip, r);
+    vmask alive = (step < end) & is_open(style, acc);
+    vint entry = octant_start;
     if (style.skips && any_lane(alive))
-        entry = read_skip_map(m, octant_start, cast, step);
+        entry = read_skip_map(m, octant_start, r, step);
     while (any_ray(alive)) {
-        real leap = spread(0);
+        vfloat leap = splat(0);
         if (style.skips) {
-            const real side = harmless_cells(style, entry, sum->peak);
+            const vfloat side = empty_cube_side(style, entry, acc->maximum);
             if (any_lane(alive & (side > 0)))
-                leap = steps_in_cube(m, cast, step, side);
+                leap = steps_in_cube(m, r, step, side);
         }
         /* While its neighbours sample, a ray that lands near them samples too: it costs no time. */
-        const float near = style.mode == MARCH_PEAK ? 1 : 8;
+        const float near = style.mode & KEEPS_MAXIMUM ? 1 : 8;
         const bool samples = any_ray(alive & (leap == 0)) && any_lane(leap < near);
-        const real first = step + leap;
+        const vfloat first = step + leap;
         step = samples ? first + (float)style.batch : first;
         /* Asked for before the batch, so that the answer is there after it. */
         if (style.skips)
-            entry = read_skip_map(m, octant_start, cast, step);
+            entry = read_skip_map(m, octant_start, r, step);
         if (samples && any_lane(alive))
-            take_steps(m, cast, first, end, style.batch, spread(1), false, sum);
-        alive = (step < end) & is_open(style, sum);
+            take_steps(m, r, first, end, style.batch, splat(1), false, acc);
+        alive = (step < end) & is_open(style, acc);
     }
-    take_last_step(m, cast, sum);
+    take_last_step(m, r, acc);
 }

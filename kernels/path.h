@@ -1,152 +1,201 @@
-/* Path tracing. Between bounces a path is wholly in its ray cache, so the march has the registers.
+/* Path tracing: a Monte Carlo estimate of the volume rendering equation,
  *
- * Light is linear here. Where the gradient is strong, a collision is a surface: matte, under a thin
- * gloss. Elsewhere the medium scatters evenly in all directions. */
+ *     L(x, w) = integral of T(t) sigma_t(t) albedo(t) L_scattered(t, w) dt + T(end) L_sky,
+ *     T(t)    = 2^-(integral of sigma_t from 0 to t),
+ *
+ * with t in steps, and linear radiance in units of white paper. A free flight marches until T falls
+ * to a uniform random number, so T sigma_t cancels and only the albedo enters the throughput. See
+ * Novak, Georgiev, Hanika and Jarosz, "Monte Carlo methods for volumetric light transport
+ * simulation", Computer Graphics Forum 37(2), 2018.
+ *
+ * The stronger the gradient, the likelier a collision is a surface: matte, under a thin gloss.
+ * Otherwise it scatters isotropically. That hybrid follows Kroes, Post and Botha, "Exposure Render:
+ * an interactive photo-realistic volume rendering framework", PLoS ONE 7(7), 2012.
+ *
+ * Between bounces a path is wholly in its ray cache, so the march has the registers. */
 #pragma once
 
-#include "lanes/pixels.h"
 #include "march.h"
-#include "random.h"
+
+/* ---- Random numbers that depend only on a seed and a count, so any order repeats ------------- */
+
+/* MurmurHash3's final mixing. */
+MARCH_INLINE vuint hash32(vuint value) {
+    value = (value ^ value >> 16) * 0x85ebca6bU;
+    value = (value ^ value >> 13) * 0xc2b2ae35U;
+    return value ^ value >> 16;
+}
+
+/* Above 0 and below 1. */
+MARCH_INLINE vfloat to_unit_float(vuint value) {
+    return (to_float((vint)(value >> 9)) + 0.5f) * (1.0f / (1 << 23));
+}
+
+#define GOLDEN_RATIO_BITS 0x9e3779b9U
+
+MARCH_INLINE vfloat next_random(vuint *state) {
+    *state += GOLDEN_RATIO_BITS;
+    return to_unit_float(hash32(*state));
+}
+
+/* Uniform over the sphere. */
+MARCH_INLINE vec3 random_direction(vuint *state) {
+    const vfloat z = 2.0f * next_random(state) - 1.0f;
+    const vfloat half_angle = 3.14159265f * (next_random(state) - 0.5f),
+                 squared = half_angle * half_angle;
+    const vfloat sine =
+        half_angle *
+        (1.0f + squared * (-0.1666568f + squared * (0.0083124f - squared * 0.0001849f)));
+    const vfloat cosine =
+        1.0f + squared * (-0.4999356f + squared * (0.0415070f - squared * 0.0012758f));
+    const vfloat ring_squared = 1.0f - z * z, ring = ring_squared * vrsqrt(ring_squared);
+    return vec3_of(ring * (cosine * cosine - sine * sine), ring * 2.0f * sine * cosine, z);
+}
+
+/* ---- Paths ----------------------------------------------------------------------------------- */
 
 #define KEY_SPREAD 0.08f /* the key light's radius as seen from the volume, in radians */
 
-MARCH_INLINE void cache_put_bits(ray_cache cache, int slot, bits value) {
-    real same;
+MARCH_INLINE void cache_put_bits(ray_cache cache, int slot, vuint value) {
+    vfloat same;
     memcpy(&same, &value, sizeof same);
     cache_put(cache, slot, same);
 }
 
-MARCH_INLINE bits cache_get_bits(ray_cache cache, int slot) {
-    const real same = cache_get(cache, slot);
-    bits value;
+MARCH_INLINE vuint cache_get_bits(ray_cache cache, int slot) {
+    const vfloat same = cache_get(cache, slot);
+    vuint value;
     memcpy(&value, &same, sizeof value);
     return value;
 }
 
-/* Marches until the light that gets through has fallen to `chance`. */
-MARCH_INLINE ray_sum fly(const marcher *m, const ray *cast, real chance) {
-    ray_sum sum = empty_sum();
-    sum.depth_ahead = -logarithm2(chance);
-    march(m, cast, all_steps(), &sum);
-    return sum;
+/* Marches until the transmittance has fallen to `xi`. */
+MARCH_INLINE accumulator free_flight(const marcher *m, const ray *r, vfloat xi) {
+    accumulator acc = empty_accumulator();
+    acc.optical_depth = -vlog2(xi);
+    march(m, r, all_steps(), &acc);
+    return acc;
 }
 
 /* Sends a path from the camera. Returns the lanes in which it meets the volume's box. */
-MARCH_INLINE mask begin_path(const marcher *m, pixel_group group) {
-    const real column = coordinates_of(group, false), row = coordinates_of(group, true);
-    const bits pixel = (bits)(to_whole(column) + to_whole(row) * 65536);
-    cache_put_bits(m->cache, CACHED_SEED, hashed(hashed(pixel) + m->frame->light.seed));
-    const ray cast = cast_from_camera(m, column, row);
+MARCH_INLINE vmask begin_path(const marcher *m, pixel_group group) {
+    const vfloat column = coordinates_of(group, false), row = coordinates_of(group, true);
+    const vuint pixel = (vuint)(to_int(column) + to_int(row) * 65536);
+    cache_put_bits(m->cache, CACHED_SEED, hash32(hash32(pixel) + m->frame->light.seed));
+    const ray r = cast_from_camera(m, column, row);
     /* It starts a step before a cut, so that the first bounce finds that cut again. */
-    const real lead = m->style.cuts ? only(entered_through_cut(m), spread(1)) : spread(0);
-    cache_put3(m->cache, CACHED_POSITION, point_at(&cast, -lead));
-    cache_put3(m->cache, CACHED_DIRECTION, transformed(m->frame->light.from_stride, cast.stride));
-    cache_put3(m->cache, CACHED_THROUGHPUT, vec3_all(1));
-    cache_put3(m->cache, CACHED_RADIANCE, vec3_all(0));
-    cache_put(m->cache, CACHED_COVERAGE, spread(0));
-    return cast.length > 0;
+    const vfloat lead = m->style.cuts ? masked(entered_through_cut(m), splat(1)) : splat(0);
+    cache_put3(m->cache, CACHED_POSITION, point_at(&r, -lead));
+    cache_put3(m->cache, CACHED_DIRECTION, transform(m->frame->light.from_stride, r.stride));
+    cache_put3(m->cache, CACHED_THROUGHPUT, splat3(1));
+    cache_put3(m->cache, CACHED_RADIANCE, splat3(0));
+    cache_put(m->cache, CACHED_COVERAGE, splat(0));
+    return r.length > 0;
 }
 
 /* What a path meets at a collision. Directions are in the world. */
 typedef struct {
     vec3 at, albedo;
-    mask is_surface;
+    vmask is_surface;
     vec3 normal, mirror;
-    real gloss; /* the share of the light that the gloss reflects */
+    vfloat gloss; /* the fraction of the light that the gloss reflects */
 } collision;
 
-MARCH_INLINE collision collide(const marcher *m, const ray *cast, const ray_sum *flight,
-                               vec3 direction, bits *random) {
+MARCH_INLINE collision collide(const marcher *m, const ray *r, const accumulator *flight,
+                               vec3 direction, vuint *random) {
     const march_light *light = &m->frame->light;
-    collision met;
-    met.at = point_at(cast, flight->stop);
-    met.albedo = vec3_of(power(flight->color.x, spread(2.2f)), power(flight->color.y, spread(2.2f)),
-                         power(flight->color.z, spread(2.2f)));
-    const vec3 gradient = gradient_at(m, met.at, flight->transmittance == 0);
-    met.is_surface = next_random(random) < length_of(light, gradient) * light->surface_scale;
+    collision hit;
+    hit.at = point_at(r, flight->stop);
+    hit.albedo = vec3_of(vpow(flight->color.x, splat(2.2f)), vpow(flight->color.y, splat(2.2f)),
+                         vpow(flight->color.z, splat(2.2f)));
+    const vec3 gradient = gradient_at(m, hit.at, flight->transmittance == 0);
+    hit.is_surface =
+        next_random(random) < gradient_length(m->layer, gradient) * m->layer->surface_scale;
     if (m->style.cuts)
-        met.is_surface = met.is_surface |
+        hit.is_surface = hit.is_surface |
                          (entered_through_cut(m) & (flight->stop < m->frame->bounds.face_steps));
-    met.normal = transformed_by_transpose(
-        light->to_stride, turned_against(visible_normal(m, gradient, flight->stop), cast->stride));
-    met.mirror = along(direction, met.normal, -2.0f * dot(direction, met.normal));
-    met.gloss = only(met.is_surface, spread(light->specular < 6 ? 0.15f * light->specular : 0.9f));
-    met.at = along(met.at, transformed(light->to_stride, met.normal),
-                   only(met.is_surface, spread(light->lift)));
-    return met;
+    hit.normal = transform_transposed(
+        light->to_stride, face_forward(visible_normal(m, gradient, flight->stop), r->stride));
+    hit.mirror = madd(direction, hit.normal, -2.0f * dot(direction, hit.normal));
+    hit.gloss = masked(hit.is_surface, splat(light->specular < 6 ? 0.15f * light->specular : 0.9f));
+    hit.at = madd(hit.at, transform(light->to_stride, hit.normal),
+                  masked(hit.is_surface, splat(light->lift)));
+    return hit;
 }
 
-/* What a collision sends back along the path, of a key light that makes white paper 1. */
-MARCH_INLINE vec3 reflected_key(const march_light *light, const collision *met, vec3 to_key) {
-    const real facing = choose(met->is_surface, saturated(dot(met->normal, to_key)), spread(0.25f));
-    const real shine = met->gloss * facing * (0.5f * light->specular_power + 1.0f) *
-                       power(saturated(dot(met->mirror, to_key)), spread(light->specular_power));
-    return along(vec3_of(shine, shine, shine), met->albedo, (1.0f - met->gloss) * facing);
+/* The BSDF times the cosine, toward a key light that makes white paper 1. */
+MARCH_INLINE vec3 evaluate_bsdf(const march_light *light, const collision *hit, vec3 to_key) {
+    const vfloat facing =
+        vselect(hit->is_surface, vsaturate(dot(hit->normal, to_key)), splat(0.25f));
+    const vfloat shine = hit->gloss * facing * (0.5f * light->specular_power + 1.0f) *
+                         vpow(vsaturate(dot(hit->mirror, to_key)), splat(light->specular_power));
+    return madd(vec3_of(shine, shine, shine), hit->albedo, (1.0f - hit->gloss) * facing);
 }
 
-/* Turns the path, and gives what it keeps of its light. */
-MARCH_INLINE vec3 scatter(const march_light *light, const collision *met, bits *random,
-                          vec3 *direction) {
+/* Turns the path, and returns the factor on its throughput. */
+MARCH_INLINE vec3 sample_bsdf(const march_light *light, const collision *hit, vuint *random,
+                              vec3 *direction) {
     const vec3 anywhere = random_direction(random);
-    const mask glossy = next_random(random) < met->gloss;
-    const real roughness = 2.0f * inverse_root(spread(light->specular_power + 4));
+    const vmask glossy = next_random(random) < hit->gloss;
+    const vfloat roughness = 2.0f * vrsqrt(splat(light->specular_power + 4));
     *direction =
-        normalised(choose3(glossy, along(met->mirror, anywhere, roughness),
-                           along(anywhere, met->normal, only(met->is_surface, spread(1)))));
-    return choose3(glossy, vec3_all(1), met->albedo);
+        normalize3(vselect3(glossy, madd(hit->mirror, anywhere, roughness),
+                            madd(anywhere, hit->normal, masked(hit->is_surface, splat(1)))));
+    return vselect3(glossy, splat3(1), hit->albedo);
 }
 
 /* Takes the living paths to their next collision and on. Returns those that live still. The others
  * keep their results. */
-MARCH_INLINE mask bounce_path(const marcher *m, int bounce, mask alive) {
+MARCH_INLINE vmask bounce_path(const marcher *m, int bounce, vmask alive) {
     const march_light *light = &m->frame->light;
-    const bits seed = cache_get_bits(m->cache, CACHED_SEED);
+    const vuint seed = cache_get_bits(m->cache, CACHED_SEED);
     const uint32_t pass = (uint32_t)m->frame->film.pass;
-    bits random = hashed(hashed(seed + pass) + (uint32_t)bounce);
-    /* The first flights of a pixel's passes are spread evenly, which settles its opacity sooner. */
-    const real chance =
-        bounce == 0 ? fraction_of(seed + pass * GOLDEN_RATIO_BITS) : next_random(&random);
+    vuint random = hash32(hash32(seed + pass) + (uint32_t)bounce);
+    /* The first flights of a pixel's passes are stratified, so its opacity converges sooner. */
+    const vfloat xi =
+        bounce == 0 ? to_unit_float(seed + pass * GOLDEN_RATIO_BITS) : next_random(&random);
 
-    const ray cast =
+    const ray r =
         cast_onward(m, cache_get3(m->cache, CACHED_POSITION),
-                    transformed(light->to_stride, cache_get3(m->cache, CACHED_DIRECTION)), alive);
-    const ray_sum flight = fly(m, &cast, chance);
-    const mask collides =
-        alive & (flight.transmittance == 0) & (spread((float)bounce) < (float)light->bounces);
-    const mask escapes = alive & (flight.transmittance > 0);
+                    transform(light->to_stride, cache_get3(m->cache, CACHED_DIRECTION)), alive);
+    const accumulator flight = free_flight(m, &r, xi);
+    const vmask collides =
+        alive & (flight.transmittance == 0) & (splat((float)bounce) < (float)light->bounces);
+    const vmask escapes = alive & (flight.transmittance > 0);
     vec3 throughput = cache_get3(m->cache, CACHED_THROUGHPUT);
     if (bounce == 0)
-        cache_put(m->cache, CACHED_COVERAGE, only(collides, spread(1)));
+        cache_put(m->cache, CACHED_COVERAGE, masked(collides, splat(1)));
     else
         cache_put3(m->cache, CACHED_RADIANCE,
-                   along(cache_get3(m->cache, CACHED_RADIANCE), throughput,
-                         only(escapes, spread(light->sky))));
+                   madd(cache_get3(m->cache, CACHED_RADIANCE), throughput,
+                        masked(escapes, splat(light->sky))));
     if (!any_ray(collides))
         return collides;
 
     vec3 direction = cache_get3(m->cache, CACHED_DIRECTION);
-    const collision met = collide(m, &cast, &flight, direction, &random);
-    const vec3 to_key =
-        normalised(along(transformed(light->from_stride, vec3_from(light->key_stride)),
-                         random_direction(&random), spread(KEY_SPREAD)));
-    const vec3 keyed = times(throughput, reflected_key(light, &met, to_key));
-    throughput = times(throughput, scatter(light, &met, &random, &direction));
+    const collision hit = collide(m, &r, &flight, direction, &random);
+    const vec3 to_key = normalize3(madd(transform(light->from_stride, vec3_from(light->key_stride)),
+                                        random_direction(&random), splat(KEY_SPREAD)));
+    const vec3 direct = mul3(throughput, evaluate_bsdf(light, &hit, to_key));
+    throughput = mul3(throughput, sample_bsdf(light, &hit, &random, &direction));
 
     /* Russian roulette: a dim path mostly ends, and makes up for that when it does not. */
-    const real brightest = greater(throughput.x, greater(throughput.y, throughput.z));
-    const real odds = bounce == 0 ? spread(1) : clamped(2.0f * brightest, 1e-3f, 1);
-    const mask lives = collides & (next_random(&random) < odds);
-    cache_put3(m->cache, CACHED_POSITION, met.at);
+    const vfloat brightest = vmax(throughput.x, vmax(throughput.y, throughput.z));
+    const vfloat survival = bounce == 0 ? splat(1) : vclamp(2.0f * brightest, 1e-3f, 1);
+    const vmask lives = collides & (next_random(&random) < survival);
+    cache_put3(m->cache, CACHED_POSITION, hit.at);
     cache_put3(m->cache, CACHED_DIRECTION, direction);
     cache_put3(m->cache, CACHED_THROUGHPUT,
-               choose3(lives, scaled(throughput, 1.0f / odds), vec3_all(0)));
+               vselect3(lives, scale3(throughput, 1.0f / survival), splat3(0)));
 
-    const mask wants_key = collides & (light->key * (keyed.x + keyed.y + keyed.z) > 0);
-    const ray shadow = cast_onward(m, met.at, transformed(light->to_stride, to_key), wants_key);
-    const mask sees_key = wants_key & (fly(m, &shadow, next_random(&random)).transmittance > 0);
+    /* Next-event estimation. */
+    const vmask wants_key = collides & (light->key * (direct.x + direct.y + direct.z) > 0);
+    const ray shadow = cast_onward(m, hit.at, transform(light->to_stride, to_key), wants_key);
+    const vmask sees_key =
+        wants_key & (free_flight(m, &shadow, next_random(&random)).transmittance > 0);
     const vec3 radiance = cache_get3(m->cache, CACHED_RADIANCE);
     cache_put3(m->cache, CACHED_RADIANCE,
-               choose3(sees_key, along(radiance, keyed, spread(light->key)), radiance));
+               vselect3(sees_key, madd(radiance, direct, splat(light->key)), radiance));
     return lives;
 }
 
@@ -155,7 +204,7 @@ MARCH_INLINE rgba path_result(const marcher *m) {
 }
 
 MARCH_INLINE rgba trace_path(const marcher *m, pixel_group group) {
-    mask alive = begin_path(m, group);
+    vmask alive = begin_path(m, group);
     ROLLED
     for (int bounce = 0; any_ray(alive); bounce++)
         alive = bounce_path(m, bounce, alive);

@@ -1,10 +1,52 @@
 /* One group of pixels, from the camera to the film. This is what the backends call. */
 #pragma once
 
-#include "film.h"
 #include "path.h"
-#include "soft_light.h"
 #include "surface.h"
+
+/* ---- The film: from a ray's colour to the bytes of its pixel --------------------------------- */
+
+MARCH_INLINE vuint to_byte(vfloat fraction) {
+    return (vuint)to_int(vsaturate(fraction) * 255.0f + 0.5f);
+}
+
+MARCH_INLINE vfloat display_value(vfloat light) {
+    return vpow(opacity_of(light), splat(1 / 2.2f));
+}
+
+/* Linear light, with a soft shoulder, to the display's values. Both are premultiplied. */
+MARCH_INLINE rgba tone_map(const march_film *film, rgba color) {
+    const vec3 light = scale3(rgb_of(color), film->exposure / vmax(color.alpha, splat(1e-6f)));
+    const vec3 shown =
+        vec3_of(display_value(light.x), display_value(light.y), display_value(light.z));
+    return rgba_of(scale3(shown, color.alpha), color.alpha);
+}
+
+/* Lays a premultiplied colour over the background. In memory: red, green, blue, straight alpha. */
+MARCH_INLINE vuint over_background(const march_film *film, rgba color) {
+    const vfloat rest = 1.0f - color.alpha, alpha = color.alpha + rest * film->background[3];
+    const vec3 rgb = scale3(madd(rgb_of(color), vec3_from(film->background), rest),
+                            1.0f / vmax(alpha, splat(1e-6f)));
+    return to_byte(rgb.x) | to_byte(rgb.y) << 8 | to_byte(rgb.z) << 16 | to_byte(alpha) << 24;
+}
+
+/* Records one pass's premultiplied colour, and shows the mean of the passes so far. */
+MARCH_INLINE void write_film(const marcher *m, pixel_group group, rgba color) {
+    const march_view *view = &m->frame->view;
+    const march_film *film = &m->frame->film;
+    if (film->totals) {
+        if (film->pass > 0)
+            color = madd_rgba(load_colors(view, group, film->totals), color, splat(1));
+        store_colors(view, group, color, film->totals);
+        const vfloat weight = splat(1.0f / (float)(film->pass + 1));
+        color = rgba_of(scale3(rgb_of(color), weight), color.alpha * weight);
+    }
+    if (m->style.mode & SCATTERS)
+        color = tone_map(film, color);
+    store_words(view, group, over_background(film, color), film->pixels);
+}
+
+/* ---- Entry points ---------------------------------------------------------------------------- */
 
 /* Whether any ray of a rectangle of pixels can meet anything. */
 MARCH_INLINE bool is_covered(const march_view *view, int left, int top, int width, int height) {
@@ -14,68 +56,84 @@ MARCH_INLINE bool is_covered(const march_view *view, int left, int top, int widt
 
 MARCH_INLINE void render_uncovered(const marcher *m, pixel_group group) {
     if (m->frame->film.pixels)
-        expose(m, group, rgba_of(vec3_all(0), spread(0)));
+        write_film(m, group, rgba_of(splat3(0), splat(0)));
 }
 
 /* Premultiplied. A projection is opaque wherever its ray meets the box. */
-MARCH_INLINE rgba color_of(const marcher *m, const ray_sum *sum) {
-    if (m->style.mode != MARCH_PEAK && m->style.mode != MARCH_AVERAGE)
-        return partial_of(m->style, sum);
-    const real place = m->style.mode == MARCH_PEAK
-                           ? sum->peak
-                           : only(sum->counted > 0, place_of(m, sum->total / sum->counted));
-    const real cover = only(cache_get(m->cache, CACHED_LENGTH) > 0, spread(1));
-    return rgba_of(scaled(rgb_of(look_up(m, place)), cover), cover);
+MARCH_INLINE rgba color_of(const marcher *m, const accumulator *acc) {
+    if (!(m->style.mode & PROJECTS))
+        return partial_of(m->style, acc);
+    const vfloat coord = m->style.mode & KEEPS_MAXIMUM
+                             ? acc->maximum
+                             : masked(acc->length > 0, table_coord(m, acc->total / acc->length));
+    const vfloat cover = masked(cache_get(m->cache, CACHED_LENGTH) > 0, splat(1));
+    return rgba_of(scale3(rgb_of(table_lookup(m, coord)), cover), cover);
 }
 
 /* A group's rays, from the camera on. */
 typedef struct {
-    ray cast;
+    ray r;
     interval middles;
-    ray_sum sum;
+    accumulator acc;
 } pixel_rays;
 
 MARCH_INLINE pixel_rays begin_pixels(const marcher *m, pixel_group group) {
     const march_frame *frame = m->frame;
     pixel_rays rays = {
         cast_from_camera(m, coordinates_of(group, false), coordinates_of(group, true)), all_steps(),
-        empty_sum()};
-    if (m->style.mode == MARCH_PEAK || m->style.mode == MARCH_AVERAGE)
-        cache_put(m->cache, CACHED_LENGTH, rays.cast.length);
+        empty_accumulator()};
+    if (m->style.mode & PROJECTS)
+        cache_put(m->cache, CACHED_LENGTH, rays.r.length);
     if (frame->film.partials) {
-        rays.middles = steps_in_brick(&frame->brick, &rays.cast);
-        rays.sum = sum_of_partial(m->style, load_colors(&frame->view, group, frame->film.partials));
+        rays.middles = steps_in_brick(&frame->brick, &rays.r);
+        rays.acc = accumulator_of(m->style, load_colors(&frame->view, group, frame->film.partials));
     }
     return rays;
 }
 
-MARCH_INLINE void finish_pixels(const marcher *m, pixel_group group, const ray_sum *sum) {
+MARCH_INLINE void finish_pixels(const marcher *m, pixel_group group, const accumulator *acc) {
     if (m->frame->film.pixels)
-        expose(m, group, color_of(m, sum));
+        write_film(m, group, color_of(m, acc));
     else
-        store_colors(&m->frame->view, group, partial_of(m->style, sum), m->frame->film.partials);
+        store_colors(&m->frame->view, group, partial_of(m->style, acc), m->frame->film.partials);
 }
 
 /* For the styles that need nothing but the march. */
 MARCH_INLINE void render_simple_pixels(const marcher *m, pixel_group group) {
     pixel_rays rays = begin_pixels(m, group);
-    march(m, &rays.cast, rays.middles, &rays.sum);
-    finish_pixels(m, group, &rays.sum);
+    march(m, &rays.r, rays.middles, &rays.acc);
+    finish_pixels(m, group, &rays.acc);
 }
 
 /* For every style but paths. */
 MARCH_INLINE void render_pixels(const marcher *m, pixel_group group) {
     pixel_rays rays = begin_pixels(m, group);
-    if (m->style.mode == MARCH_ISO && m->style.cuts)
-        add_cap(m, &rays.cast, rays.middles, &rays.sum);
-    march(m, &rays.cast, rays.middles, &rays.sum);
-    if (m->style.mode == MARCH_ISO)
-        add_surface(m, &rays.cast, &rays.sum);
+    if (m->style.mode & FINDS_SURFACE && m->style.cuts)
+        add_cap(m, &rays.r, rays.middles, &rays.acc);
+    march(m, &rays.r, rays.middles, &rays.acc);
+    if (m->style.mode & FINDS_SURFACE)
+        add_surface(m, &rays.r, &rays.acc);
     if (m->style.lighting == LIGHT_SOFT)
-        apply_soft_light(m, &rays.cast, &rays.sum);
-    finish_pixels(m, group, &rays.sum);
+        apply_soft_light(m, &rays.r, &rays.acc);
+    finish_pixels(m, group, &rays.acc);
 }
 
 MARCH_INLINE void render_paths(const marcher *m, pixel_group group) {
-    expose(m, group, trace_path(m, group));
+    write_film(m, group, trace_path(m, group));
+}
+
+/* Whether a brick can still change the picture, asked before its voxels are fetched. */
+MARCH_INLINE bool sees_brick(const march_frame *frame, const brick_query *query,
+                             pixel_group group) {
+    vfloat slots[RAY_SLOTS];
+    const marcher m = {frame, frame->style, NULL, NULL, {false, NULL, 0, slots}};
+    const accumulator acc =
+        accumulator_of(m.style, load_colors(&frame->view, group, frame->film.partials));
+    const vmask open =
+        m.style.mode & KEEPS_MAXIMUM ? acc.maximum < query->maximum : is_open(m.style, &acc);
+    if (!any_lane(open))
+        return false;
+    const ray r = cast_from_camera(&m, coordinates_of(group, false), coordinates_of(group, true));
+    const interval own = steps_in_brick(&query->brick, &r);
+    return any_lane(open & (own.from < vmin(own.to, r.length)));
 }

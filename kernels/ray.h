@@ -1,103 +1,165 @@
-/* Rays, and their spans in the volume. */
+/* Rays: their state, and their spans in the volume. */
 #pragma once
 
-#include "marcher.h"
+#include "lanes/lanes.h"
+
+/* The ray cache holds the part of a ray's state that the march needs only now and then.
+ *
+ * On the GPU it lives in the block's shared memory, which leaves the registers to the part that
+ * every sample needs. Slot by slot, neighbouring threads use neighbouring words, so a warp meets no
+ * bank conflict. On the CPU it is a local array.
+ *
+ * A vector takes three slots. A kernel makes room only for those that its style can use. */
+enum {
+    CACHED_LAST_STEP = 0, /* the ray's length, if its short last step is to be taken; or else 0 */
+    CACHED_LENGTH = 1,
+    LIGHT_RAY_SLOTS = 2,
+
+    CACHED_CUT_NORMAL = 2, /* of the cut that the ray entered through; or else 0 */
+    RAY_SLOTS = 5,
+
+    CACHED_POSITION = 5,
+    CACHED_DIRECTION = 8,
+    CACHED_THROUGHPUT = 11,
+    CACHED_RADIANCE = 14,
+    CACHED_COVERAGE = 17,
+    CACHED_SEED = 18,
+    PATH_SLOTS = 19,
+};
 
 typedef struct {
-    vec3 entry;  /* where it enters the volume, or its start if that is inside */
-    vec3 stride; /* one step */
-    vec3 steps_per_texel;
-    real length; /* in steps; 0 if it misses */
+    bool is_shared;
+    volatile vfloat *shared; /* volatile, or the compiler would keep a register as well */
+    int stride;              /* from one of this ray's shared slots to the next */
+    vfloat *local;
+} ray_cache;
+
+MARCH_INLINE void cache_put(ray_cache cache, int slot, vfloat value) {
+    if (cache.is_shared)
+        cache.shared[slot * cache.stride] = value;
+    else
+        cache.local[slot] = value;
+}
+
+MARCH_INLINE vfloat cache_get(ray_cache cache, int slot) {
+    return cache.is_shared ? cache.shared[slot * cache.stride] : cache.local[slot];
+}
+
+MARCH_INLINE void cache_put3(ray_cache cache, int slot, vec3 value) {
+    cache_put(cache, slot, value.x);
+    cache_put(cache, slot + 1, value.y);
+    cache_put(cache, slot + 2, value.z);
+}
+
+MARCH_INLINE vec3 cache_get3(ray_cache cache, int slot) {
+    return vec3_of(cache_get(cache, slot), cache_get(cache, slot + 1), cache_get(cache, slot + 2));
+}
+
+/* What every part of the march is handed. All of it is inlined, so none of it costs a register
+ * where it is a constant. */
+typedef struct {
+    const march_frame *frame;
+    march_style style;          /* the frame's, or constants that say the same */
+    const march_layer *layer;   /* the one being sampled */
+    const packed_rgba *entries; /* its table, or a nearer copy */
+    ray_cache cache;
+} marcher;
+
+typedef struct {
+    vec3 origin;     /* where it enters the volume, or its start if that is inside */
+    vec3 stride;     /* one step */
+    vec3 inv_stride; /* steps per texel */
+    vfloat length;   /* in steps; 0 if it misses */
 } ray;
 
 typedef struct {
-    real from, to;
+    vfloat from, to;
 } interval;
 
-MARCH_INLINE vec3 point_at(const ray *cast, real steps) {
-    return along(cast->entry, cast->stride, steps);
+MARCH_INLINE vec3 point_at(const ray *r, vfloat steps) {
+    return madd(r->origin, r->stride, steps);
 }
 
-MARCH_INLINE interval within_slab(interval span, real start, real steps_per_texel, float low,
+MARCH_INLINE interval within_slab(interval span, vfloat start, vfloat inv_stride, float low,
                                   float high) {
-    const real to_low = (low - start) * steps_per_texel, to_high = (high - start) * steps_per_texel;
-    span.from = greater(lesser(to_low, to_high), span.from);
-    span.to = lesser(greater(to_low, to_high), span.to);
+    const vfloat to_low = (low - start) * inv_stride, to_high = (high - start) * inv_stride;
+    span.from = vmax(vmin(to_low, to_high), span.from);
+    span.to = vmin(vmax(to_low, to_high), span.to);
     return span;
 }
 
 /* The part of `span` for which a line is inside a box. */
-MARCH_INLINE interval within_box(interval span, vec3 start, vec3 steps_per_texel,
-                                 const float low[3], const float high[3]) {
-    span = within_slab(span, start.x, steps_per_texel.x, low[0], high[0]);
-    span = within_slab(span, start.y, steps_per_texel.y, low[1], high[1]);
-    return within_slab(span, start.z, steps_per_texel.z, low[2], high[2]);
+MARCH_INLINE interval within_box(interval span, vec3 start, vec3 inv_stride, const float low[3],
+                                 const float high[3]) {
+    span = within_slab(span, start.x, inv_stride.x, low[0], high[0]);
+    span = within_slab(span, start.y, inv_stride.y, low[1], high[1]);
+    return within_slab(span, start.z, inv_stride.z, low[2], high[2]);
 }
 
 /* Finite even for a ray that runs exactly along a face. */
-MARCH_INLINE real safe_reciprocal(real value) {
-    return 1.0f / choose(magnitude(value) < 1e-18f, spread(1e-18f), value);
+MARCH_INLINE vfloat safe_reciprocal(vfloat value) {
+    return 1.0f / vselect(vabs(value) < 1e-18f, splat(1e-18f), value);
 }
 
 /* The part of `span` that no plane cuts away. The plane that it starts on goes into the cache. */
 MARCH_INLINE interval within_planes(const marcher *m, interval span, vec3 start, vec3 stride) {
     const march_bounds *bounds = &m->frame->bounds;
-    vec3 cut = vec3_all(0);
+    vec3 cut = splat3(0);
     ROLLED
     for (int i = 0; i < bounds->plane_count; i++) {
         const vec3 normal = vec3_from(bounds->planes[i]);
-        const real steps_per_unit = safe_reciprocal(dot(normal, stride));
-        const real crossing = (bounds->planes[i][3] - dot(normal, start)) * steps_per_unit;
-        const mask enters = (steps_per_unit < 0) & (crossing > span.from);
-        cut = choose3(enters, normal, cut);
-        span.from = choose(enters, crossing, span.from);
-        span.to = choose(steps_per_unit > 0, lesser(crossing, span.to), span.to);
+        const vfloat steps_per_unit = safe_reciprocal(dot(normal, stride));
+        const vfloat crossing = (bounds->planes[i][3] - dot(normal, start)) * steps_per_unit;
+        const vmask enters = (steps_per_unit < 0) & (crossing > span.from);
+        cut = vselect3(enters, normal, cut);
+        span.from = vselect(enters, crossing, span.from);
+        span.to = vselect(steps_per_unit > 0, vmin(crossing, span.to), span.to);
     }
     cache_put3(m->cache, CACHED_CUT_NORMAL, cut);
     return span;
 }
 
 /* The ray along a line, from `from` steps past `start` on. */
-MARCH_INLINE ray cast_ray(const marcher *m, vec3 start, vec3 stride, real from) {
+MARCH_INLINE ray cast_ray(const marcher *m, vec3 start, vec3 stride, vfloat from) {
     const march_bounds *bounds = &m->frame->bounds;
-    ray cast;
-    cast.stride = stride;
-    cast.steps_per_texel =
+    ray r;
+    r.stride = stride;
+    r.inv_stride =
         vec3_of(safe_reciprocal(stride.x), safe_reciprocal(stride.y), safe_reciprocal(stride.z));
-    const interval ahead = {from, spread(INFINITY)};
-    interval span = within_box(ahead, start, cast.steps_per_texel, bounds->low, bounds->high);
+    const interval ahead = {from, splat(INFINITY)};
+    interval span = within_box(ahead, start, r.inv_stride, bounds->low, bounds->high);
     if (m->style.cuts)
         span = within_planes(m, span, start, stride);
-    cast.length = clamped(span.to - span.from, 0, bounds->most_steps);
-    cast.entry = along(start, stride, only(cast.length > 0, span.from));
-    return cast;
+    r.length = vclamp(span.to - span.from, 0, bounds->most_steps);
+    r.origin = madd(start, stride, masked(r.length > 0, span.from));
+    return r;
 }
 
 /* A ray that starts in the volume, in the lanes that want one. */
-MARCH_INLINE ray cast_onward(const marcher *m, vec3 start, vec3 stride, mask wanted) {
-    return cast_ray(m, start, stride, choose(wanted, spread(0), spread(INFINITY)));
+MARCH_INLINE ray cast_onward(const marcher *m, vec3 start, vec3 stride, vmask wanted) {
+    return cast_ray(m, start, stride, vselect(wanted, splat(0), splat(INFINITY)));
 }
 
-MARCH_INLINE ray cast_from_camera(const marcher *m, real column, real row) {
+MARCH_INLINE ray cast_from_camera(const marcher *m, vfloat column, vfloat row) {
     const march_view *view = &m->frame->view;
-    const real u = column - view->centre[0], v = view->centre[1] - row;
-    const vec3 aside = along(scaled(vec3_from(view->right), u), vec3_from(view->up), v);
-    const real secant_squared = 1.0f + (u * u + v * v) * (view->pixel_angle * view->pixel_angle);
-    const real cosine = inverse_root(secant_squared);
-    const vec3 stride = along(vec3_from(view->forward), aside, spread(view->convergence));
+    const vfloat u = column - view->centre[0], v = view->centre[1] - row;
+    const vec3 aside = madd(scale3(vec3_from(view->right), u), vec3_from(view->up), v);
+    const vfloat secant_squared = 1.0f + (u * u + v * v) * (view->pixel_angle * view->pixel_angle);
+    const vfloat cosine = vrsqrt(secant_squared);
+    const vec3 stride = madd(vec3_from(view->forward), aside, splat(view->convergence));
     /* Measuring from the target's plane, not from the eye, keeps a distant camera precise. */
-    return cast_ray(m, along(vec3_from(view->target), aside, spread(1)), scaled(stride, cosine),
+    return cast_ray(m, madd(vec3_from(view->target), aside, splat(1)), scale3(stride, cosine),
                     view->eye * secant_squared * cosine);
 }
 
 /* The steps that a march takes: those whose middles lie from `from` up to, but not at, `to`. */
 MARCH_INLINE interval all_steps(void) {
-    const interval all = {spread(0), spread(INFINITY)};
+    const interval all = {splat(0), splat(INFINITY)};
     return all;
 }
 
 /* The steps that are a brick's own. Neighbours compute their common face alike, so no step is taken
  * twice or by neither. */
-MARCH_INLINE interval steps_in_brick(const march_brick *brick, const ray *cast) {
-    return within_box(all_steps(), cast->entry, cast->steps_per_texel, brick->low, brick->high);
+MARCH_INLINE interval steps_in_brick(const march_brick *brick, const ray *r) {
+    return within_box(all_steps(), r->origin, r->inv_stride, brick->low, brick->high);
 }

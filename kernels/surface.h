@@ -1,38 +1,126 @@
-/* Level surfaces: from the step that crosses one to a lit point on it. */
+/* What follows the march: lighting a level surface, and the shadows of soft light. */
 #pragma once
 
 #include "march.h"
 
-/* Where a cut opens up the inside of the surface, it is closed with a cap. */
-MARCH_INLINE void add_cap(const marcher *m, const ray *cast, interval middles, ray_sum *sum) {
-    const real place = place_of(m, value_at(m, cast->entry));
-    const mask capped = entered_through_cut(m) & (cast->length > 0) & (middles.from <= 0) &
-                        (middles.to > 0) & (place >= m->frame->table.iso);
-    add_lit(m, cast->stride, spread(0), rgb_of(look_up(m, place)), only(capped, spread(1)),
-            cache_get3(m->cache, CACHED_CUT_NORMAL), sum);
+/* ---- Level surfaces -------------------------------------------------------------------------- */
+
+/* Composites an opaque point of the colour at `coord`. */
+MARCH_INLINE void add_opaque(const marcher *m, const ray *r, vmask where, vfloat depth,
+                             vfloat coord, vec3 normal, accumulator *acc) {
+    coefficients c;
+    c.alpha = masked(where, splat(1));
+    c.color = rgb_of(table_lookup(m, coord));
+    shade(m, r->stride, normal, &c);
+    composite(m->style, &c, depth, acc);
 }
 
-/* Halves the step that holds the crossing until it is far below a voxel. */
-MARCH_INLINE real refined_crossing(const marcher *m, const ray *cast, const ray_sum *sum) {
-    const float iso = m->frame->table.iso;
-    const real side = choose(sum->stop_front < iso, spread(1), spread(-1));
-    real from = sum->stop, half = 0.5f * sum->stop_share;
+/* Where a cut opens up the inside of the surface, it is closed with a cap. */
+MARCH_INLINE void add_cap(const marcher *m, const ray *r, interval middles, accumulator *acc) {
+    const vfloat coord = table_coord(m, value_at(m, r->origin));
+    const vmask capped = entered_through_cut(m) & (r->length > 0) & (middles.from <= 0) &
+                         (middles.to > 0) & (coord >= m->layer->table.iso);
+    add_opaque(m, r, capped, splat(0), coord, cache_get3(m->cache, CACHED_CUT_NORMAL), acc);
+}
+
+/* Bisects the step that holds the crossing. */
+MARCH_INLINE vfloat refined_crossing(const marcher *m, const ray *r, const accumulator *acc) {
+    const float iso = m->layer->table.iso;
+    const vfloat side = vselect(acc->stop_front < iso, splat(1), splat(-1));
+    vfloat from = acc->stop, half = 0.5f * acc->stop_dt;
     ROLLED
     for (int round = 0; round < 8; round++) {
-        const real place = place_of(m, value_at(m, point_at(cast, from + half)));
-        from += only((place - iso) * side < 0, half);
+        const vfloat coord = table_coord(m, value_at(m, point_at(r, from + half)));
+        from += masked((coord - iso) * side < 0, half);
         half *= 0.5f;
     }
     return from + half;
 }
 
-MARCH_INLINE void add_surface(const marcher *m, const ray *cast, ray_sum *sum) {
-    const mask hit = sum->stop_share > 0;
+MARCH_INLINE void add_surface(const marcher *m, const ray *r, accumulator *acc) {
+    const vmask hit = acc->stop_dt > 0;
     if (!any_lane(hit))
         return;
-    const real steps_in = refined_crossing(m, cast, sum);
-    const vec3 normal = normal_of(&m->frame->light, gradient_at(m, point_at(cast, steps_in), hit));
-    sum->transmittance = choose(hit, spread(1), sum->transmittance);
-    add_lit(m, cast->stride, steps_in, rgb_of(look_up(m, spread(m->frame->table.iso))),
-            only(hit, spread(1)), normal, sum);
+    const vfloat steps_in = refined_crossing(m, r, acc);
+    const vec3 normal = normal_of(m->layer, gradient_at(m, point_at(r, steps_in), hit));
+    acc->transmittance = vselect(hit, splat(1), acc->transmittance);
+    add_opaque(m, r, hit, steps_in, splat(m->layer->table.iso), normal, acc);
+}
+
+/* ---- Soft light: one shadow ray and one probe of the surroundings for each pixel ------------- */
+
+/* For rays that only measure what is in the way, which need no normals and no fine filter. */
+MARCH_INLINE marcher for_shadows(const marcher *m) {
+    marcher copy = *m;
+    copy.style.lighting = LIGHT_NONE;
+    if (copy.style.filter == FILTER_CUBIC)
+        copy.style.filter = FILTER_LINEAR;
+    return copy;
+}
+
+/* How much a point hides what is behind it, from 0 to 1. */
+MARCH_INLINE vfloat occlusion_at(const marcher *m, vec3 at, vfloat path_steps) {
+    const march_bounds *bounds = &m->frame->bounds;
+    vmask inside = (at.x > bounds->low[0]) & (at.x < bounds->high[0]) & (at.y > bounds->low[1]) &
+                   (at.y < bounds->high[1]) & (at.z > bounds->low[2]) & (at.z < bounds->high[2]);
+    ROLLED
+    for (int i = 0; i < bounds->plane_count; i++)
+        inside = inside & (dot(vec3_from(bounds->planes[i]), at) <= bounds->planes[i][3]);
+    const vfloat coord = table_coord(m, value_at(m, at));
+    if (m->style.mode & FINDS_SURFACE)
+        return masked(inside, vsaturate((coord - m->layer->table.iso) * 16.0f + 0.5f));
+    const vfloat alpha = table_lookup(m, coord).alpha;
+    const vfloat sigma_t = m->style.preintegrated ? alpha : optical_depth_of(alpha);
+    return masked(inside & (coord > -INFINITY), opacity_of(sigma_t * path_steps));
+}
+
+/* Ambient occlusion: the fraction of the sky in sight. Every pixel probes the same offsets, so
+ * there is no noise; each is taken on the side that the normal faces. */
+MARCH_INLINE vfloat ambient_visibility(const marcher *m, vec3 at, vec3 normal) {
+    const march_light *light = &m->frame->light;
+    vfloat hidden = splat(0), total = splat(0);
+    ROLLED
+    for (int i = 0; i < OCCLUSION_TAPS; i++) {
+        const vec3 stride = vec3_from(light->taps[i]);
+        const vfloat cosine = dot(normal, stride), steps = splat(light->taps[i][3]);
+        const vfloat weight = vabs(cosine) + 1e-3f;
+        hidden += weight * occlusion_at(m, madd(at, stride, vselect(cosine < 0, -steps, steps)),
+                                        0.3f * steps);
+        total += weight;
+    }
+    const vfloat open = 1.0f - hidden / total;
+    return open * open; /* a point that is hidden at one distance is hidden at all beyond it */
+}
+
+/* Both lights together can pass white, so the brightest fifth is eased toward it. */
+MARCH_INLINE vfloat soft_clip(vfloat light, vfloat white) {
+    const vfloat knee = 0.8f * white, room = vmax(white - knee, splat(1e-12f));
+    return vmin(light, knee) + room * opacity_of(1.4427f * vmax(light - knee, splat(0)) / room);
+}
+
+MARCH_INLINE void apply_soft_light(const marcher *primary, const ray *r, accumulator *acc) {
+    const vmask shows = acc->focus > 0;
+    if (!any_ray(shows))
+        return;
+    const marcher m = for_shadows(primary);
+    const march_light *light = &m.frame->light;
+    const vfloat per_focus = 1.0f / vmax(acc->focus, splat(1e-30f));
+    const vec3 normal = scale3(acc->normal, per_focus);
+    const vec3 outward =
+        transform(light->to_stride, transform_transposed(light->to_stride, normal));
+    const vec3 at = madd(point_at(r, acc->depth * per_focus), outward, splat(light->lift));
+
+    const ray to_key = cast_onward(&m, at, vec3_from(light->key_stride), shows);
+    accumulator shadow = empty_accumulator();
+    march(&m, &to_key, all_steps(), &shadow);
+    /* Light that scatters on its way still arrives in part, so thin matter shades less. */
+    const vfloat unshadowed = vsaturate(shadow.transmittance * (2.0f - shadow.transmittance));
+
+    /* The sky is a little brighter behind the camera, which keeps shape visible in a shadow. */
+    const vfloat sky = light->sky * (0.65f + 0.55f * vabs(dot(normal, r->stride)));
+    const vfloat open = any_lane(shows) ? ambient_visibility(&m, at, normal) : splat(1);
+    const vec3 lit = madd(scale3(acc->color, sky * open), acc->key_color,
+                          light->key * unshadowed * (0.5f + 0.5f * open));
+    const vfloat white = 1.0f - acc->transmittance;
+    acc->color = vec3_of(soft_clip(lit.x, white), soft_clip(lit.y, white), soft_clip(lit.z, white));
 }

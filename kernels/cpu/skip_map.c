@@ -1,4 +1,5 @@
-#include "cpu/skip_map.h"
+/* Building the skip maps of cells.h on the CPU. */
+#include "cpu/kernels.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -55,7 +56,7 @@ static cell_range range_over(const cell_range *columns, int first, int last) {
     return range;
 }
 
-void measure_cell_layer(const march_volume *volume, voxel_type type, cell_grid grid, int z,
+void measure_cell_slice(const march_volume *volume, voxel_type type, cell_grid grid, int z,
                         cell_range *ranges) {
     const int dims[3] = {(int)volume->size[0], (int)volume->size[1], (int)volume->size[2]};
     const int cells_per_run = RUN / grid.size;
@@ -80,18 +81,18 @@ void measure_cell_layer(const march_volume *volume, voxel_type type, cell_grid g
     }
 }
 
-void test_cell_layer(const cell_test *test, cell_grid grid, int z, const cell_range *ranges,
-                     uint8_t *presence) {
+void test_cell_slice(const cell_test *test, cell_grid grid, int z, const cell_range *ranges,
+                     uint8_t *occupancy) {
     const cell_test local = *test; /* which the stores below cannot be changing */
     for (size_t i = row_start(grid, 0, z), end = row_start(grid, 0, z + 1); i < end; i++)
-        presence[i] = cell_presence(&local, ranges[i]);
+        occupancy[i] = cell_occupancy(&local, ranges[i]);
 }
 
-cell_box box_of_present_cells(cell_grid grid, const uint8_t *presence) {
+cell_box box_of_occupied_cells(cell_grid grid, const uint8_t *occupancy) {
     cell_box box = cell_box_of_none();
     for (int z = 0; z < grid.counts[2]; z++) {
         for (int y = 0; y < grid.counts[1]; y++) {
-            const uint8_t *row = presence + row_start(grid, y, z);
+            const uint8_t *row = occupancy + row_start(grid, y, z);
             int first[3] = {0, y, z}, last[3] = {grid.counts[0] - 1, y, z};
             while (first[0] <= last[0] && !row[first[0]])
                 first[0]++;
@@ -129,7 +130,7 @@ static row_group rows_at(cell_grid grid, int octant, int y, int z, int ahead) {
 }
 
 /* A clear cell's cube is one larger than the least of those of its seven neighbours ahead. */
-static void map_clear_row(row_group rows, int width, int direction, const uint8_t *presence,
+static void map_clear_row(row_group rows, int width, int direction, const uint8_t *occupancy,
                           uint8_t *map) {
     uint8_t *own = map + rows.own;
     const uint8_t *a = map + rows.ahead[0], *b = map + rows.ahead[1], *c = map + rows.ahead[2];
@@ -141,31 +142,31 @@ static void map_clear_row(row_group rows, int width, int direction, const uint8_
     int limit = UINT8_MAX - 1;
     for (int x = direction > 0 ? width - 1 : 0; x >= 0 && x < width; x -= direction) {
         const int beside = least(own[x], UINT8_MAX - 1);
-        const int side = presence[rows.own + (size_t)x] ? 0 : least(beside, limit) + 1;
+        const int side = occupancy[rows.own + (size_t)x] ? 0 : least(beside, limit) + 1;
         own[x] = (uint8_t)side;
         limit = least(side, beside);
     }
 }
 
-void map_clear_cubes(cell_grid grid, const uint8_t *presence, int octant, uint8_t *map) {
+void map_clear_cubes(cell_grid grid, const uint8_t *occupancy, int octant, uint8_t *map) {
     memset(map, UINT8_MAX, (size_t)grid.count); /* a row that stands in for itself is no limit */
     for (int z = 0; z < grid.counts[2]; z++)
         for (int y = 0; y < grid.counts[1]; y++)
             map_clear_row(rows_at(grid, octant, y, z, 1), grid.counts[0],
-                          octant_direction(octant, 0), presence, map);
+                          octant_direction(octant, 0), occupancy, map);
 }
 
-/* A cube's peak is the highest of the eight cubes of half its side that fill it. */
-static void map_peak_row(row_group rows, int width, int ahead, int cube, uint32_t *map) {
+/* A cube's maximum is the highest of the eight cubes of half its side that fill it. */
+static void map_maxima_row(row_group rows, int width, int ahead, int cube, uint32_t *map) {
     const int from = 8 * (cube - 1), to = 8 * cube;
     uint32_t *own = map + rows.own;
     const uint32_t *a = map + rows.ahead[0], *b = map + rows.ahead[1], *c = map + rows.ahead[2];
 #pragma omp simd
     for (int x = 0; x < width; x++) {
-        const uint8_t peaks[4] = {(uint8_t)(own[x] >> from), (uint8_t)(a[x] >> from),
-                                  (uint8_t)(b[x] >> from), (uint8_t)(c[x] >> from)};
-        const uint8_t first = peaks[0] > peaks[1] ? peaks[0] : peaks[1];
-        const uint8_t second = peaks[2] > peaks[3] ? peaks[2] : peaks[3];
+        const uint8_t maxima[4] = {(uint8_t)(own[x] >> from), (uint8_t)(a[x] >> from),
+                                   (uint8_t)(b[x] >> from), (uint8_t)(c[x] >> from)};
+        const uint8_t first = maxima[0] > maxima[1] ? maxima[0] : maxima[1];
+        const uint8_t second = maxima[2] > maxima[3] ? maxima[2] : maxima[3];
         own[x] |= (uint32_t)(first > second ? first : second) << to;
     }
     /* In this order, each cell is read before it is changed. */
@@ -178,14 +179,14 @@ static void map_peak_row(row_group rows, int width, int ahead, int cube, uint32_
     }
 }
 
-void map_peak_cubes(cell_grid grid, const uint8_t *presence, int octant, uint32_t *map) {
+void map_cube_maxima(cell_grid grid, const uint8_t *occupancy, int octant, uint32_t *map) {
     for (int i = 0; i < grid.count; i++)
-        map[i] = presence[i];
-    for (int cube = 1; cube < PEAK_CUBES; cube++) {
+        map[i] = occupancy[i];
+    for (int cube = 1; cube < MAX_MAP_CUBES; cube++) {
         const int half = 1 << (cube - 1);
         for (int z = 0; z < grid.counts[2]; z++)
             for (int y = 0; y < grid.counts[1]; y++)
-                map_peak_row(rows_at(grid, octant, y, z, half), grid.counts[0],
-                             half * octant_direction(octant, 0), cube, map);
+                map_maxima_row(rows_at(grid, octant, y, z, half), grid.counts[0],
+                               half * octant_direction(octant, 0), cube, map);
     }
 }

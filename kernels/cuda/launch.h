@@ -34,7 +34,7 @@ cudaError_t launch_measure_cells(cudaTextureObject_t texture, const int dims[3],
 enum { SKIP_SCRATCH_PER_CELL = 7 };
 
 /* Fills all octants of a march_skip_map, and widens `box`, unless it is NULL, to hold every cell
- * that is present. The count of cells is capped, so no launch here can outlast a watchdog. */
+ * that is occupied. The count of cells is capped, so no launch here can outlast a watchdog. */
 cudaError_t launch_build_skip_map(const cell_test *test, cell_grid grid, const cell_range *ranges,
                                   uint8_t *scratch, uint8_t *map, cell_box *box,
                                   cudaStream_t stream);

@@ -2,7 +2,6 @@
 #include "cuda/launch.h"
 
 #include "pixel.h"
-#include "variants.h"
 
 /* A warp covers 8 by 4 pixels, so that its rays stay together. A block is two warps wide, and two
  * or four high. */
@@ -50,12 +49,13 @@ static constexpr __host__ __device__ int slots_of(march_variant variant) {
 template <march_variant VARIANT, bool FAST, bool CACHES_RAYS, bool BRICKED = false>
 static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VARIANT_PATH ? 7 : 3)
     march_image(pixel_group tile, const __grid_constant__ march_frame frame) {
-    extern __shared__ stored_color table[];
-    __shared__ real shared_slots[CACHES_RAYS ? slots_of(VARIANT) * most_threads_of(VARIANT) : 1];
-    real local_slots[slots_of(VARIANT)];
+    extern __shared__ packed_rgba table[];
+    __shared__ vfloat shared_slots[CACHES_RAYS ? slots_of(VARIANT) * most_threads_of(VARIANT) : 1];
+    vfloat local_slots[slots_of(VARIANT)];
 
     marcher m = {&frame,
                  specialised(frame.style, VARIANT),
+                 frame.layers,
                  table,
                  {CACHES_RAYS, shared_slots + threadIdx.x, most_threads_of(VARIANT), local_slots}};
     m.style.batch = !FAST ? 1 : VARIANT < VARIANT_GENERAL ? 4 : 2;
@@ -69,8 +69,8 @@ static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VA
         return;
     }
     ROLLED
-    for (int i = threadIdx.x; i < frame.table.entry_count; i += blockDim.x)
-        table[i] = frame.table.entries[i];
+    for (int i = threadIdx.x; i < m.layer->table.entry_count; i += blockDim.x)
+        table[i] = m.layer->table.entries[i];
     __syncthreads();
     if constexpr (VARIANT < VARIANT_GENERAL)
         render_simple_pixels(&m, pixel);
@@ -102,7 +102,7 @@ static march_kernel *choose_kernel(march_style style, bool caches_rays) {
         kernel_of<VARIANT_LIT>,
         kernel_of<VARIANT_UNLIT_PREINTEGRATED>,
         kernel_of<VARIANT_LIT_PREINTEGRATED>,
-        kernel_of<VARIANT_PEAK>,
+        kernel_of<VARIANT_MIP>,
         kernel_of<VARIANT_GENERAL>,
         kernel_of<VARIANT_PATH>,
     };
@@ -135,7 +135,7 @@ static cudaError_t choose_threads(march_kernel *kernel, size_t table_bytes, int 
 cudaError_t launch_march(const march_frame *frame, bool caches_rays, const int tile[4],
                          cudaStream_t stream) {
     march_kernel *kernel = choose_kernel(frame->style, caches_rays);
-    const size_t table_bytes = frame->table.entry_count * sizeof(stored_color);
+    const size_t table_bytes = frame->layers->table.entry_count * sizeof(packed_rgba);
     int threads = SMALL_BLOCK;
     if (most_threads_of(variant_for(frame->style)) > threads)
         if (const cudaError_t error = choose_threads(kernel, table_bytes, &threads))
@@ -145,5 +145,23 @@ cudaError_t launch_march(const march_frame *frame, bool caches_rays, const int t
     const int height = threads / BLOCK_WIDTH;
     kernel<<<dim3(tile[2], (rows + height - 1) / height), threads, table_bytes, stream>>>(corner,
                                                                                           *frame);
+    return cudaGetLastError();
+}
+
+static __global__ void look_for_brick(const __grid_constant__ march_frame frame,
+                                      const __grid_constant__ brick_query query, int *visible) {
+    const int x = query.covered[0] + blockIdx.x * blockDim.x + threadIdx.x;
+    const int y = query.covered[1] + blockIdx.y * blockDim.y + threadIdx.y;
+    if (x < query.covered[2] && y < query.covered[3] && sees_brick(&frame, &query, {x, y}))
+        *visible = 1;
+}
+
+cudaError_t launch_look_for_brick(const march_frame *frame, const brick_query *query, int *visible,
+                                  cudaStream_t stream) {
+    const int width = query->covered[2] - query->covered[0],
+              height = query->covered[3] - query->covered[1];
+    if (width > 0 && height > 0)
+        look_for_brick<<<dim3((width + 31) / 32, (height + 7) / 8), dim3(32, 8), 0, stream>>>(
+            *frame, *query, visible);
     return cudaGetLastError();
 }

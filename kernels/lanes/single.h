@@ -1,137 +1,137 @@
 /* Lanes of one ray: a CUDA thread, or the scalar CPU path. */
 #pragma once
 
-typedef float real;
-typedef int32_t whole;
-typedef uint32_t bits;
-typedef bool mask;
+typedef float vfloat;
+typedef int32_t vint;
+typedef uint32_t vuint;
+typedef bool vmask;
 
 typedef struct {
-    real red, green, blue, alpha;
+    vfloat red, green, blue, alpha;
 } rgba;
 
-MARCH_INLINE real spread(float value) {
+MARCH_INLINE vfloat splat(float value) {
     return value;
 }
 
-MARCH_INLINE bool any_lane(mask condition) {
+MARCH_INLINE bool any_lane(vmask condition) {
     return condition;
 }
 
-MARCH_INLINE mask is_not(mask condition) {
+MARCH_INLINE vmask vnot(vmask condition) {
     return !condition;
 }
 
-MARCH_INLINE real choose(mask condition, real if_so, real if_not) {
+MARCH_INLINE vfloat vselect(vmask condition, vfloat if_so, vfloat if_not) {
     return condition ? if_so : if_not;
 }
 
-MARCH_INLINE whole to_whole(real value) {
-    return (whole)value;
+MARCH_INLINE vint to_int(vfloat value) {
+    return (vint)value;
 }
 
-MARCH_INLINE real to_real(whole value) {
-    return (real)value;
+MARCH_INLINE vfloat to_float(vint value) {
+    return (vfloat)value;
 }
 
-MARCH_INLINE real magnitude(real value) {
+MARCH_INLINE vfloat vabs(vfloat value) {
     return fabsf(value);
 }
 
 /* Negative indices count as too large. */
-MARCH_INLINE whole index_at_most(whole index, int32_t last) {
+MARCH_INLINE vint index_at_most(vint index, int32_t last) {
     return (uint32_t)index < (uint32_t)last ? index : last;
 }
 
-/* In lesser and greater, a NaN as the first argument gives the second. */
+/* In vmin and vmax, a NaN as the first argument gives the second. */
 #ifdef __CUDA_ARCH__
 
-MARCH_INLINE real lesser(real a, real b) {
+MARCH_INLINE vfloat vmin(vfloat a, vfloat b) {
     return fminf(a, b);
 }
 
-MARCH_INLINE real greater(real a, real b) {
+MARCH_INLINE vfloat vmax(vfloat a, vfloat b) {
     return fmaxf(a, b);
 }
 
-MARCH_INLINE real saturated(real value) {
+MARCH_INLINE vfloat vsaturate(vfloat value) {
     return __saturatef(value);
 }
 
-MARCH_INLINE real inverse_root(real value) {
+MARCH_INLINE vfloat vrsqrt(vfloat value) {
     return rsqrtf(value);
 }
 
-MARCH_INLINE real logarithm2(real positive) {
+MARCH_INLINE vfloat vlog2(vfloat positive) {
     return __log2f(positive);
 }
 
-MARCH_INLINE real exponential2(real value) {
+MARCH_INLINE vfloat vexp2(vfloat value) {
     return exp2f(value);
 }
 
 /* Every thread of the warp must call this together. */
-MARCH_INLINE bool any_ray(mask condition) {
+MARCH_INLINE bool any_ray(vmask condition) {
     return __any_sync(~0U, condition);
 }
 
-/* Rounding down onto 2^23 leaves the whole part in the low bits, with no slow conversion. */
-MARCH_INLINE whole split(real positive, real *fraction) {
+/* Rounding down onto 2^23 leaves the integer part in the low bits, with no slow conversion. */
+MARCH_INLINE vint floor_fract(vfloat positive, vfloat *fraction) {
     const float shifted = __fadd_rd(positive, 8388608.0f);
     *fraction = positive - (shifted - 8388608.0f);
     return __float_as_int(shifted) - 0x4b000000;
 }
 
-MARCH_INLINE whole load_byte(const uint8_t *bytes, whole index) {
+MARCH_INLINE vint gather_byte(const uint8_t *bytes, vint index) {
     return __ldg(bytes + (uint32_t)index);
 }
 
-MARCH_INLINE whole load_word(const void *base, whole index, int) {
+MARCH_INLINE vint gather_word(const void *base, vint index, int) {
     return __ldg((const int32_t *)base + (uint32_t)index);
 }
 
 #else
 
-MARCH_INLINE real lesser(real a, real b) {
+MARCH_INLINE vfloat vmin(vfloat a, vfloat b) {
     return a < b ? a : b;
 }
 
-MARCH_INLINE real greater(real a, real b) {
+MARCH_INLINE vfloat vmax(vfloat a, vfloat b) {
     return a > b ? a : b;
 }
 
-MARCH_INLINE real saturated(real value) {
-    return lesser(greater(value, 0), 1);
+MARCH_INLINE vfloat vsaturate(vfloat value) {
+    return vmin(vmax(value, 0), 1);
 }
 
-MARCH_INLINE real inverse_root(real value) {
+MARCH_INLINE vfloat vrsqrt(vfloat value) {
     return 1 / sqrtf(value);
 }
 
-MARCH_INLINE real logarithm2(real positive) {
+MARCH_INLINE vfloat vlog2(vfloat positive) {
     return log2f(positive);
 }
 
-MARCH_INLINE real exponential2(real value) {
+MARCH_INLINE vfloat vexp2(vfloat value) {
     return exp2f(value);
 }
 
-MARCH_INLINE bool any_ray(mask condition) {
+MARCH_INLINE bool any_ray(vmask condition) {
     return condition;
 }
 
-MARCH_INLINE whole split(real positive, real *fraction) {
-    *fraction = positive - to_real(to_whole(positive));
-    return to_whole(positive);
+MARCH_INLINE vint floor_fract(vfloat positive, vfloat *fraction) {
+    *fraction = positive - to_float(to_int(positive));
+    return to_int(positive);
 }
 
-MARCH_INLINE whole load_byte(const uint8_t *bytes, whole index) {
+MARCH_INLINE vint gather_byte(const uint8_t *bytes, vint index) {
     return bytes[index];
 }
 
 /* The four bytes at base + index * scale. */
-MARCH_INLINE whole load_word(const void *base, whole index, int scale) {
-    whole word;
+MARCH_INLINE vint gather_word(const void *base, vint index, int scale) {
+    vint word;
     memcpy(&word, (const char *)base + (ptrdiff_t)index * scale, sizeof word);
     return word;
 }
@@ -139,9 +139,9 @@ MARCH_INLINE whole load_word(const void *base, whole index, int scale) {
 #endif
 
 /* An entry and the one after it. */
-MARCH_INLINE void load_entries(const stored_color *entries, whole index, rgba pair[2]) {
+MARCH_INLINE void gather_entries(const packed_rgba *entries, vint index, rgba pair[2]) {
     for (int i = 0; i < 2; i++) {
-        const stored_color entry = entries[index + i];
+        const packed_rgba entry = entries[index + i];
         const rgba color = {entry.red, entry.green, entry.blue, entry.alpha};
         pair[i] = color;
     }

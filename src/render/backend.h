@@ -1,20 +1,16 @@
-/* What a renderer needs of a place to march rays. */
+/* What a renderer needs of a device: room for voxels, and the kernels. */
 #pragma once
 
-#include "base/pool.h"
 #include "render/frame_setup.h"
-#include "volume/volume.h"
 
 enum { DEVICE_NAME_SIZE = 256 };
 
-typedef struct backend_interface backend_interface;
+typedef struct backend_ops backend_ops;
 
 /* The start of each backend's own struct. */
 typedef struct {
-    const backend_interface *does;
-    const vxm_volume *volume;
-    char device[DEVICE_NAME_SIZE];
-    fetch_scale fetch;
+    const backend_ops *ops;
+    char name[DEVICE_NAME_SIZE];
     int threads;      /* 0 is all of the pool's */
     double room;      /* bytes for voxels and their skip maps */
     int longest_axis; /* of the voxels in one slot */
@@ -34,51 +30,55 @@ typedef struct {
 } film_target;
 
 /* Pointers in the arguments are the host's. A backend uses its own copies where it has any. */
-struct backend_interface {
+struct backend_ops {
     vxm_backend kind;
-    /* The finest grid that pays, and the most cells worth keeping: in general, and for peaks. */
-    int smallest_cell[2], most_cells[2];
+    /* The finest grid that pays, and the most cells worth keeping: in general, and with
+     * KEEPS_MAXIMUM. */
+    int smallest_cell, most_cells[2];
 
-    vxm_status (*probe)(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],
+    vxm_status (*probe)(const vxm_renderer_options *options, char name[DEVICE_NAME_SIZE],
                         vxm_report *report);
     /* This and `load` set their result as soon as there is something to free, even if they fail. */
-    vxm_status (*create)(const vxm_volume *volume, const vxm_renderer_options *options,
-                         backend **created, vxm_report *report);
+    vxm_status (*create)(const vxm_renderer_options *options, backend **created,
+                         vxm_report *report);
     void (*destroy)(backend *self);
 
+    fetch_scale (*fetch_scale_of)(const vxm_volume *volume);
     /* `*slot` is NULL, or one that held a box of the same size. A streamed box is one of many. */
-    vxm_status (*load)(backend *self, voxel_box box, bool streamed, backend_slot **slot,
-                       vxm_report *report);
+    vxm_status (*load)(backend *self, const vxm_volume *volume, voxel_box box, bool streamed,
+                       backend_slot **slot, vxm_report *report);
     void (*unload)(backend *self, backend_slot *slot);
+    /* Before a volume is given up. NULL if only slots know of volumes. */
+    void (*forget)(backend *self, const vxm_volume *volume);
 
     /* NULL if the host's table serves. */
-    vxm_status (*set_table)(backend *self, const baked_table *table, vxm_report *report);
-    /* Each follows the one before: ranges for a grid, then the maps for a table. `present` starts
+    vxm_status (*set_table)(backend *self, int layer, const baked_table *table, vxm_report *report);
+    /* Each follows the one before: ranges for a grid, then the maps for a table. `occupied` starts
      * as all cells, and is narrowed unless that would hold up a stream. */
     vxm_status (*measure_cells)(backend *self, backend_slot *slot, cell_grid grid,
                                 vxm_report *report);
-    vxm_status (*map_cells)(backend *self, backend_slot *slot, cell_grid grid,
-                            const cell_test *test, cell_box *present, vxm_report *report);
+    vxm_status (*map_cells)(backend *self, backend_slot *slot, int layer, cell_grid grid,
+                            const cell_test *test, cell_box *occupied, vxm_report *report);
 
-    /* `slot` is NULL if the frame's brick is empty. */
-    vxm_status (*march)(backend *self, backend_slot *slot, march_frame *frame, film_target target,
-                        vxm_report *report);
+    /* With a slot for each layer; NULL if the frame's brick is empty. */
+    vxm_status (*march)(backend *self, backend_slot *const *slots, march_frame *frame,
+                        film_target target, vxm_report *report);
     /* NULL if there is never anything to wait for. */
     vxm_status (*wait)(backend *self, vxm_report *report);
 
     /* From NULL, the partials become zero. */
-    vxm_status (*set_partials)(backend *self, const stored_color *from, size_t pixels,
+    vxm_status (*set_partials)(backend *self, const packed_rgba *from, size_t pixels,
                                vxm_report *report);
-    vxm_status (*get_partials)(backend *self, stored_color *to, size_t pixels, vxm_report *report);
+    vxm_status (*get_partials)(backend *self, packed_rgba *to, size_t pixels, vxm_report *report);
     vxm_status (*find_visible)(backend *self, march_frame *frame, const brick_query *queries,
                                int count, int *visible, vxm_report *report);
 };
 
-extern const backend_interface CPU_BACKEND, GPU_BACKEND;
+extern const backend_ops CPU_BACKEND, GPU_BACKEND;
 
 /* A cell's range, its part in the largest map, and the room to build that. */
 enum { MOST_BYTES_PER_CELL = 48 };
 
 static inline size_t skip_map_bytes(cell_grid grid, march_mode mode) {
-    return (size_t)grid.count * OCTANTS * (mode == MARCH_PEAK ? PEAK_CUBES : 1);
+    return (size_t)grid.count * OCTANTS * (mode & KEEPS_MAXIMUM ? MAX_MAP_CUBES : 1);
 }

@@ -3,22 +3,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/numbers.h"
 #include "base/pool.h"
-#include "base/report.h"
-#include "cpu/skip_map.h"
-#include "cpu/tile.h"
+#include "cpu/kernels.h"
 #include "render/backend.h"
-#include "volume/boxes.h"
 
 typedef struct {
     backend base;
     tile_marcher *march_tile;
-    buffer presence, partials, totals, unread_pixels;
+    buffer occupancy, partials, totals, unread_pixels;
 } cpu_backend;
 
 typedef struct {
     march_volume voxels; /* the volume's own, or those in `copy` */
+    voxel_type type;
     buffer copy, ranges, skip_map;
 } cpu_slot;
 
@@ -54,58 +51,61 @@ static instruction_set instruction_set_for(const vxm_renderer_options *options) 
     return find_instruction_set(textbook ? VXM_SIMD_SCALAR : options->simd);
 }
 
-static vxm_status probe(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],
+static vxm_status probe(const vxm_renderer_options *options, char name[DEVICE_NAME_SIZE],
                         vxm_report *report) {
     const instruction_set chosen = instruction_set_for(options);
     if (!chosen.march_tile)
         return FAIL(report, VXM_ERROR_UNAVAILABLE, "this processor has no %s; leave out `simd`",
                     chosen.name);
     const int threads = pool_threads(options->threads);
-    snprintf(device, DEVICE_NAME_SIZE, "%s, %d thread%s", chosen.name, threads,
+    snprintf(name, DEVICE_NAME_SIZE, "%s, %d thread%s", chosen.name, threads,
              threads == 1 ? "" : "s");
     return VXM_OK;
 }
 
-static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *options,
-                         backend **created, vxm_report *report) {
+static vxm_status create(const vxm_renderer_options *options, backend **created,
+                         vxm_report *report) {
     cpu_backend *cpu = calloc(1, sizeof *cpu);
     if (!cpu)
         return FAIL_OUT_OF_MEMORY(report);
     *created = &cpu->base;
-    cpu->base = (backend){.does = &CPU_BACKEND,
-                          .volume = volume,
-                          .fetch = {.gain = 1},
-                          .room = volume->paged ? volume->memory : INFINITY,
+    cpu->base = (backend){.ops = &CPU_BACKEND,
+                          .threads = options->threads,
+                          .room = INFINITY,
                           .longest_axis = MAX_AXIS_VOXELS};
     cpu->march_tile = instruction_set_for(options).march_tile;
-    TRY(probe(options, cpu->base.device, report));
-    cpu->base.threads = options->threads;
-    return VXM_OK;
+    return probe(options, cpu->base.name, report);
 }
 
 static void destroy(backend *self) {
     cpu_backend *cpu = (cpu_backend *)self;
-    buffer_free(&cpu->presence);
+    buffer_free(&cpu->occupancy);
     buffer_free(&cpu->partials);
     buffer_free(&cpu->totals);
     buffer_free(&cpu->unread_pixels);
     free(cpu);
 }
 
-static vxm_status load(backend *self, voxel_box box, bool streamed, backend_slot **held,
-                       vxm_report *report) {
+static fetch_scale fetch_scale_of(const vxm_volume *volume) {
+    (void)volume;
+    return (fetch_scale){.gain = 1};
+}
+
+static vxm_status load(backend *self, const vxm_volume *volume, voxel_box box, bool streamed,
+                       backend_slot **held, vxm_report *report) {
     (void)streamed;
     cpu_slot *slot = *held ? (cpu_slot *)*held : calloc(1, sizeof *slot);
     if (!slot)
         return FAIL_OUT_OF_MEMORY(report);
     *held = (backend_slot *)slot;
-    slot->voxels = describe_voxels(self->volume, box);
-    slot->voxels.voxels = box_in_place(self->volume, box);
+    slot->type = voxel_type_of(volume);
+    slot->voxels = describe_voxels(volume, box);
+    slot->voxels.voxels = box_in_place(volume, box);
     if (slot->voxels.voxels)
         return VXM_OK;
-    TRY(buffer_reserve(&slot->copy, box_bytes(self->volume, box.size), "a brick", report));
+    TRY(buffer_reserve(&slot->copy, box_bytes(volume, box.size), "a brick", report));
     slot->voxels.voxels = slot->copy.bytes;
-    return box_read(self->volume, box, slot->copy.bytes, self->threads, report);
+    return box_read(volume, box, slot->copy.bytes, self->threads, report);
 }
 
 static void unload(backend *self, backend_slot *held) {
@@ -124,10 +124,10 @@ typedef struct {
     const cell_test *test;
 } cell_work;
 
-static void measure_layer(void *context, size_t z) {
+static void measure_slice(void *context, size_t z) {
     const cell_work *work = context;
-    measure_cell_layer(&work->slot->voxels, voxel_type_of(work->cpu->base.volume), work->grid,
-                       (int)z, (cell_range *)work->slot->ranges.bytes);
+    measure_cell_slice(&work->slot->voxels, work->slot->type, work->grid, (int)z,
+                       (cell_range *)work->slot->ranges.bytes);
 }
 
 static vxm_status measure_cells(backend *self, backend_slot *held, cell_grid grid,
@@ -135,35 +135,36 @@ static vxm_status measure_cells(backend *self, backend_slot *held, cell_grid gri
     cell_work work = {(cpu_backend *)self, (cpu_slot *)held, grid, NULL};
     TRY(buffer_reserve(&work.slot->ranges, (size_t)grid.count * sizeof(cell_range), "the skip map",
                        report));
-    return pool_run_on(self->threads, (size_t)grid.counts[2], measure_layer, &work, "preparing",
+    return pool_run_on(self->threads, (size_t)grid.counts[2], measure_slice, &work, "preparing",
                        report);
 }
 
-static void test_layer(void *context, size_t z) {
+static void test_slice(void *context, size_t z) {
     const cell_work *work = context;
-    test_cell_layer(work->test, work->grid, (int)z, (const cell_range *)work->slot->ranges.bytes,
-                    work->cpu->presence.bytes);
+    test_cell_slice(work->test, work->grid, (int)z, (const cell_range *)work->slot->ranges.bytes,
+                    work->cpu->occupancy.bytes);
 }
 
 static void map_octant(void *context, size_t octant) {
     const cell_work *work = context;
     const march_mode mode = work->test->style.mode;
-    const uint8_t *presence = work->cpu->presence.bytes;
+    const uint8_t *occupancy = work->cpu->occupancy.bytes;
     uint8_t *map = work->slot->skip_map.bytes + octant * skip_map_bytes(work->grid, mode) / OCTANTS;
-    if (mode == MARCH_PEAK)
-        map_peak_cubes(work->grid, presence, (int)octant, (uint32_t *)map);
+    if (mode & KEEPS_MAXIMUM)
+        map_cube_maxima(work->grid, occupancy, (int)octant, (uint32_t *)map);
     else
-        map_clear_cubes(work->grid, presence, (int)octant, map);
+        map_clear_cubes(work->grid, occupancy, (int)octant, map);
 }
 
-static vxm_status map_cells(backend *self, backend_slot *held, cell_grid grid,
-                            const cell_test *test, cell_box *present, vxm_report *report) {
+static vxm_status map_cells(backend *self, backend_slot *held, int layer, cell_grid grid,
+                            const cell_test *test, cell_box *occupied, vxm_report *report) {
+    (void)layer;
     cell_work work = {(cpu_backend *)self, (cpu_slot *)held, grid, test};
-    TRY(buffer_reserve(&work.cpu->presence, (size_t)grid.count, "the skip map", report));
+    TRY(buffer_reserve(&work.cpu->occupancy, (size_t)grid.count, "the skip map", report));
     TRY(buffer_reserve(&work.slot->skip_map, skip_map_bytes(grid, test->style.mode), "the skip map",
                        report));
-    TRY(pool_run_on(self->threads, (size_t)grid.counts[2], test_layer, &work, "preparing", report));
-    *present = box_of_present_cells(grid, work.cpu->presence.bytes);
+    TRY(pool_run_on(self->threads, (size_t)grid.counts[2], test_slice, &work, "preparing", report));
+    *occupied = box_of_occupied_cells(grid, work.cpu->occupancy.bytes);
     return pool_run_on(self->threads, OCTANTS, map_octant, &work, "preparing", report);
 }
 
@@ -179,10 +180,9 @@ static void march_one_tile(void *context, size_t tile) {
                      (int)(tile / work->tiles_across) * TILE_HEIGHT);
 }
 
-static vxm_status march(backend *self, backend_slot *held, march_frame *frame, film_target target,
-                        vxm_report *report) {
+static vxm_status march(backend *self, backend_slot *const *slots, march_frame *frame,
+                        film_target target, vxm_report *report) {
     cpu_backend *cpu = (cpu_backend *)self;
-    const cpu_slot *slot = (const cpu_slot *)held;
     const size_t width = (size_t)frame->view.width, height = (size_t)frame->view.height;
     if (!target.pixels && !target.suspends) {
         TRY(buffer_reserve(&cpu->unread_pixels, width * height * sizeof(uint32_t), "the image",
@@ -190,21 +190,22 @@ static vxm_status march(backend *self, backend_slot *held, march_frame *frame, f
         target.pixels = (uint32_t *)cpu->unread_pixels.bytes;
     }
     if (target.sums_passes)
-        TRY(buffer_reserve(&cpu->totals, width * height * sizeof(stored_color), "the image",
+        TRY(buffer_reserve(&cpu->totals, width * height * sizeof(packed_rgba), "the image",
                            report));
     frame->film.pixels = target.pixels;
-    frame->film.totals = target.sums_passes ? (stored_color *)cpu->totals.bytes : NULL;
-    frame->film.partials = target.resumes ? (stored_color *)cpu->partials.bytes : NULL;
-    if (slot) {
-        frame->volume = slot->voxels;
-        frame->skip.entries = slot->skip_map.bytes;
+    frame->film.totals = target.sums_passes ? (packed_rgba *)cpu->totals.bytes : NULL;
+    frame->film.partials = target.resumes ? (packed_rgba *)cpu->partials.bytes : NULL;
+    for (int i = 0; slots && i < frame->layer_count; i++) {
+        const cpu_slot *slot = (const cpu_slot *)slots[i];
+        frame->layers[i].volume.voxels = slot->voxels.voxels;
+        frame->layers[i].skip.entries = slot->skip_map.bytes;
     }
     tile_work work = {cpu->march_tile, frame, divide_up(width, TILE_WIDTH)};
     return pool_run_on(self->threads, work.tiles_across * divide_up(height, TILE_HEIGHT),
                        march_one_tile, &work, "rendering", report);
 }
 
-static vxm_status set_partials(backend *self, const stored_color *from, size_t pixels,
+static vxm_status set_partials(backend *self, const packed_rgba *from, size_t pixels,
                                vxm_report *report) {
     buffer *partials = &((cpu_backend *)self)->partials;
     TRY(buffer_reserve(partials, pixels * sizeof *from, "the image", report));
@@ -215,7 +216,7 @@ static vxm_status set_partials(backend *self, const stored_color *from, size_t p
     return VXM_OK;
 }
 
-static vxm_status get_partials(backend *self, stored_color *to, size_t pixels, vxm_report *report) {
+static vxm_status get_partials(backend *self, packed_rgba *to, size_t pixels, vxm_report *report) {
     (void)report;
     memcpy(to, ((cpu_backend *)self)->partials.bytes, pixels * sizeof *to);
     return VXM_OK;
@@ -224,19 +225,20 @@ static vxm_status get_partials(backend *self, stored_color *to, size_t pixels, v
 static vxm_status find_visible(backend *self, march_frame *frame, const brick_query *queries,
                                int count, int *visible, vxm_report *report) {
     (void)report;
-    frame->film.partials = (stored_color *)((cpu_backend *)self)->partials.bytes;
+    frame->film.partials = (packed_rgba *)((cpu_backend *)self)->partials.bytes;
     for (int i = 0; i < count; i++)
         visible[i] = any_pixel_sees_brick(frame, &queries[i]);
     return VXM_OK;
 }
 
-const backend_interface CPU_BACKEND = {
+const backend_ops CPU_BACKEND = {
     .kind = VXM_BACKEND_CPU,
-    .smallest_cell = {4, 4},
+    .smallest_cell = 4,
     .most_cells = {2500000, 400000},
     .probe = probe,
     .create = create,
     .destroy = destroy,
+    .fetch_scale_of = fetch_scale_of,
     .load = load,
     .unload = unload,
     .measure_cells = measure_cells,

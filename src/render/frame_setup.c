@@ -1,61 +1,19 @@
 #include "render/frame_setup.h"
 
+#include <float.h>
+#include <string.h>
+
 #include "base/affine.h"
-#include "base/numbers.h"
-#include "base/report.h"
-#include "render/light_setup.h"
-#include "scene/camera.h"
-#include "volume/volume.h"
 
 /* Step numbers are floats, and the marcher's rounding is exact only up to here. */
 static const double MOST_STEPS = 4e6;
 
-voxel_type voxel_type_of(const vxm_volume *volume) {
-    return volume->level_type == VXM_UINT8    ? VOXELS_UINT8
-           : volume->level_type == VXM_UINT16 ? VOXELS_UINT16
-                                              : VOXELS_FLOAT;
+/* In the world. */
+static double step_length(const scene_view *view) {
+    return view->step * view->space.unit;
 }
 
-march_volume describe_voxels(const vxm_volume *volume, voxel_box box) {
-    march_volume described = {0};
-    int64_t pitch = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        const int voxels = box.size[axis];
-        const float origin = (float)box.first[axis];
-        described.origin[axis] = origin;
-        described.size[axis] = (float)voxels;
-        described.first[axis] = origin + 0.5f;
-        described.last[axis] = fminf(nextafterf((float)(voxels - 1), 0),
-                                     nextafterf((float)(volume->info.dims[axis] - 1), 0) - origin);
-        described.pitch[axis] = voxels > 1 ? pitch : 0;
-        pitch *= voxels;
-    }
-    return described;
-}
-
-static march_style describe_style(const vxm_volume *volume, const vxm_scene *scene) {
-    static const march_mode modes[] = {
-        [VXM_COMPOSITE] = MARCH_COMPOSITE, [VXM_MIP] = MARCH_PEAK, [VXM_MINIP] = MARCH_PEAK,
-        [VXM_AVERAGE] = MARCH_AVERAGE,     [VXM_ISO] = MARCH_ISO,  [VXM_PATH] = MARCH_PATH};
-    static const march_lighting lightings[] = {[VXM_SHADE_NONE] = LIGHT_NONE,
-                                               [VXM_SHADE_PHONG] = LIGHT_PHONG,
-                                               [VXM_SHADE_SOFT] = LIGHT_SOFT};
-    static const voxel_filter filters[] = {[VXM_FILTER_NEAREST] = FILTER_NEAREST,
-                                           [VXM_FILTER_LINEAR] = FILTER_LINEAR,
-                                           [VXM_FILTER_CUBIC] = FILTER_CUBIC};
-    const march_mode mode = modes[scene->mode];
-    return (march_style){
-        .mode = mode,
-        .lighting =
-            mode == MARCH_COMPOSITE || mode == MARCH_ISO ? lightings[scene->shade] : LIGHT_NONE,
-        .filter = filters[scene->filter],
-        .by_ends = mode == MARCH_ISO || mode == MARCH_PATH ||
-                   (mode == MARCH_COMPOSITE && scene_preintegrates(scene)),
-        .logarithmic = scene->log_scale,
-        .type = voxel_type_of(volume),
-        .huge = voxel_count(volume->info.dims) > INT32_MAX,
-    };
-}
+/* ---- The camera ------------------------------------------------------------------------------ */
 
 static void to_texels(const vxm_volume *volume, const double direction[3], double length,
                       float texels[3]) {
@@ -65,100 +23,138 @@ static void to_texels(const vxm_volume *volume, const double direction[3], doubl
         texels[axis] = (float)(in_index[axis] * length);
 }
 
-static march_view describe_view(const vxm_volume *volume, const vxm_scene *scene,
-                                const vxm_camera *camera) {
-    const double step = scene->step * volume->unit,
-                 pixel = 2 * camera->half_height / scene->size[1];
-    march_view view = {
-        .width = scene->size[0],
-        .height = scene->size[1],
-        .covered = {0, 0, scene->size[0], scene->size[1]},
+static march_view describe_camera(const scene_view *view, const vxm_volume *first,
+                                  const vxm_camera *camera) {
+    const double step = step_length(view), pixel = 2 * camera->half_height / view->size[1];
+    march_view rays = {
+        .width = view->size[0],
+        .height = view->size[1],
+        .covered = {0, 0, view->size[0], view->size[1]},
         .convergence = (float)(step / camera->distance),
         .pixel_angle = (float)(pixel / camera->distance),
         .eye = (float)(-camera->distance / step),
     };
-    to_texels(volume, camera->right, pixel, view.right);
-    to_texels(volume, camera->up, pixel, view.up);
-    to_texels(volume, camera->forward, step, view.forward);
+    to_texels(first, camera->right, pixel, rays.right);
+    to_texels(first, camera->up, pixel, rays.up);
+    to_texels(first, camera->forward, step, rays.forward);
     double target[3];
-    affine_point(volume->world_to_index, camera->target, target);
+    affine_point(first->world_to_index, camera->target, target);
     for (int axis = 0; axis < 3; axis++)
-        view.target[axis] = (float)clamp(target[axis] + 0.5, -1e18, 1e18);
-    return view;
+        rays.target[axis] = (float)clamp(target[axis] + 0.5, -1e18, 1e18);
+    return rays;
 }
 
-static march_film describe_film(const vxm_scene *scene) {
-    const double paper_white = 2; /* halvings: light of 1 shows at 88% */
-    march_film film = {.exposure = (float)(paper_white * exp2(scene->exposure))};
-    for (int i = 0; i < 4; i++)
-        film.background[i] = (float)(scene->background[i] * (i < 3 ? scene->background[3] : 1));
-    return film;
+void describe_pass(const scene_view *view, int pass, march_frame *frame) {
+    double within[2];
+    if (view->mode == VXM_PATH) { /* Roberts's R2 sequence: even for any number of passes */
+        within[0] = fmod(0.5 + pass * 0.7548776662466927, 1);
+        within[1] = fmod(0.5 + pass * 0.5698402909980532, 1);
+    } else { /* a grid, from its middle on, and by diagonals so that a few passes already spread */
+        const int side = view->supersample, column = (pass + side / 2) % side;
+        const int row = (column + pass / side) % side;
+        within[0] = (column + 0.5) / side;
+        within[1] = (row + 0.5) / side;
+    }
+    for (int axis = 0; axis < 2; axis++)
+        frame->view.centre[axis] = (float)(view->size[axis] / 2.0 - within[axis]);
+    frame->film.pass = pass;
 }
 
-static double fetched_for(const frame_source *source, double value) {
-    return (volume_level_of(source->volume, value) - source->fetch.lowest) * source->fetch.gain;
+void find_coverage(const scene_view *view, const vxm_volume *first, const float low[3],
+                   const float high[3], int covered[4]) {
+    const vxm_camera camera = view_camera(view);
+    memcpy(covered, (int[4]){0, 0, view->size[0], view->size[1]}, sizeof(int[4]));
+    double least[2] = {INFINITY, INFINITY}, most[2] = {-INFINITY, -INFINITY};
+    for (int corner = 0; corner < 8; corner++) {
+        double index[3], offset[3];
+        for (int axis = 0; axis < 3; axis++)
+            index[axis] = (corner >> axis & 1 ? high : low)[axis] - 0.5;
+        affine_point(first->info.affine, index, offset);
+        for (int axis = 0; axis < 3; axis++)
+            offset[axis] -= camera.target[axis];
+        const double depth = 1 + dot3(offset, camera.forward) / camera.distance;
+        if (depth < 1e-3)
+            return; /* it reaches behind the eye */
+        const double seen_at[2] = {dot3(offset, camera.right) / depth / camera.half_width,
+                                   -dot3(offset, camera.up) / depth / camera.half_height};
+        for (int axis = 0; axis < 2; axis++) {
+            least[axis] = fmin(least[axis], seen_at[axis]);
+            most[axis] = fmax(most[axis], seen_at[axis]);
+        }
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        const double pixels = view->size[axis];
+        covered[axis] = (int)clamp((least[axis] + 1) / 2 * pixels - 1, 0, pixels);
+        covered[2 + axis] = (int)clamp((most[axis] + 1) / 2 * pixels + 2, 0, pixels);
+    }
 }
 
-/* What the marcher scales into a place: a fetch, or the logarithm of a share of the range's top. */
-static double measure_of(const frame_source *source, double value) {
-    const vxm_scene *scene = source->scene;
-    return scene->log_scale ? log2(fmax(value / scene->range[1], 1e-37))
-                            : fetched_for(source, value);
+/* ---- Light ----------------------------------------------------------------------------------- */
+
+static void to_stride(const march_light *light, const double direction[3], float stride[3]) {
+    for (int row = 0; row < 3; row++) {
+        const float *entries = light->to_stride[row];
+        stride[row] = (float)dot3((double[3]){entries[0], entries[1], entries[2]}, direction);
+    }
 }
 
-static march_table describe_table(const frame_source *source) {
-    const baked_table *baked = source->table;
-    const vxm_scene *scene = source->scene;
-    const double low = measure_of(source, scene->range[0]),
-                 high = measure_of(source, scene->range[1]);
-    const double first = mix(low, high, baked->span[0]), last = mix(low, high, baked->span[1]);
-    const double scale = copysign(clamp(1 / fabs(last - first), 1e-18, 1e18), last - first);
-    march_table table = {
-        .entries = baked->entries,
-        .intervals = baked->intervals,
-        .entry_count = baked->entry_count,
-        .scale = (float)scale,
-        .bias = (float)clamp(-first * scale, -1e36, 1e36),
-        .clear_until = baked->entries[0].alpha > 0 ? -INFINITY : 0,
-        .steps_per_unit = (float)(1 / baked->step),
+static void describe_key(const scene_view *view, const vxm_camera *camera, march_light *light) {
+    const double azimuth = radians(view->key_azimuth), elevation = radians(view->key_elevation);
+    double direction[3];
+    for (int i = 0; i < 3; i++)
+        direction[i] =
+            cos(elevation) * (sin(azimuth) * camera->right[i] - cos(azimuth) * camera->forward[i]) +
+            sin(elevation) * camera->up[i];
+    to_stride(light, direction, light->key_stride);
+    light->key_cosine = (float)(cos(elevation) * cos(azimuth));
+}
+
+/* A Fibonacci spiral over half the sphere, at distances that are shuffled along it. */
+static void describe_taps(double reach_steps, march_light *light) {
+    const double golden_angle = M_PI * (3 - sqrt(5));
+    for (int i = 0; i < OCCLUSION_TAPS; i++) {
+        const double z = (i + 0.5) / OCCLUSION_TAPS, ring = sqrt(1 - z * z);
+        to_stride(light, (double[3]){ring * cos(golden_angle * i), ring * sin(golden_angle * i), z},
+                  light->taps[i]);
+        const double distance = (i * 7 % OCCLUSION_TAPS + 1.0) / OCCLUSION_TAPS;
+        light->taps[i][3] = light->lift + (float)(reach_steps * distance * sqrt(distance));
+    }
+}
+
+static march_light describe_light(const scene_view *view, const vxm_volume *first,
+                                  const vxm_camera *camera) {
+    const double step = step_length(view);
+    const double gamma = view->mode == VXM_PATH ? 2.2 : 1; /* paths carry linear light */
+    march_light light = {
+        .ambient = (float)view->ambient,
+        .diffuse = (float)view->diffuse,
+        .specular = (float)view->specular,
+        .specular_power = (float)view->specular_power,
+        .key = (float)pow(view->key_light, gamma),
+        .sky = (float)pow(view->sky_light, gamma),
+        .lift = (float)(1.2 * volume_mean_spacing(first) / step),
+        .bounces = view->bounces,
+        .seed = (uint32_t)view->seed,
     };
-    if (scene->mode == VXM_ISO)
-        table.iso = (float)clamp((measure_of(source, scene->iso) - first) * scale, -1e36, 1e36);
-    if (scene->log_scale) {
-        const double gain = source->volume->slope / source->fetch.gain / scene->range[1];
-        table.log_gain = (float)clamp(gain, -1e36, 1e36);
-        table.log_offset = (float)clamp(-fetched_for(source, 0) * gain, -1e36, 1e36);
+    for (int row = 0; row < 3; row++) {
+        for (int column = 0; column < 3; column++) {
+            light.to_stride[row][column] = (float)(first->world_to_index[4 * row + column] * step);
+            light.from_stride[row][column] = (float)(first->info.affine[4 * row + column] / step);
+        }
     }
-    return table;
+    describe_key(view, camera, &light);
+    if (view->shade == VXM_SHADE_SOFT)
+        describe_taps(view->space.radius / 6 / step, &light);
+    return light;
 }
 
-static void describe_gradient_opacity(const frame_source *source, march_frame *frame) {
-    const vxm_transfer *transfer = &source->scene->transfer;
-    const double length_per_x = unit_gradient_length(source) / volume_mean_spacing(source->volume);
-    march_table *table = &frame->table;
-    table->gradient_base = transfer->gradient_count > 0 ? (float)transfer->gradients[0].opacity : 1;
-    for (int i = 1; i < transfer->gradient_count; i++) {
-        const vxm_opacity_point from = transfer->gradients[i - 1], to = transfer->gradients[i];
-        if (from.opacity == to.opacity)
-            continue;
-        const double start = from.x * length_per_x;
-        const double scale =
-            fmin(1 / fmax((to.x - from.x) * length_per_x, 1e-5 * fabs(start)), 1e18);
-        table->ramps[table->ramp_count].scale = (float)scale;
-        table->ramps[table->ramp_count].bias = (float)(-start * scale);
-        table->ramps[table->ramp_count++].rise = (float)(to.opacity - from.opacity);
-    }
-    frame->style.by_gradient =
-        (frame->style.mode == MARCH_COMPOSITE || frame->style.mode == MARCH_PATH) &&
-        (table->ramp_count > 0 || table->gradient_base != 1);
-}
+/* ---- Cuts ------------------------------------------------------------------------------------ */
 
-void add_plane(const frame_source *source, const double normal[3], double offset,
-               march_frame *frame) {
-    const vxm_volume *volume = source->volume;
-    const double *affine = volume->info.affine;
+void add_plane(const scene_view *view, const vxm_volume *first, const double normal[3],
+               double offset, march_frame *frame) {
+    const double *affine = first->info.affine;
     /* Scaled so that its dot product with a stride is a cosine. */
-    const double scale = 1 / (length3(normal) * source->scene->step * volume->unit);
+    const double scale = 1 / (length3(normal) * step_length(view));
     float *plane = frame->bounds.planes[frame->bounds.plane_count++];
     for (int axis = 0; axis < 3; axis++)
         plane[axis] = (float)(scale * dot3(normal, (double[3]){affine[axis], affine[4 + axis],
@@ -170,22 +166,19 @@ void add_plane(const frame_source *source, const double normal[3], double offset
 }
 
 /* A cropped face is a plane like any other, so that it is lit as a cut. */
-static void describe_cuts(const frame_source *source, march_frame *frame) {
-    const vxm_volume *volume = source->volume;
-    const vxm_scene *scene = source->scene;
+static void describe_cuts(const scene_view *view, const vxm_volume *first, march_frame *frame) {
     for (int face = 0; face < 6; face++) {
-        if (scene->crop[face] == face % 2)
+        if (view->crop[face] == face % 2)
             continue;
-        const double *row = &volume->world_to_index[4 * (face / 2)], outward = face % 2 ? 1 : -1;
-        const int voxels = volume->info.dims[face / 2];
-        const double index = scene->crop[face] * voxels - 0.5;
-        add_plane(source, (double[3]){outward * row[0], outward * row[1], outward * row[2]},
+        const double *row = &first->world_to_index[4 * (face / 2)], outward = face % 2 ? 1 : -1;
+        const int voxels = first->info.dims[face / 2];
+        const double index = view->crop[face] * voxels - 0.5;
+        add_plane(view, first, (double[3]){outward * row[0], outward * row[1], outward * row[2]},
                   outward * (index - row[3]), frame);
     }
-    for (int i = 0; i < scene->clip.count; i++)
-        add_plane(source, scene->clip.planes[i], scene->clip.planes[i][3], frame);
-    frame->bounds.face_steps =
-        (float)fmax(1, 4 * volume_mean_spacing(volume) / (scene->step * volume->unit));
+    for (int i = 0; i < view->clip.count; i++)
+        add_plane(view, first, view->clip.planes[i], view->clip.planes[i][3], frame);
+    frame->bounds.face_steps = (float)fmax(1, 4 * volume_mean_spacing(first) / step_length(view));
 }
 
 /* Whether some point of the line where planes `a` and `b` meet is kept by all the others. */
@@ -234,45 +227,183 @@ bool cuts_leave_nothing(const march_bounds *bounds) {
     return true;
 }
 
-vxm_status describe_frame(const frame_source *source, march_frame *frame, vxm_report *report) {
-    const vxm_volume *volume = source->volume;
-    const vxm_scene *scene = source->scene;
-    const double most_steps = 2 * volume->radius / (scene->step * volume->unit);
+/* ---- The view -------------------------------------------------------------------------------- */
+
+static march_style describe_style(const scene_view *view) {
+    static const march_mode modes[] = {
+        [VXM_COMPOSITE] = MARCH_COMPOSITE, [VXM_MIP] = MARCH_MIP, [VXM_MINIP] = MARCH_MIP,
+        [VXM_AVERAGE] = MARCH_AVERAGE,     [VXM_ISO] = MARCH_ISO, [VXM_PATH] = MARCH_PATH};
+    static const march_lighting lightings[] = {[VXM_SHADE_NONE] = LIGHT_NONE,
+                                               [VXM_SHADE_PHONG] = LIGHT_PHONG,
+                                               [VXM_SHADE_SOFT] = LIGHT_SOFT};
+    static const voxel_filter filters[] = {[VXM_FILTER_NEAREST] = FILTER_NEAREST,
+                                           [VXM_FILTER_LINEAR] = FILTER_LINEAR,
+                                           [VXM_FILTER_CUBIC] = FILTER_CUBIC};
+    const march_mode mode = modes[view->mode];
+    /* Between the voxels of the nearest filter there are no values to integrate over. */
+    const bool preintegrates =
+        view->sampling == VXM_SAMPLING_PREINTEGRATED && view->filter != VXM_FILTER_NEAREST;
+    return (march_style){
+        .mode = mode,
+        .lighting = mode & TAKES_LIGHTING ? lightings[view->shade] : LIGHT_NONE,
+        .filter = filters[view->filter],
+        .preintegrated = mode & SCATTERS || (mode & ABSORBS && preintegrates),
+    };
+}
+
+static march_film describe_film(const scene_view *view) {
+    const double paper_white = 2; /* halvings: light of 1 shows at 88% */
+    march_film film = {.exposure = (float)(paper_white * exp2(view->exposure))};
+    for (int i = 0; i < 4; i++)
+        film.background[i] = (float)(view->background[i] * (i < 3 ? view->background[3] : 1));
+    return film;
+}
+
+vxm_status describe_view(const scene_view *view, const vxm_volume *first, march_frame *frame,
+                         vxm_report *report) {
+    const double most_steps = 2 * view->space.radius / step_length(view);
     if (most_steps > MOST_STEPS)
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "a ray would take %.3g steps, past the limit of %.0f; raise `step` or check "
                     "`spacing`",
                     most_steps, MOST_STEPS);
-    const vxm_camera camera = camera_of(scene, volume);
-    const int *dims = volume->info.dims;
+    const vxm_camera camera = view_camera(view);
+    const int *dims = first->info.dims;
     *frame = (march_frame){
-        .style = describe_style(volume, scene),
-        .view = describe_view(volume, scene, &camera),
-        .volume = describe_voxels(volume, (voxel_box){.size = {dims[0], dims[1], dims[2]}}),
-        .film = describe_film(scene),
-        .table = describe_table(source),
+        .style = describe_style(view),
+        .view = describe_camera(view, first, &camera),
+        .film = describe_film(view),
         .bounds = {.high = {(float)dims[0], (float)dims[1], (float)dims[2]},
                    .most_steps = (float)(most_steps + 1)},
-        .light = describe_light(source, &camera),
+        .light = describe_light(view, first, &camera),
     };
-    describe_gradient_opacity(source, frame);
-    describe_cuts(source, frame);
-    describe_pass(scene, 0, frame);
+    describe_cuts(view, first, frame);
+    describe_pass(view, 0, frame);
     return VXM_OK;
 }
 
-void describe_pass(const vxm_scene *scene, int pass, march_frame *frame) {
-    double within[2];
-    if (scene->mode == VXM_PATH) { /* Roberts's R2 sequence: even for any number of passes */
-        within[0] = fmod(0.5 + pass * 0.7548776662466927, 1);
-        within[1] = fmod(0.5 + pass * 0.5698402909980532, 1);
-    } else { /* a grid, from its middle on, and by diagonals so that a few passes already spread */
-        const int side = scene->supersample, column = (pass + side / 2) % side;
-        const int row = (column + pass / side) % side;
-        within[0] = (column + 0.5) / side;
-        within[1] = (row + 0.5) / side;
+/* ---- Layers ---------------------------------------------------------------------------------- */
+
+voxel_type voxel_type_of(const vxm_volume *volume) {
+    return volume->level_type == VXM_UINT8    ? VOXELS_UINT8
+           : volume->level_type == VXM_UINT16 ? VOXELS_UINT16
+                                              : VOXELS_FLOAT;
+}
+
+march_volume describe_voxels(const vxm_volume *volume, voxel_box box) {
+    march_volume described = {0};
+    int64_t pitch = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        const int voxels = box.size[axis];
+        const float origin = (float)box.first[axis];
+        described.origin[axis] = origin;
+        described.size[axis] = (float)voxels;
+        described.first[axis] = origin + 0.5f;
+        described.last[axis] = fminf(nextafterf((float)(voxels - 1), 0),
+                                     nextafterf((float)(volume->info.dims[axis] - 1), 0) - origin);
+        described.pitch[axis] = voxels > 1 ? pitch : 0;
+        pitch *= voxels;
     }
-    for (int axis = 0; axis < 2; axis++)
-        frame->view.centre[axis] = (float)(scene->size[axis] / 2.0 - within[axis]);
-    frame->film.pass = pass;
+    return described;
+}
+
+static double fetched_for(const layer_source *source, double value) {
+    return (volume_level_of(source->layer->volume, value) - source->fetch.lowest) *
+           source->fetch.gain;
+}
+
+/* What the marcher scales into a table coordinate: a fetch, or log2(value / the range's top). */
+static double table_input(const layer_source *source, double value) {
+    const scene_layer *layer = source->layer;
+    return layer->log_scale ? log2(fmax(value / layer->range[1], 1e-37))
+                            : fetched_for(source, value);
+}
+
+static march_table describe_table(const layer_source *source, march_mode mode) {
+    const baked_table *baked = source->table;
+    const scene_layer *layer = source->layer;
+    const double low = table_input(source, layer->range[0]),
+                 high = table_input(source, layer->range[1]);
+    const double first = mix(low, high, baked->span[0]), last = mix(low, high, baked->span[1]);
+    const double scale = copysign(clamp(1 / fabs(last - first), 1e-18, 1e18), last - first);
+    march_table table = {
+        .entries = baked->entries,
+        .intervals = baked->intervals,
+        .entry_count = baked->entry_count,
+        .scale = (float)scale,
+        .bias = (float)clamp(-first * scale, -1e36, 1e36),
+        .clear_until = baked->entries[0].alpha > 0 ? -INFINITY : 0,
+        .steps_per_unit = (float)(1 / baked->step),
+    };
+    if (mode & FINDS_SURFACE)
+        table.iso = (float)clamp((table_input(source, layer->iso) - first) * scale, -1e36, 1e36);
+    if (layer->log_scale) {
+        const double gain = layer->volume->slope / source->fetch.gain / layer->range[1];
+        table.log_gain = (float)clamp(gain, -1e36, 1e36);
+        table.log_offset = (float)clamp(-fetched_for(source, 0) * gain, -1e36, 1e36);
+    }
+    return table;
+}
+
+/* `length_per_x` turns the function's x into a gradient's length as the marcher measures it. */
+static void describe_gradient_opacity(const vxm_transfer *transfer, double length_per_x,
+                                      march_table *table) {
+    table->gradient_base = transfer->gradient_count > 0 ? (float)transfer->gradients[0].opacity : 1;
+    for (int i = 1; i < transfer->gradient_count; i++) {
+        const vxm_opacity_point from = transfer->gradients[i - 1], to = transfer->gradients[i];
+        if (from.opacity == to.opacity)
+            continue;
+        const double start = from.x * length_per_x;
+        const double scale =
+            fmin(1 / fmax((to.x - from.x) * length_per_x, 1e-5 * fabs(start)), 1e18);
+        table->ramps[table->ramp_count].scale = (float)scale;
+        table->ramps[table->ramp_count].bias = (float)(-start * scale);
+        table->ramps[table->ramp_count++].rise = (float)(to.opacity - from.opacity);
+    }
+}
+
+static void describe_gradients(const layer_source *source, const scene_view *view,
+                               march_layer *described) {
+    const scene_layer *layer = source->layer;
+    const vxm_volume *volume = layer->volume;
+    const double step = step_length(view);
+    for (int row = 0; row < 3; row++) {
+        const double *entries = &volume->world_to_index[4 * row];
+        const double *next_row = &volume->world_to_index[4 * ((row + 1) % 3)];
+        described->metric[row] = (float)(dot3(entries, entries) * step * step);
+        described->metric[3 + row] = (float)(2 * dot3(entries, next_row) * step * step);
+    }
+    /* The length, by that metric, of a gradient of one data unit per world unit. */
+    const double unit_length = 2 * step * source->fetch.gain / fabs(volume->slope);
+    const double across_range = (layer->range[1] - layer->range[0]) * unit_length;
+    describe_gradient_opacity(&layer->transfer, unit_length / volume_mean_spacing(volume),
+                              &described->table);
+
+    /* Anything smaller is rounding, and would light a flat region with speckle. The cubic filter
+     * rounds before it takes differences, so there rounding grows with the levels themselves. */
+    double rounding = 5e-7 * across_range;
+    for (int end = 0; end < 2 && view->filter == VXM_FILTER_CUBIC; end++)
+        rounding =
+            fmax(rounding, FLT_EPSILON * fabs(fetched_for(source, layer->range[end])) * 2 * step);
+    const double noise = layer->log_scale ? 0 : rounding / volume->unit;
+    described->flat = (float)clamp(noise * noise, 1e-37, 1e37);
+
+    /* A field that would cross its whole range within this distance is surely a surface. */
+    const double surface_width = fmax(16 * volume->unit, volume->radius / 4);
+    described->surface_scale = (float)fmin(surface_width / across_range, 1e37);
+}
+
+void describe_layer(const layer_source *source, const scene_view *view, march_frame *frame) {
+    const vxm_volume *volume = source->layer->volume;
+    const int *dims = volume->info.dims;
+    march_style *style = &frame->style;
+    march_layer *layer = &frame->layers[frame->layer_count++];
+    layer->volume = describe_voxels(volume, (voxel_box){.size = {dims[0], dims[1], dims[2]}});
+    layer->table = describe_table(source, style->mode);
+    describe_gradients(source, view, layer);
+    style->logarithmic = source->layer->log_scale;
+    style->gradient_opacity =
+        style->mode & ABSORBS && (layer->table.ramp_count > 0 || layer->table.gradient_base != 1);
+    style->type = voxel_type_of(volume);
+    style->huge = voxel_count(dims) > INT32_MAX;
 }

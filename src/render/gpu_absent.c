@@ -1,24 +1,22 @@
 /* The GPU backend of a build without CUDA: it says why it cannot start. */
-#include "base/report.h"
 #include "render/backend.h"
 
-static vxm_status probe(const vxm_renderer_options *options, char device[DEVICE_NAME_SIZE],
+static vxm_status probe(const vxm_renderer_options *options, char name[DEVICE_NAME_SIZE],
                         vxm_report *report) {
     (void)options;
-    device[0] = '\0';
+    name[0] = '\0';
     return FAIL(report, VXM_ERROR_UNAVAILABLE,
                 "no GPU is available, as this build has no CUDA; install the CUDA toolkit (12 or "
                 "13) and build again, or use `backend=cpu`");
 }
 
-static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *options,
-                         backend **created, vxm_report *report) {
-    (void)volume;
+static vxm_status create(const vxm_renderer_options *options, backend **created,
+                         vxm_report *report) {
     *created = NULL;
     return probe(options, (char[DEVICE_NAME_SIZE]){0}, report);
 }
 
-const backend_interface GPU_BACKEND = {.kind = VXM_BACKEND_GPU, .probe = probe, .create = create};
+const backend_ops GPU_BACKEND = {.kind = VXM_BACKEND_GPU, .probe = probe, .create = create};
 
 vxm_status vxm_gl_buffer_create(unsigned buffer_object, vxm_gl_buffer **shared,
                                 vxm_report *report) {

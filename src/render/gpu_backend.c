@@ -1,9 +1,18 @@
-#include "render/gpu_backend.h"
-
 #include <stdlib.h>
 
-#include "base/numbers.h"
-#include "cuda/launch.h"
+#include "render/gpu.h"
+#include "render/renderer.h"
+
+typedef struct {
+    backend base;
+    bool caches_rays;
+    int device;
+    gpu_watchdog watchdog;
+    cudaStream_t stream;
+    gpu_uploader uploader;
+    gpu_buffer tables[MAX_LAYERS], visible_before[MAX_LAYERS];
+    gpu_buffer scratch, answers, partials, totals, pixels;
+} gpu_backend;
 
 typedef struct {
     gpu_texture texture;
@@ -24,22 +33,20 @@ static vxm_status find_limits(gpu_backend *gpu, const vxm_renderer_options *opti
     return watchdog_find(&gpu->watchdog, gpu->device, report);
 }
 
-static vxm_status create(const vxm_volume *volume, const vxm_renderer_options *options,
-                         backend **created, vxm_report *report) {
+static vxm_status create(const vxm_renderer_options *options, backend **created,
+                         vxm_report *report) {
     gpu_backend *gpu = calloc(1, sizeof *gpu);
     if (!gpu)
         return FAIL_OUT_OF_MEMORY(report);
     *created = &gpu->base;
-    gpu->base = (backend){.does = &GPU_BACKEND, .volume = volume, .fetch = gpu_fetch_scale(volume)};
+    gpu->base = (backend){.ops = &GPU_BACKEND, .threads = options->threads};
     gpu->caches_rays = options->ray_cache && !options->plain;
-    TRY(gpu_probe(options, gpu->base.device, report));
+    TRY(gpu_probe(options, gpu->base.name, report));
     TRY_CUDA(cudaGetDevice(&gpu->device));
     TRY(find_limits(gpu, options, report));
     TRY_CUDA(cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
     gpu->uploader.may_pin_volume = !options->only_scene;
-    TRY(gpu_uploader_create(&gpu->uploader, report));
-    gpu->base.threads = options->threads;
-    return VXM_OK;
+    return gpu_uploader_create(&gpu->uploader, report);
 }
 
 static void settle(gpu_backend *gpu) {
@@ -55,16 +62,19 @@ static void destroy(backend *self) {
         gpu_forgive(cudaStreamDestroy(gpu->stream));
     }
     gpu_uploader_free(&gpu->uploader);
-    gpu_buffer *const buffers[] = {&gpu->table,   &gpu->showing_before, &gpu->scratch,
-                                   &gpu->answers, &gpu->partials,       &gpu->totals,
+    for (int i = 0; i < MAX_LAYERS; i++) {
+        gpu_buffer_free(&gpu->tables[i]);
+        gpu_buffer_free(&gpu->visible_before[i]);
+    }
+    gpu_buffer *const buffers[] = {&gpu->scratch, &gpu->answers, &gpu->partials, &gpu->totals,
                                    &gpu->pixels};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         gpu_buffer_free(buffers[i]);
     free(gpu);
 }
 
-static vxm_status load(backend *self, voxel_box box, bool streamed, backend_slot **held,
-                       vxm_report *report) {
+static vxm_status load(backend *self, const vxm_volume *volume, voxel_box box, bool streamed,
+                       backend_slot **held, vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
     gpu_slot *slot = (gpu_slot *)*held;
     TRY_CUDA(cudaSetDevice(gpu->device));
@@ -73,15 +83,15 @@ static vxm_status load(backend *self, voxel_box box, bool streamed, backend_slot
         if (!slot)
             return FAIL_OUT_OF_MEMORY(report);
         *held = (backend_slot *)slot;
-        TRY(gpu_texture_create(&slot->texture, self->volume, box.size, report));
+        TRY(gpu_texture_create(&slot->texture, volume, box.size, report));
         TRY_CUDA(cudaEventCreateWithFlags(&slot->handover, cudaEventDisableTiming));
     }
     slot->streamed = streamed;
     TRY_CUDA(cudaStreamWaitEvent(gpu->uploader.stream, slot->handover, 0));
-    TRY(gpu_upload(&gpu->uploader, self, box, &slot->texture, report));
+    TRY(gpu_upload(&gpu->uploader, self, volume, box, &slot->texture, report));
     TRY_CUDA(cudaEventRecord(slot->handover, gpu->uploader.stream));
     TRY_CUDA(cudaStreamWaitEvent(gpu->stream, slot->handover, 0));
-    return gpu_texture_finish(&slot->texture, self->volume, &gpu->watchdog, gpu->stream, report);
+    return gpu_texture_finish(&slot->texture, volume, &gpu->watchdog, gpu->stream, report);
 }
 
 static void unload(backend *self, backend_slot *held) {
@@ -93,6 +103,12 @@ static void unload(backend *self, backend_slot *held) {
     if (slot->handover)
         gpu_forgive(cudaEventDestroy(slot->handover));
     free(slot);
+}
+
+static void forget(backend *self, const vxm_volume *volume) {
+    gpu_backend *gpu = (gpu_backend *)self;
+    if (gpu->uploader.pinned == volume)
+        gpu_uploader_unpin(&gpu->uploader);
 }
 
 /* Zeros if `bytes` is NULL. CUDA has read ordinary host memory by the time this returns. */
@@ -118,11 +134,12 @@ static vxm_status download(gpu_backend *gpu, const gpu_buffer *block, void *byte
     return wait(&gpu->base, report);
 }
 
-static vxm_status set_table(backend *self, const baked_table *table, vxm_report *report) {
+static vxm_status set_table(backend *self, int layer, const baked_table *table,
+                            vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
-    TRY(upload(gpu, &gpu->table, table->entries, sizeof table->entries, report));
-    return upload(gpu, &gpu->showing_before, table->showing_before, sizeof table->showing_before,
-                  report);
+    TRY(upload(gpu, &gpu->tables[layer], table->entries, sizeof table->entries, report));
+    return upload(gpu, &gpu->visible_before[layer], table->visible_before,
+                  sizeof table->visible_before, report);
 }
 
 typedef struct {
@@ -151,8 +168,8 @@ static vxm_status measure_cells(backend *self, backend_slot *held, cell_grid gri
     return watchdog_launch(&gpu->watchdog, &work, gpu->stream, report);
 }
 
-static vxm_status map_cells(backend *self, backend_slot *held, cell_grid grid,
-                            const cell_test *test, cell_box *present, vxm_report *report) {
+static vxm_status map_cells(backend *self, backend_slot *held, int layer, cell_grid grid,
+                            const cell_test *test, cell_box *occupied, vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
     gpu_slot *slot = (gpu_slot *)held;
     const cell_box none = cell_box_of_none();
@@ -161,21 +178,22 @@ static vxm_status map_cells(backend *self, backend_slot *held, cell_grid grid,
         TRY(upload(gpu, &gpu->answers, &none, sizeof none, report));
     TRY(gpu_buffer_reserve(&gpu->scratch, (size_t)grid.count * SKIP_SCRATCH_PER_CELL, report));
     TRY(gpu_buffer_reserve(&slot->skip_map, skip_map_bytes(grid, test->style.mode), report));
-    const cell_test on_device = {test->style, test->table, gpu->showing_before.bytes};
+    const cell_test on_device = {test->style, test->table, gpu->visible_before[layer].bytes};
     TRY_CUDA(launch_build_skip_map(&on_device, grid, slot->ranges.bytes, gpu->scratch.bytes,
                                    slot->skip_map.bytes, slot->streamed ? NULL : gpu->answers.bytes,
                                    gpu->stream));
-    return slot->streamed ? VXM_OK : download(gpu, &gpu->answers, present, sizeof *present, report);
+    return slot->streamed ? VXM_OK
+                          : download(gpu, &gpu->answers, occupied, sizeof *occupied, report);
 }
 
 /* The most that one pixel can take. The arithmetic of a step counts as two fetches. */
 static double fetches_per_pixel(const march_frame *frame) {
     const march_style style = frame->style;
     const bool shades =
-        style.by_gradient || (style.lighting != LIGHT_NONE && style.mode != MARCH_ISO);
+        style.gradient_opacity || (style.lighting != LIGHT_NONE && style.mode & ABSORBS);
     const double per_step = 2 + (style.filter == FILTER_CUBIC ? 8 : 1) * (shades ? 7 : 1);
-    const double rays = style.mode == MARCH_PATH ? 2 * frame->light.bounces + 1
-                                                 : 1 + (style.lighting == LIGHT_SOFT);
+    const double rays =
+        style.mode & SCATTERS ? 2 * frame->light.bounces + 1 : 1 + (style.lighting == LIGHT_SOFT);
     return rays * per_step * (frame->bounds.most_steps + OCCLUSION_TAPS);
 }
 
@@ -195,27 +213,33 @@ static cudaError_t march_squares(const void *context, int first, int *count, cud
     return launch_march(job->frame, job->caches_rays, tile, stream);
 }
 
-static vxm_status march(backend *self, backend_slot *held, march_frame *frame, film_target target,
-                        vxm_report *report) {
+static void bind_layer(const gpu_backend *gpu, int index, const gpu_slot *slot,
+                       march_frame *frame) {
+    march_layer *layer = &frame->layers[index];
+    layer->table.entries = gpu->tables[index].bytes;
+    if (!slot)
+        return;
+    layer->volume.texture =
+        frame->style.filter == FILTER_NEAREST ? slot->texture.nearest : slot->texture.linear;
+    layer->skip.entries = slot->skip_map.bytes;
+}
+
+static vxm_status march(backend *self, backend_slot *const *slots, march_frame *frame,
+                        film_target target, vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
-    const gpu_slot *slot = (const gpu_slot *)held;
     const size_t pixels = (size_t)frame->view.width * (size_t)frame->view.height;
     TRY(report_progress(report, "rendering", 0));
     TRY_CUDA(cudaSetDevice(gpu->device));
     TRY(gpu_buffer_reserve(&gpu->pixels, pixels * sizeof(uint32_t), report));
     if (target.sums_passes)
-        TRY(gpu_buffer_reserve(&gpu->totals, pixels * sizeof(stored_color), report));
+        TRY(gpu_buffer_reserve(&gpu->totals, pixels * sizeof(packed_rgba), report));
     frame->film.pixels = target.suspends    ? NULL
                          : target.on_device ? target.pixels
                                             : gpu->pixels.bytes;
     frame->film.totals = target.sums_passes ? gpu->totals.bytes : NULL;
     frame->film.partials = target.resumes ? gpu->partials.bytes : NULL;
-    frame->table.entries = gpu->table.bytes;
-    if (slot) {
-        frame->volume.texture =
-            frame->style.filter == FILTER_NEAREST ? slot->texture.nearest : slot->texture.linear;
-        frame->skip.entries = slot->skip_map.bytes;
-    }
+    for (int i = 0; i < frame->layer_count; i++)
+        bind_layer(gpu, i, slots ? (const gpu_slot *)slots[i] : NULL, frame);
     const march_job job = {frame, gpu->caches_rays,
                            (int)divide_up(frame->view.width, MARCH_SQUARE)};
     const divisible_work work = {march_squares,
@@ -225,20 +249,21 @@ static vxm_status march(backend *self, backend_slot *held, march_frame *frame, f
                                  MARCH_SQUARE * MARCH_SQUARE,
                                  fetches_per_pixel(frame)};
     TRY(watchdog_launch(&gpu->watchdog, &work, gpu->stream, report));
-    if (slot && slot->streamed)
-        TRY_CUDA(cudaEventRecord(slot->handover, gpu->stream));
+    for (int i = 0; slots && i < frame->layer_count; i++)
+        if (((const gpu_slot *)slots[i])->streamed)
+            TRY_CUDA(cudaEventRecord(((const gpu_slot *)slots[i])->handover, gpu->stream));
     if (target.pixels && !target.on_device)
         TRY(download(gpu, &gpu->pixels, target.pixels, pixels * sizeof(uint32_t), report));
     return VXM_OK;
 }
 
-static vxm_status set_partials(backend *self, const stored_color *from, size_t pixels,
+static vxm_status set_partials(backend *self, const packed_rgba *from, size_t pixels,
                                vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
     return upload(gpu, &gpu->partials, from, pixels * sizeof *from, report);
 }
 
-static vxm_status get_partials(backend *self, stored_color *to, size_t pixels, vxm_report *report) {
+static vxm_status get_partials(backend *self, packed_rgba *to, size_t pixels, vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
     return download(gpu, &gpu->partials, to, pixels * sizeof *to, report);
 }
@@ -254,15 +279,17 @@ static vxm_status find_visible(backend *self, march_frame *frame, const brick_qu
     return download(gpu, &gpu->answers, visible, count * sizeof *visible, report);
 }
 
-const backend_interface GPU_BACKEND = {
+const backend_ops GPU_BACKEND = {
     .kind = VXM_BACKEND_GPU,
-    .smallest_cell = {2, 2},
+    .smallest_cell = 2,
     .most_cells = {2500000, 2500000},
     .probe = gpu_probe,
     .create = create,
     .destroy = destroy,
+    .fetch_scale_of = gpu_fetch_scale,
     .load = load,
     .unload = unload,
+    .forget = forget,
     .set_table = set_table,
     .measure_cells = measure_cells,
     .map_cells = map_cells,
@@ -272,3 +299,85 @@ const backend_interface GPU_BACKEND = {
     .get_partials = get_partials,
     .find_visible = find_visible,
 };
+
+/* ---- Frames from the kernel straight into an OpenGL buffer object ---------------------------- */
+
+/* As in cuda_gl_interop.h, which would bring in OpenGL's headers for the sake of GLuint. */
+enum { DEVICES_OF_ALL_FRAMES = 1 };
+cudaError_t cudaGLGetDevices(unsigned *count, int *devices, unsigned capacity, int which);
+cudaError_t cudaGraphicsGLRegisterBuffer(cudaGraphicsResource_t *resource, unsigned buffer_object,
+                                         unsigned flags);
+
+struct vxm_gl_buffer {
+    cudaGraphicsResource_t resource;
+};
+
+static vxm_status register_buffer(unsigned buffer_object, vxm_gl_buffer *shared,
+                                  vxm_report *report) {
+    TRY(gpu_check_process(report));
+    unsigned count = 0;
+    int drawing = -1, rendering = 0;
+    cudaError_t error = cudaGLGetDevices(&count, &drawing, 1, DEVICES_OF_ALL_FRAMES);
+    if (error == cudaSuccess)
+        error = cudaGetDevice(&rendering);
+    gpu_forgive(error);
+    if (error != cudaSuccess || count == 0 || drawing != rendering)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE, "OpenGL is not on the GPU that renders");
+    error = cudaGraphicsGLRegisterBuffer(&shared->resource, buffer_object,
+                                         cudaGraphicsRegisterFlagsWriteDiscard);
+    gpu_forgive(error);
+    if (error != cudaSuccess)
+        return FAIL(report, VXM_ERROR_UNAVAILABLE, "the GPU cannot share OpenGL's buffers (%s)",
+                    cudaGetErrorString(error));
+    return VXM_OK;
+}
+
+vxm_status vxm_gl_buffer_create(unsigned buffer_object, vxm_gl_buffer **shared,
+                                vxm_report *report) {
+    *shared = calloc(1, sizeof **shared);
+    if (!*shared)
+        return FAIL_OUT_OF_MEMORY(report);
+    const vxm_status status = register_buffer(buffer_object, *shared, report);
+    if (status != VXM_OK) {
+        free(*shared);
+        *shared = NULL;
+    }
+    return status;
+}
+
+void vxm_gl_buffer_destroy(vxm_gl_buffer *shared) {
+    if (shared && gpu_check_process(NULL) == VXM_OK)
+        gpu_forgive(cudaGraphicsUnregisterResource(shared->resource));
+    free(shared);
+}
+
+static vxm_status find_mapped_pixels(const vxm_gl_buffer *shared, const scene_view *view,
+                                     void **pixels, vxm_report *report) {
+    size_t size;
+    TRY_CUDA(cudaGraphicsResourceGetMappedPointer(pixels, &size, shared->resource));
+    if (size / 4 / (size_t)view->size[0] < (size_t)view->size[1])
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "an OpenGL buffer of %zu bytes cannot hold %dx%d pixels", size, view->size[0],
+                    view->size[1]);
+    return VXM_OK;
+}
+
+vxm_status vxm_refine_gl(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
+                         vxm_gl_buffer *shared, vxm_report *report) {
+    scene_layer layer;
+    scene_view view;
+    TRY(renderer_import(renderer, scene, &layer, &view, report));
+    if (vxm_renderer_backend(renderer) != VXM_BACKEND_GPU)
+        return FAIL(report, VXM_ERROR_ARGUMENT, "only a GPU renderer writes to an OpenGL buffer");
+    const gpu_backend *gpu = (const gpu_backend *)renderer->cache.device;
+    TRY_CUDA(cudaSetDevice(gpu->device));
+    TRY_CUDA(cudaGraphicsMapResources(1, &shared->resource, gpu->stream));
+    void *pixels = NULL;
+    vxm_status status = find_mapped_pixels(shared, &view, &pixels, report);
+    if (status == VXM_OK)
+        status = renderer_run(renderer, (picture){&layer, 1, &view}, first, end,
+                              (film_target){.pixels = pixels, .on_device = true}, report);
+    TRY_CUDA(cudaGraphicsUnmapResources(1, &shared->resource, gpu->stream));
+    TRY_CUDA(cudaStreamSynchronize(gpu->stream));
+    return status;
+}

@@ -1,12 +1,14 @@
-/* One pass of a picture: over a whole volume at once, or brick by brick. */
+/* One pass of a picture: over whole volumes at once, or brick by brick. */
 #pragma once
 
-#include "render/residency.h"
+#include "render/cache.h"
 
 typedef struct {
-    residency *bricks;
-    frame_source source;
-    march_frame frame; /* as for the whole volume, without skipping */
+    voxel_cache *cache;
+    const scene_view *view;
+    cached_volume *entries[MAX_LAYERS];
+    const baked_table *tables; /* one for each layer */
+    march_frame frame;         /* as for whole volumes, without skipping */
     bool plain;
 } render_pass;
 

@@ -2,35 +2,33 @@
 #include <stdlib.h>
 
 #include "base/affine.h"
-#include "base/numbers.h"
-#include "base/report.h"
-#include "cpu/tile.h"
+#include "cpu/kernels.h"
 #include "render/frame_setup.h"
-#include "scene/camera.h"
-#include "scene/scene.h"
-#include "volume/volume.h"
 
 typedef struct {
-    frame_source source;
+    scene_layer layer;
+    scene_view view;
+    baked_table table;
     march_frame frame;
     vxm_camera camera;
 } probe;
 
-/* The opacity, or the peak, that the ray has reached at a depth beyond the target. */
+/* The opacity, or the maximum, that the ray has reached at a depth beyond the target. */
 static float gathered_by(const probe *ray, double depth) {
     march_frame frame = ray->frame;
-    stored_color partial = {0};
+    packed_rgba partial = {0};
     frame.film.partials = &partial;
     const vxm_camera *camera = &ray->camera;
-    add_plane(&ray->source, camera->forward, dot3(camera->forward, camera->target) + depth, &frame);
+    add_plane(&ray->view, ray->layer.volume, camera->forward,
+              dot3(camera->forward, camera->target) + depth, &frame);
     march_tile_scalar(&frame, 0, 0);
-    return frame.style.mode == MARCH_PEAK ? partial.red : partial.alpha;
+    return frame.style.mode & KEEPS_MAXIMUM ? partial.red : partial.alpha;
 }
 
 static void describe_hit(const probe *ray, int x, int y, double depth, vxm_hit *hit) {
-    const vxm_volume *volume = ray->source.volume;
+    const vxm_volume *volume = ray->layer.volume;
     const vxm_camera *camera = &ray->camera;
-    const int *size = ray->source.scene->size;
+    const int *size = ray->view.size;
     const double spread = 1 + depth / camera->distance;
     const double right = ((2 * x + 1.0) / size[0] - 1) * camera->half_width * spread;
     const double up = (1 - (2 * y + 1.0) / size[1]) * camera->half_height * spread;
@@ -45,53 +43,56 @@ static void describe_hit(const probe *ray, int x, int y, double depth, vxm_hit *
     hit->found = true;
 }
 
-static vxm_status search(probe *ray, int x, int y, vxm_hit *hit, vxm_report *report) {
-    const vxm_volume *volume = ray->source.volume;
-    TRY(describe_frame(&ray->source, &ray->frame, report));
-    ray->frame.volume.voxels = volume->levels.bytes;
+/* Describes a frame of the one pixel, in the simplest style that has the same depths. */
+static vxm_status aim(probe *ray, int x, int y, vxm_report *report) {
+    scene_view *view = &ray->view;
+    view->mode = view->mode == VXM_PATH      ? VXM_COMPOSITE
+                 : view->mode == VXM_AVERAGE ? VXM_MIP
+                                             : view->mode;
+    view->shade = VXM_SHADE_NONE;
+    view->filter = view->filter == VXM_FILTER_CUBIC ? VXM_FILTER_LINEAR : view->filter;
+    view->supersample = 1;
+    ray->camera = view_camera(view);
+    TRY(describe_view(view, ray->layer.volume, &ray->frame, report));
+    table_update(&ray->table, &ray->layer, view, ray->frame.style);
+    describe_layer(&(layer_source){&ray->layer, &ray->table, {.gain = 1}}, view, &ray->frame);
+    ray->frame.layers->volume.voxels = ray->layer.volume->levels.bytes;
     ray->frame.view.width = ray->frame.view.height = 1;
     ray->frame.view.covered[2] = ray->frame.view.covered[3] = 1;
     ray->frame.view.centre[0] -= (float)x;
     ray->frame.view.centre[1] -= (float)y;
     ray->frame.brick = (march_brick){.low = {-1e9f, -1e9f, -1e9f}, .high = {1e9f, 1e9f, 1e9f}};
+    return VXM_OK;
+}
 
-    double centre[3];
-    volume_centre(volume, centre);
+static void search(const probe *ray, int x, int y, vxm_hit *hit) {
+    const view_space *space = &ray->view.space;
     const double middle =
-        dot3(ray->camera.forward, centre) - dot3(ray->camera.forward, ray->camera.target);
-    double near = middle - volume->radius, far = middle + volume->radius;
-    const float whole = gathered_by(ray, far);
-    if (whole < 0.01f)
-        return VXM_OK;
-    const float wanted = ray->frame.style.mode == MARCH_PEAK ? whole - 1e-3f : whole / 2;
-    while (far - near > volume->unit / 8 && (near + far) / 2 > near && (near + far) / 2 < far)
+        dot3(ray->camera.forward, space->centre) - dot3(ray->camera.forward, ray->camera.target);
+    double near = middle - space->radius, far = middle + space->radius;
+    const float total = gathered_by(ray, far);
+    if (total < 0.01f)
+        return;
+    const float wanted = ray->frame.style.mode & KEEPS_MAXIMUM ? total - 1e-3f : total / 2;
+    while (far - near > space->unit / 8 && (near + far) / 2 > near && (near + far) / 2 < far)
         *(gathered_by(ray, (near + far) / 2) >= wanted ? &far : &near) = (near + far) / 2;
     describe_hit(ray, x, y, far, hit);
-    return VXM_OK;
 }
 
 vxm_status vxm_scene_pick(const vxm_scene *scene, const vxm_volume *volume, int x, int y,
                           vxm_hit *hit, vxm_report *report) {
     *hit = (vxm_hit){0};
-    if (volume->paged)
+    if (vxm_volume_is_paged(volume))
         return FAIL(report, VXM_ERROR_UNAVAILABLE,
                     "a volume that stays on disk cannot be picked; pick in a reduced copy");
-    vxm_scene simple;
-    TRY(scene_resolve(scene, volume, &simple, report));
-    simple.mode = simple.mode == VXM_PATH      ? VXM_COMPOSITE
-                  : simple.mode == VXM_AVERAGE ? VXM_MIP
-                                               : simple.mode;
-    simple.shade = VXM_SHADE_NONE;
-    simple.filter = simple.filter == VXM_FILTER_CUBIC ? VXM_FILTER_LINEAR : simple.filter;
-    simple.supersample = 1;
-
-    baked_table *table = calloc(1, sizeof *table);
-    if (!table)
+    probe *ray = calloc(1, sizeof *ray);
+    if (!ray)
         return FAIL_OUT_OF_MEMORY(report);
-    table_update(table, volume, &simple);
-    probe ray = {.source = {volume, &simple, table, {.gain = 1}},
-                 .camera = camera_of(&simple, volume)};
-    const vxm_status status = search(&ray, x, y, hit, report);
-    free(table);
+    vxm_status status = scene_import(scene, volume, &ray->layer, &ray->view, report);
+    if (status == VXM_OK)
+        status = aim(ray, x, y, report);
+    if (status == VXM_OK)
+        search(ray, x, y, hit);
+    free(ray);
     return status;
 }

@@ -1,46 +1,163 @@
 #include "render/renderer.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/machine.h"
-#include "base/numbers.h"
-#include "base/report.h"
+#include "base/pool.h"
 #include "figure/overlay.h"
 #include "image/image.h"
-#include "render/choice.h"
 #include "render/passes.h"
-#include "scene/scene.h"
 #include "settings/settings.h"
-#include "volume/volume.h"
 
-static void name_device(vxm_renderer *renderer) {
-    memcpy(renderer->device, renderer->bricks.holder->device, sizeof renderer->device);
+/* ---- Choosing the device --------------------------------------------------------------------- */
+
+static void stop_device(voxel_cache *cache) {
+    cache_clear(cache);
+    if (cache->device)
+        cache->device->ops->destroy(cache->device);
 }
+
+/* Replaces any device, and loads the volume if it fits at once. A failure changes nothing. */
+static vxm_status start_device(vxm_renderer *renderer, const backend_ops *ops,
+                               const vxm_volume *volume, vxm_report *report) {
+    voxel_cache cache = {0};
+    cached_volume *entry = NULL;
+    vxm_status status = ops->create(&renderer->options, &cache.device, report);
+    if (status == VXM_OK)
+        status = cache_admit(&cache, &volume, 1, 1, &entry, report);
+    if (status == VXM_OK && entry->grid.count == 1)
+        status = cache_fetch(&cache, entry, 0, &(brick_slot *){NULL}, report);
+    stop_device(status == VXM_OK ? &renderer->cache : &cache);
+    TRY(status);
+    renderer->cache = cache;
+    memcpy(renderer->device_name, cache.device->name, sizeof renderer->device_name);
+    return VXM_OK;
+}
+
+static vxm_status start_cpu_because(const char *reason, vxm_renderer *renderer,
+                                    const vxm_volume *volume, vxm_report *report) {
+    TRY(start_device(renderer, &CPU_BACKEND, volume, report));
+    report_note(report, "rendering on the CPU (%s): %.*s", renderer->device_name,
+                (int)strcspn(reason, ";"), reason); /* the remedy after it is no longer needed */
+    return VXM_OK;
+}
+
+/* Rough times for one picture, which matter only when they are close and either will do. */
+static bool cpu_finishes_sooner(const vxm_volume *volume, const scene_view *view,
+                                const vxm_renderer_options *options) {
+    const double gpu_start = 0.3, upload_rate = 8e9;           /* seconds; bytes a second */
+    const double cpu_sample = options->plain ? 25e-9 : 1.5e-9; /* on one core, skipping included */
+
+    const double short_side = min_int(view->size[0], view->size[1]);
+    const double zoom = isnan(view->zoom) ? 1.3 : view->zoom;
+    const double rays = fmin(pow(short_side * zoom, 2) / 2, (double)view->size[0] * view->size[1]);
+    const double samples = rays * 0.8 * volume->radius / (view->step * volume->unit);
+
+    const double effort = view_passes(view) * (view->mode == VXM_PATH ? 3 : 1) *
+                          (view->filter == VXM_FILTER_CUBIC ? 6 : 1) *
+                          (view->shade == VXM_SHADE_SOFT ? 2 : 1);
+    const int threads = min_int(pool_threads(options->threads), usable_core_count());
+    return samples * effort * cpu_sample / threads <
+           gpu_start + (double)box_bytes(volume, volume->info.dims) / upload_rate;
+}
+
+static vxm_status choose_device(vxm_renderer *renderer, const vxm_volume *volume,
+                                vxm_report *report) {
+    const vxm_renderer_options *options = &renderer->options;
+    if (options->backend != VXM_BACKEND_AUTO)
+        return start_device(renderer,
+                            options->backend == VXM_BACKEND_GPU ? &GPU_BACKEND : &CPU_BACKEND,
+                            volume, report);
+    if (options->only_scene && GPU_BACKEND.destroy) { /* which a build without CUDA lacks */
+        scene_layer layer;
+        scene_view view;
+        TRY(scene_split(options->only_scene, volume, &layer, &view, report));
+        if (cpu_finishes_sooner(volume, &view, options))
+            return start_cpu_because("it will finish this picture before a GPU could start",
+                                     renderer, volume, report);
+    }
+    report_part part;
+    vxm_report *attempt = report_part_begin(&part, report, "uploading", 0, 1);
+    const vxm_status status = start_device(renderer, &GPU_BACKEND, volume, attempt);
+    if (status != VXM_OK && status != VXM_CANCELLED)
+        return start_cpu_because(attempt->message, renderer, volume, report);
+    if (status == VXM_OK)
+        report_note(report, "rendering on the GPU (%s): it is the quicker here",
+                    renderer->device_name);
+    return report_part_end(&part, status);
+}
+
+vxm_status vxm_probe_device(const vxm_renderer_options *options, char *name, size_t name_size,
+                            vxm_report *report) {
+    vxm_renderer_options checked;
+    TRY(settings_import(VXM_GROUP_RENDERER, options, &checked, report));
+    char device[DEVICE_NAME_SIZE];
+    if (checked.backend == VXM_BACKEND_GPU)
+        TRY(GPU_BACKEND.probe(&checked, device, report));
+    else if (checked.backend == VXM_BACKEND_CPU ||
+             GPU_BACKEND.probe(&checked, device, NULL) != VXM_OK)
+        TRY(CPU_BACKEND.probe(&checked, device, report));
+    snprintf(name, name_size, "%s", device);
+    return VXM_OK;
+}
+
+/* ---- Renderers ------------------------------------------------------------------------------- */
 
 vxm_status vxm_renderer_create(const vxm_volume *volume, const vxm_renderer_options *options,
                                vxm_renderer **renderer, vxm_report *report) {
-    *renderer = calloc(1, sizeof **renderer);
-    if (!*renderer)
+    *renderer = NULL;
+    vxm_renderer *created = calloc(1, sizeof *created);
+    if (!created)
         return FAIL_OUT_OF_MEMORY(report);
-    vxm_renderer *created = *renderer;
-    created->volume = volume;
-    created->process = getpid();
     vxm_status status = settings_import(VXM_GROUP_RENDERER, options, &created->options, report);
     if (status == VXM_OK)
-        status = start_chosen_backend(volume, &created->options, &created->bricks, report);
-    if (status == VXM_OK)
-        name_device(created);
-    created->options.only_scene = NULL; /* the caller may free it now */
+        status = choose_device(created, volume, report);
     if (status != VXM_OK) {
         free(created);
-        *renderer = NULL;
+        return status;
     }
-    return status;
+    created->process = getpid();
+    created->volume = volume_retain(volume);
+    created->options.only_scene = NULL; /* the caller may free it now */
+    *renderer = created;
+    return VXM_OK;
 }
 
-vxm_status renderer_check_process(const vxm_renderer *renderer, vxm_report *report) {
+void vxm_renderer_destroy(vxm_renderer *renderer) {
+    if (!renderer)
+        return;
+    /* After a fork, what is on the GPU is the parent's to free. */
+    if (renderer->process == getpid() || vxm_renderer_backend(renderer) == VXM_BACKEND_CPU)
+        stop_device(&renderer->cache);
+    vxm_volume_destroy(renderer->volume);
+    free(renderer);
+}
+
+vxm_backend vxm_renderer_backend(const vxm_renderer *renderer) {
+    return renderer->cache.device->ops->kind;
+}
+
+const char *vxm_renderer_device(const vxm_renderer *renderer) {
+    return renderer->device_name;
+}
+
+bool vxm_renderer_streams(const vxm_renderer *renderer) {
+    for (const cached_volume *entry = renderer->cache.newest; entry; entry = entry->older)
+        if (entry->last_call == renderer->cache.call && entry->grid.slots < entry->grid.count)
+            return true;
+    return false;
+}
+
+uint64_t vxm_renderer_bytes_loaded(const vxm_renderer *renderer) {
+    return renderer->cache.bytes_loaded;
+}
+
+/* ---- Rendering layers ------------------------------------------------------------------------ */
+
+static vxm_status check_process(const vxm_renderer *renderer, vxm_report *report) {
     if (renderer->process == getpid())
         return VXM_OK;
     return FAIL(report, VXM_ERROR_UNAVAILABLE,
@@ -48,83 +165,68 @@ vxm_status renderer_check_process(const vxm_renderer *renderer, vxm_report *repo
                 "another after the fork");
 }
 
-void vxm_renderer_destroy(vxm_renderer *renderer) {
-    /* What is on the GPU is the parent's to free. */
-    if (renderer &&
-        (renderer->process == getpid() || vxm_renderer_backend(renderer) == VXM_BACKEND_CPU))
-        stop_backend(&renderer->bricks);
-    free(renderer);
-}
-
-vxm_backend vxm_renderer_backend(const vxm_renderer *renderer) {
-    return renderer->bricks.holder->does->kind;
-}
-
-const char *vxm_renderer_device(const vxm_renderer *renderer) {
-    return renderer->device;
-}
-
-bool vxm_renderer_streams(const vxm_renderer *renderer) {
-    return renderer->bricks.grid.slots < renderer->bricks.grid.count;
-}
-
-uint64_t vxm_renderer_bytes_loaded(const vxm_renderer *renderer) {
-    return renderer->bricks.bytes_loaded;
-}
-
-static vxm_status refuse_light(const vxm_renderer *renderer, const vxm_scene *scene,
-                               vxm_report *report) {
-    const bool shared = renderer->volume->team.size > 1;
+static vxm_status refuse_light(const vxm_renderer *renderer, const vxm_volume *volume,
+                               march_mode mode, vxm_report *report) {
+    const bool shared = volume->team.size > 1;
     const bool on_gpu = vxm_renderer_backend(renderer) == VXM_BACKEND_GPU;
     return FAIL(report, shared ? VXM_ERROR_UNAVAILABLE : VXM_ERROR_MEMORY,
                 "%s needs the whole volume at once, and this one is %s; use `shade=phong` with "
                 "another mode%s",
-                scene->mode == VXM_PATH ? "`mode=path`" : "`shade=soft`",
+                mode & SCATTERS ? "`mode=path`" : "`shade=soft`",
                 shared   ? "shared among processes"
                 : on_gpu ? "too large for the GPU"
                          : "too large for `memory`",
-                !shared && on_gpu && !renderer->volume->paged ? ", or `backend=cpu`" : "");
+                !shared && on_gpu && !vxm_volume_is_paged(volume) ? ", or `backend=cpu`" : "");
 }
 
-/* Brings the backend up to date with a scene, and describes a pass for it to run. */
-static vxm_status prepare(vxm_renderer *renderer, const vxm_scene *scene, render_pass *pass,
+/* Brings the device up to date with a picture, and describes a pass for it to run. */
+static vxm_status prepare(vxm_renderer *renderer, picture wanted, render_pass *pass,
                           vxm_report *report) {
-    residency *bricks = &renderer->bricks;
-    backend *holder = bricks->holder;
-    if (!bricks->grid.whole && bricks->grid.margin < brick_margin_for(scene->step))
-        TRY(residency_plan(bricks, brick_margin_for(scene->step), report));
-    const uint64_t maps_before = renderer->table.shape_number;
-    if (table_update(&renderer->table, renderer->volume, scene))
-        renderer->table_is_set = false;
-    if (renderer->table.shape_number != maps_before)
-        residency_forget_maps(bricks);
-    pass->bricks = bricks;
-    pass->source = (frame_source){renderer->volume, scene, &renderer->table, holder->fetch};
-    pass->plain = renderer->options.plain;
-    TRY(describe_frame(&pass->source, &pass->frame, report));
+    const scene_view *view = wanted.view;
+    if (wanted.layer_count < 1 || wanted.layer_count > MAX_LAYERS)
+        return FAIL(report, VXM_ERROR_ARGUMENT, "a picture takes 1 to %d layers, not %d",
+                    MAX_LAYERS, wanted.layer_count);
+    const vxm_volume *volumes[MAX_LAYERS];
+    for (int i = 0; i < wanted.layer_count; i++)
+        volumes[i] = wanted.layers[i].volume;
+    *pass = (render_pass){&renderer->cache, view, .tables = renderer->tables,
+                          .plain = renderer->options.plain};
+    TRY(cache_admit(pass->cache, volumes, wanted.layer_count, view->step, pass->entries, report));
+    TRY(describe_view(view, volumes[0], &pass->frame, report));
+
+    backend *device = pass->cache->device;
+    const march_style style = pass->frame.style;
+    for (int i = 0; i < wanted.layer_count; i++) {
+        if (!pass->entries[i]->grid.whole &&
+            (style.mode & SCATTERS || style.lighting == LIGHT_SOFT))
+            return refuse_light(renderer, volumes[i], style.mode, report);
+        baked_table *table = &renderer->tables[i];
+        if (table_update(table, &wanted.layers[i], view, style))
+            renderer->device_has_table[i] = false;
+        if (!renderer->device_has_table[i] && device->ops->set_table)
+            TRY(device->ops->set_table(device, i, table, report));
+        renderer->device_has_table[i] = true;
+        describe_layer(&(layer_source){&wanted.layers[i], table, pass->entries[i]->fetch}, view,
+                       &pass->frame);
+    }
     const bool all_is_cut = cuts_leave_nothing(&pass->frame.bounds);
     if (all_is_cut && !renderer->all_is_cut)
         report_note(report,
                     "nothing of the volume is left after `crop` and `clip`; a plane A,B,C,D "
                     "keeps the points of the world where Ax + By + Cz is at most D");
     renderer->all_is_cut = all_is_cut;
-    const march_style style = pass->frame.style;
-    if (!bricks->grid.whole && (style.mode == MARCH_PATH || style.lighting == LIGHT_SOFT))
-        return refuse_light(renderer, scene, report);
-    if (!renderer->table_is_set && holder->does->set_table)
-        TRY(holder->does->set_table(holder, &renderer->table, report));
-    renderer->table_is_set = true;
     return VXM_OK;
 }
 
-static vxm_status wait_for(backend *self, vxm_report *report) {
-    return self->does->wait ? self->does->wait(self, report) : VXM_OK;
+static vxm_status wait_for(backend *device, vxm_report *report) {
+    return device->ops->wait ? device->ops->wait(device, report) : VXM_OK;
 }
 
-vxm_status renderer_run(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
+vxm_status renderer_run(vxm_renderer *renderer, picture wanted, int first, int end,
                         film_target target, vxm_report *report) {
     enum { PASSES_IN_FLIGHT = 8 }; /* few enough that progress and cancelling keep up with a GPU */
-    const int passes = scene_passes(scene), pixels = scene->size[0] * scene->size[1];
+    const scene_view *view = wanted.view;
+    const int passes = view_passes(view), pixels = view->size[0] * view->size[1];
     const bool follows = first == renderer->passes_done && pixels == renderer->pixels_summed;
     if (first >= end || end > passes || (first != 0 && !follows))
         return FAIL(
@@ -132,11 +234,11 @@ vxm_status renderer_run(vxm_renderer *renderer, const vxm_scene *scene, int firs
             "passes %d up to %d do not follow the %d of %d that are done; start again from 0",
             first, end, renderer->passes_done, passes);
     render_pass work;
-    TRY(prepare(renderer, scene, &work, report));
+    TRY(prepare(renderer, wanted, &work, report));
     renderer->passes_done = 0; /* until they are all there */
     target.sums_passes = passes > 1;
     for (int pass = first; pass < end; pass++) {
-        describe_pass(scene, pass, &work.frame);
+        describe_pass(view, pass, &work.frame);
         report_part part;
         vxm_report *inner =
             report_part_begin(&part, report, NULL, (double)(pass - first) / (end - first),
@@ -144,59 +246,74 @@ vxm_status renderer_run(vxm_renderer *renderer, const vxm_scene *scene, int firs
         const film_target unread = {.sums_passes = true};
         TRY(report_part_end(&part, pass_run(&work, pass + 1 < end ? unread : target, inner)));
         if ((pass + 1 - first) % PASSES_IN_FLIGHT == 0)
-            TRY(wait_for(renderer->bricks.holder, report));
+            TRY(wait_for(renderer->cache.device, report));
     }
     renderer->passes_done = end;
     renderer->pixels_summed = pixels;
     return VXM_OK;
 }
 
-static vxm_status run_into_image(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
-                                 vxm_image **image, vxm_report *report) {
-    TRY(image_resize(image, scene->size[0], scene->size[1], report));
+vxm_status renderer_refine(vxm_renderer *renderer, picture wanted, int first, int end,
+                           vxm_image **image, vxm_report *report) {
+    TRY(check_process(renderer, report));
+    TRY(image_resize(image, wanted.view->size[0], wanted.view->size[1], report));
     const film_target target = {.pixels = (uint32_t *)(*image)->pixels.bytes};
     vxm_report own = {0};
     report = report ? report : &own;
-    const vxm_status status = renderer_run(renderer, scene, first, end, target, report);
-    const bool cpu_may_do = status == VXM_ERROR_MEMORY ||
-                            (status == VXM_ERROR_UNAVAILABLE && renderer->volume->team.size <= 1);
+    const vxm_status status = renderer_run(renderer, wanted, first, end, target, report);
+    const bool cpu_may_do = status == VXM_ERROR_MEMORY || (status == VXM_ERROR_UNAVAILABLE &&
+                                                           wanted.layers->volume->team.size <= 1);
     if (!cpu_may_do || first > 0 || renderer->options.backend != VXM_BACKEND_AUTO ||
         vxm_renderer_backend(renderer) != VXM_BACKEND_GPU)
         return status;
-    TRY(fall_back_to_cpu(&renderer->options, &renderer->bricks, report));
-    name_device(renderer);
-    return renderer_run(renderer, scene, first, end, target, report);
+    TRY(start_cpu_because(report->message, renderer, wanted.layers->volume, report));
+    return renderer_run(renderer, wanted, first, end, target, report);
+}
+
+vxm_status renderer_render(vxm_renderer *renderer, picture wanted, vxm_image **image,
+                           vxm_report *report) {
+    TRY(renderer_refine(renderer, wanted, 0, view_passes(wanted.view), image, report));
+    for (int i = 0; i < wanted.layer_count; i++)
+        TRY(buffer_check_file(&wanted.layers[i].volume->levels, report));
+    return overlay_paint(wanted.layers, wanted.view, *image, report);
+}
+
+/* ---- A vxm_scene is a view and one layer ----------------------------------------------------- */
+
+vxm_status renderer_import(const vxm_renderer *renderer, const vxm_scene *scene, scene_layer *layer,
+                           scene_view *view, vxm_report *report) {
+    TRY(check_process(renderer, report));
+    return scene_import(scene, renderer->volume, layer, view, report);
 }
 
 vxm_status vxm_refine(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
                       vxm_image **image, vxm_report *report) {
-    TRY(renderer_check_process(renderer, report));
-    vxm_scene resolved;
-    TRY(scene_resolve(scene, renderer->volume, &resolved, report));
-    return run_into_image(renderer, &resolved, first, end, image, report);
+    scene_layer layer;
+    scene_view view;
+    TRY(renderer_import(renderer, scene, &layer, &view, report));
+    return renderer_refine(renderer, (picture){&layer, 1, &view}, first, end, image, report);
 }
 
 vxm_status vxm_render(vxm_renderer *renderer, const vxm_scene *scene, vxm_image **image,
                       vxm_report *report) {
-    TRY(renderer_check_process(renderer, report));
-    vxm_scene resolved;
-    TRY(scene_resolve(scene, renderer->volume, &resolved, report));
-    TRY(run_into_image(renderer, &resolved, 0, scene_passes(&resolved), image, report));
-    TRY(buffer_check_file(&renderer->volume->levels, report));
-    return overlay_draw(renderer->volume, &resolved, *image, report);
+    scene_layer layer;
+    scene_view view;
+    TRY(renderer_import(renderer, scene, &layer, &view, report));
+    return renderer_render(renderer, (picture){&layer, 1, &view}, image, report);
 }
 
 vxm_status vxm_time_frames(vxm_renderer *renderer, const vxm_scene *const *scenes, int count,
                            double *seconds, vxm_report *report) {
-    TRY(renderer_check_process(renderer, report));
+    TRY(check_process(renderer, report));
     const double start = seconds_now();
     for (int i = 0; i < count; i++) {
-        vxm_scene resolved;
-        TRY(scene_resolve(scenes[i], renderer->volume, &resolved, report));
-        TRY(renderer_run(renderer, &resolved, 0, scene_passes(&resolved), (film_target){0},
-                         report));
+        scene_layer layer;
+        scene_view view;
+        TRY(scene_import(scenes[i], renderer->volume, &layer, &view, report));
+        TRY(renderer_run(renderer, (picture){&layer, 1, &view}, 0, view_passes(&view),
+                         (film_target){0}, report));
     }
-    TRY(wait_for(renderer->bricks.holder, report));
+    TRY(wait_for(renderer->cache.device, report));
     *seconds = seconds_now() - start;
     return VXM_OK;
 }

@@ -4,7 +4,6 @@
 
 #include "base/numbers.h"
 #include "transfer/transfer.h"
-#include "volume/volume.h"
 
 enum { COARSEST = 4 };
 
@@ -24,7 +23,7 @@ static void trim_clear_ends(const vxm_transfer *transfer, double span[2]) {
         span[1] = points[last].x;
 }
 
-static stored_color entry_at(const baked_table *table, double x) {
+static packed_rgba entry_at(const baked_table *table, double x) {
     double color[4];
     vxm_transfer_evaluate(&table->transfer, x, color);
     double alpha = 1, tint = 1;
@@ -32,8 +31,8 @@ static stored_color entry_at(const baked_table *table, double x) {
         alpha = 1 - pow(1 - color[3], table->step);
     if (table->kind == TABLE_OF_EXTINCTIONS)
         alpha = tint = fmin(0 - log2(fmax(1 - color[3], 1e-6)) * table->step, 1e6);
-    return (stored_color){(float)(color[0] * tint), (float)(color[1] * tint),
-                          (float)(color[2] * tint), (float)alpha};
+    return (packed_rgba){(float)(color[0] * tint), (float)(color[1] * tint),
+                         (float)(color[2] * tint), (float)alpha};
 }
 
 static void bake_finest(baked_table *table, const double span[2]) {
@@ -52,10 +51,10 @@ static bool is_close(float exact, float from, float to, float fraction, float to
 
 /* Whether every `stride`-th entry alone gives all the others closely enough. */
 static bool survives_thinning(const baked_table *table, int stride) {
-    const stored_color *entries = table->entries;
+    const packed_rgba *entries = table->entries;
     for (int i = 0; i < table->intervals; i++) {
-        const stored_color exact = entries[i];
-        const stored_color from = entries[i - i % stride], to = entries[i - i % stride + stride];
+        const packed_rgba exact = entries[i];
+        const packed_rgba from = entries[i - i % stride], to = entries[i - i % stride + stride];
         const float f = (float)(i % stride) / (float)stride, most = fmaxf(from.alpha, to.alpha);
         if (!is_close(exact.alpha, from.alpha, to.alpha, f, exact.alpha > 0 ? 0.005f * most : 0))
             return false;
@@ -84,7 +83,7 @@ static void append_integrals(baked_table *table) {
     double sums[4] = {0};
     for (int i = 0; i < table->entry_count; i++) {
         table->entries[table->entry_count + i] =
-            (stored_color){(float)sums[0], (float)sums[1], (float)sums[2], (float)sums[3]};
+            (packed_rgba){(float)sums[0], (float)sums[1], (float)sums[2], (float)sums[3]};
         float ends[2][4];
         memcpy(ends, &table->entries[i], sizeof ends);
         for (int part = 0; part < 4; part++)
@@ -93,45 +92,41 @@ static void append_integrals(baked_table *table) {
     table->entry_count *= 2;
 }
 
-static void count_showing(baked_table *table) {
-    uint16_t counts[COUNT_OF(table->showing_before)] = {0};
+static void count_visible(baked_table *table) {
+    uint16_t counts[COUNT_OF(table->visible_before)] = {0};
     for (int i = 0; i <= table->intervals; i++)
         counts[i + 1] = (uint16_t)(counts[i] + (table->entries[i].alpha > 0));
-    table->shape_number += memcmp(counts, table->showing_before, sizeof counts) != 0;
-    memcpy(table->showing_before, counts, sizeof counts);
+    table->shape_number += memcmp(counts, table->visible_before, sizeof counts) != 0;
+    memcpy(table->visible_before, counts, sizeof counts);
 }
 
-static table_kind kind_for(const vxm_scene *scene) {
-    if (scene->mode == VXM_COMPOSITE && !scene_preintegrates(scene))
-        return TABLE_OF_OPACITIES;
-    if (scene->mode == VXM_COMPOSITE || scene->mode == VXM_PATH)
-        return TABLE_OF_EXTINCTIONS;
-    return scene->mode == VXM_MINIP ? TABLE_OF_REVERSED_COLORS : TABLE_OF_COLORS;
-}
-
-bool table_update(baked_table *table, const vxm_volume *volume, const vxm_scene *scene) {
-    const table_kind kind = kind_for(scene);
-    const double unit = scene->transfer.opacity_unit;
-    const double step = scene->step * (unit > 0 ? volume->unit / unit : 1);
+bool table_update(baked_table *table, const scene_layer *layer, const scene_view *view,
+                  march_style style) {
+    const table_kind kind = style.preintegrated       ? TABLE_OF_EXTINCTIONS
+                            : style.mode & ABSORBS    ? TABLE_OF_OPACITIES
+                            : view->mode == VXM_MINIP ? TABLE_OF_REVERSED_COLORS
+                                                      : TABLE_OF_COLORS;
+    const double unit = layer->transfer.opacity_unit;
+    const double step = view->step * (view->space.unit / (unit > 0 ? unit : layer->volume->unit));
     if (table->intervals > 0 && table->kind == kind && table->step == step &&
-        transfer_equal(&table->transfer, &scene->transfer))
+        transfer_equal(&table->transfer, &layer->transfer))
         return false;
-    table->transfer = scene->transfer;
+    table->transfer = layer->transfer;
     table->kind = kind;
     table->step = step;
 
-    double whole[2];
-    vxm_transfer_span(&table->transfer, whole);
+    double full[2];
+    vxm_transfer_span(&table->transfer, full);
     const bool reversed = kind == TABLE_OF_REVERSED_COLORS;
-    double span[2] = {whole[reversed], whole[!reversed]};
+    double span[2] = {full[reversed], full[!reversed]};
     if (kind == TABLE_OF_OPACITIES || kind == TABLE_OF_EXTINCTIONS)
         trim_clear_ends(&table->transfer, span);
     for (int end = 0; end < 2; end++)
-        table->span[end] = (span[end] - whole[0]) / (whole[1] - whole[0]);
+        table->span[end] = (span[end] - full[0]) / (full[1] - full[0]);
 
     bake_finest(table, span);
     thin_out(table);
-    count_showing(table);
+    count_visible(table);
     if (kind == TABLE_OF_EXTINCTIONS)
         append_integrals(table);
     return true;

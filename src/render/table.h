@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cells.h"
-#include "voxmarch.h"
+#include "scene/scene.h"
 
 typedef enum {
     TABLE_OF_OPACITIES,
@@ -17,18 +17,14 @@ typedef struct {
     table_kind kind;
     double step; /* in the transfer function's units of length */
 
-    double span[2]; /* places 0 and 1, as shares of the scene's range */
+    double span[2]; /* coordinates 0 and 1, as fractions of the layer's range */
     int intervals;  /* 0 until it is first baked */
     int entry_count;
-    stored_color entries[MAX_TABLE_INTERVALS + 4];
-    uint16_t showing_before[MAX_TABLE_INTERVALS + 2];
-    uint64_t shape_number; /* rises when showing_before changes, which outdates a skip map */
+    packed_rgba entries[MAX_TABLE_INTERVALS + 4];
+    uint16_t visible_before[MAX_TABLE_INTERVALS + 2];
+    uint64_t shape_number; /* rises when visible_before changes, which outdates a skip map */
 } baked_table;
 
-/* Between the voxels of the nearest filter there are no values to integrate over. */
-static inline bool scene_preintegrates(const vxm_scene *scene) {
-    return scene->sampling == VXM_SAMPLING_PREINTEGRATED && scene->filter != VXM_FILTER_NEAREST;
-}
-
-/* Bakes a resolved scene's table, unless `table` holds it already. Returns whether it changed. */
-bool table_update(baked_table *table, const vxm_volume *volume, const vxm_scene *scene);
+/* Bakes a resolved layer's table, unless `table` holds it already. Returns whether it changed. */
+bool table_update(baked_table *table, const scene_layer *layer, const scene_view *view,
+                  march_style style);

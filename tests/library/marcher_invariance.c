@@ -104,14 +104,25 @@ static void skipping_never_moves_or_drops_a_sample(void **state) {
     }
 }
 
-static void threads_and_the_ray_cache_change_nothing(void **state) {
-    (void)state;
+static void compare_in_every_style(const char *one, const char *other) {
     vxm_volume *volume = make_scaled_volume("dims=37x30x26 type=uint8", lumps, 255, 0);
     for (int style = 0; style < STYLE_COUNT; style++)
-        assert_alike(render(volume, VIEW COLORS "%s threads=1", STYLES[style]),
-                     render(volume, VIEW COLORS "%s threads=7 ray-cache=off", STYLES[style]),
-                     INFINITY, STYLES[style]);
+        assert_alike(render(volume, VIEW COLORS "%s %s", STYLES[style], one),
+                     render(volume, VIEW COLORS "%s %s", STYLES[style], other), INFINITY,
+                     STYLES[style]);
     vxm_volume_destroy(volume);
+}
+
+static void threads_change_nothing(void **state) {
+    (void)state;
+    compare_in_every_style("threads=1", "threads=7");
+}
+
+static void the_ray_cache_changes_nothing(void **state) {
+    (void)state;
+    if (renderer_options("").backend != VXM_BACKEND_GPU)
+        skip(); /* a CPU has no shared memory, so it ignores the setting */
+    compare_in_every_style("ray-cache=on", "ray-cache=off");
 }
 
 static double spacing_scale = 1;
@@ -186,7 +197,8 @@ int main(int count, char **words) {
         cmocka_unit_test(every_type_and_style_matches_the_textbook_march),
         cmocka_unit_test(wide_types_lose_nothing_to_an_offset_or_a_scale),
         cmocka_unit_test(skipping_never_moves_or_drops_a_sample),
-        cmocka_unit_test(threads_and_the_ray_cache_change_nothing),
+        cmocka_unit_test(threads_change_nothing),
+        cmocka_unit_test(the_ray_cache_changes_nothing),
         cmocka_unit_test(scaling_all_spacings_alike_changes_nothing),
         cmocka_unit_test(a_reused_renderer_forgets_the_last_scene),
         cmocka_unit_test(extreme_cameras_and_empty_scenes_show_the_background),

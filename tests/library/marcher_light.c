@@ -72,8 +72,9 @@ static void a_seed_repeats_exactly_and_another_does_not(void **state) {
     vxm_image *first = render(volume, "%s", flags), *other = render(volume, "%s seed=1", flags);
     assert_true(psnr(first, other) < 45);
     vxm_image_destroy(other);
-    assert_alike(render(volume, "%s ray-cache=off", flags), render(volume, "%s", flags), 45,
-                 "uncached");
+    if (renderer_options("").backend == VXM_BACKEND_GPU)
+        assert_alike(render(volume, "%s ray-cache=off", flags), render(volume, "%s", flags), 45,
+                     "uncached");
     assert_alike(first, render(volume, "%s threads=3", flags), INFINITY, "repeated");
     vxm_volume_destroy(volume);
 }

@@ -1,16 +1,15 @@
-/* The body of each entry point in tile.h, for the LANES of the file that includes it. */
+/* The body of each entry point in kernels.h, for the LANES of the file that includes it. */
 #pragma once
 
-#include "cpu/tile.h"
+#include "cpu/kernels.h"
 #include "pixel.h"
-#include "variants.h"
 
 MARCH_INLINE int batch_for(march_variant variant) {
     if (LANES == 1)
         return 1;
-    return variant >= VARIANT_GENERAL                            ? 2
-           : variant == VARIANT_UNLIT || variant == VARIANT_PEAK ? 6
-                                                                 : 4;
+    return variant >= VARIANT_GENERAL                           ? 2
+           : variant == VARIANT_UNLIT || variant == VARIANT_MIP ? 6
+                                                                : 4;
 }
 
 /* Each variant is a function of its own, so that the compiler allocates its registers alone. */
@@ -20,8 +19,9 @@ MARCH_INLINE int batch_for(march_variant variant) {
         style.batch = batch_for(variant);                                                          \
         style.bricked = true; /* which costs next to nothing here */                               \
         __VA_ARGS__;                                                                               \
-        real slots[(variant) < VARIANT_GENERAL ? RAY_SLOTS : PATH_SLOTS] = {0};                    \
-        const marcher m = {frame, style, frame->table.entries, {.local = slots}};                  \
+        vfloat slots[(variant) < VARIANT_GENERAL ? RAY_SLOTS : PATH_SLOTS] = {0};                  \
+        const marcher m = {                                                                        \
+            frame, style, frame->layers, frame->layers->table.entries, {.local = slots}};          \
         for (int y = top; y < top + TILE_HEIGHT; y += GROUP_HEIGHT) {                              \
             for (int x = left; x < left + TILE_WIDTH; x += GROUP_WIDTH) {                          \
                 if (is_covered(&frame->view, x, y, GROUP_WIDTH, GROUP_HEIGHT))                     \
@@ -46,10 +46,10 @@ DEFINE_TILE(path_tile, VARIANT_PATH, render_paths, (void)0)
     DEFINE_FAST_TILE(type##_lit, VARIANT_LIT, voxels)                                              \
     DEFINE_FAST_TILE(type##_unlit_preintegrated, VARIANT_UNLIT_PREINTEGRATED, voxels)              \
     DEFINE_FAST_TILE(type##_lit_preintegrated, VARIANT_LIT_PREINTEGRATED, voxels)                  \
-    DEFINE_FAST_TILE(type##_peak, VARIANT_PEAK, voxels)                                            \
+    DEFINE_FAST_TILE(type##_mip, VARIANT_MIP, voxels)                                              \
     static tile_marcher *const type##_tiles[VARIANT_GENERAL] = {                                   \
         type##_unlit, type##_lit, type##_unlit_preintegrated, type##_lit_preintegrated,            \
-        type##_peak};
+        type##_mip};
 
 DEFINE_FAST_TILES(uint8, VOXELS_UINT8)
 DEFINE_FAST_TILES(uint16, VOXELS_UINT16)

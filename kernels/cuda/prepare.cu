@@ -1,4 +1,4 @@
-/* Building the skip maps on the GPU: one thread per cell. */
+/* Preparing a volume on the GPU: the skip maps of cells.h, and the 16-bit stretch. */
 #include "cuda/launch.h"
 
 #include <math.h>
@@ -51,13 +51,13 @@ static __global__ void measure_cells(cudaTextureObject_t texture, int3 dims, cel
 }
 
 static __global__ void test_cells(cell_test test, cell_grid grid, const cell_range *ranges,
-                                  uint8_t *presence, cell_box *box) {
+                                  uint8_t *occupancy, cell_box *box) {
     const int cell = own_cell();
     if (cell >= grid.count)
         return;
-    const uint8_t present = cell_presence(&test, ranges[cell]);
-    presence[cell] = present;
-    for (int axis = 0; axis < 3 && present && box; axis++) {
+    const uint8_t occupied = cell_occupancy(&test, ranges[cell]);
+    occupancy[cell] = occupied;
+    for (int axis = 0; axis < 3 && occupied && box; axis++) {
         /* Few cells widen the box, so looking first saves nearly all of the atomics. */
         const int at = coordinate_of(grid, cell, axis);
         if (at < __ldcg(&box->first[axis]))
@@ -86,26 +86,27 @@ static __global__ void grow_clear(cell_grid grid, const uint8_t *__restrict__ sm
     grown[octant * grid.count + cell] = (uint8_t)side;
 }
 
-/* A cube's peak is the highest of the eight cubes of half its side that fill it. */
-static __global__ void grow_peaks(cell_grid grid, const uint8_t *presence, int cube, uint8_t *map) {
+/* A cube's maximum is the highest of the eight cubes of half its side that fill it. */
+static __global__ void grow_maxima(cell_grid grid, const uint8_t *occupancy, int cube,
+                                   uint8_t *map) {
     const int cell = own_cell(), octant = blockIdx.y;
     if (cell >= grid.count)
         return;
-    uint8_t *entry = map + ((size_t)octant * grid.count + cell) * PEAK_CUBES;
+    uint8_t *entry = map + ((size_t)octant * grid.count + cell) * MAX_MAP_CUBES;
     if (cube == 0) {
-        entry[0] = presence[cell];
+        entry[0] = occupancy[cell];
         return;
     }
-    int to_half[3], peak = 0;
+    int to_half[3], maximum = 0;
     for (int axis = 0; axis < 3; axis++)
         to_half[axis] = min(1 << (cube - 1), cells_ahead(grid, cell, octant, axis)) *
                         pitch_of(grid, axis) * octant_direction(octant, axis);
     for (int part = 0; part < 8; part++) {
         const int offset =
             (part & 1) * to_half[0] + (part >> 1 & 1) * to_half[1] + (part >> 2) * to_half[2];
-        peak = max(peak, (int)entry[offset * PEAK_CUBES + cube - 1]);
+        maximum = max(maximum, (int)entry[offset * MAX_MAP_CUBES + cube - 1]);
     }
-    entry[cube] = (uint8_t)peak;
+    entry[cube] = (uint8_t)maximum;
 }
 
 static dim3 blocks_for(cell_grid grid, int maps) {
@@ -122,16 +123,35 @@ cudaError_t launch_measure_cells(cudaTextureObject_t texture, const int dims[3],
 cudaError_t launch_build_skip_map(const cell_test *test, cell_grid grid, const cell_range *ranges,
                                   uint8_t *scratch, uint8_t *map, cell_box *box,
                                   cudaStream_t stream) {
-    uint8_t *presence = scratch, *lines = presence + grid.count, *squares = lines + 2 * grid.count;
-    test_cells<<<blocks_for(grid, 1), THREADS, 0, stream>>>(*test, grid, ranges, presence, box);
-    if (test->style.mode == MARCH_PEAK) {
-        for (int cube = 0; cube < PEAK_CUBES; cube++)
-            grow_peaks<<<blocks_for(grid, OCTANTS), THREADS, 0, stream>>>(grid, presence, cube,
-                                                                          map);
+    uint8_t *occupancy = scratch, *lines = occupancy + grid.count,
+            *squares = lines + 2 * grid.count;
+    test_cells<<<blocks_for(grid, 1), THREADS, 0, stream>>>(*test, grid, ranges, occupancy, box);
+    if (test->style.mode & KEEPS_MAXIMUM) {
+        for (int cube = 0; cube < MAX_MAP_CUBES; cube++)
+            grow_maxima<<<blocks_for(grid, OCTANTS), THREADS, 0, stream>>>(grid, occupancy, cube,
+                                                                           map);
     } else {
-        grow_clear<0><<<blocks_for(grid, 2), THREADS, 0, stream>>>(grid, presence, lines);
+        grow_clear<0><<<blocks_for(grid, 2), THREADS, 0, stream>>>(grid, occupancy, lines);
         grow_clear<1><<<blocks_for(grid, 4), THREADS, 0, stream>>>(grid, lines, squares);
         grow_clear<2><<<blocks_for(grid, OCTANTS), THREADS, 0, stream>>>(grid, squares, map);
     }
     return cudaGetLastError(); /* it keeps an error from any of the launches */
+}
+
+static __global__ void stretch(cudaSurfaceObject_t surface, int3 dims, int lowest, int factor,
+                               int first) {
+    const int x = blockIdx.x * blockDim.x + threadIdx.x, y = blockIdx.y * blockDim.y + threadIdx.y;
+    const int z = first + blockIdx.z, x_bytes = x * (int)sizeof(uint16_t);
+    if (x >= dims.x || y >= dims.y)
+        return;
+    const int level = surf3Dread<uint16_t>(surface, x_bytes, y, z);
+    surf3Dwrite((uint16_t)((level - lowest) * factor), surface, x_bytes, y, z);
+}
+
+cudaError_t launch_stretch(cudaSurfaceObject_t surface, const int dims[3], int lowest, int factor,
+                           int first, int count, cudaStream_t stream) {
+    const dim3 threads(32, 8), blocks((dims[0] + 31) / 32, (dims[1] + 7) / 8, count);
+    stretch<<<blocks, threads, 0, stream>>>(surface, make_int3(dims[0], dims[1], dims[2]), lowest,
+                                            factor, first);
+    return cudaGetLastError();
 }

@@ -1,0 +1,285 @@
+/* Sampling: from a step through one layer to its coefficients. blend.h sees only those.
+ *
+ * Light follows the emission-absorption model (Max, "Optical models for direct volume rendering",
+ * IEEE TVCG 1(2), 1995), with a base of 2: sigma_t is in halvings of the light per step, so a step
+ * of length dt has an opacity of 1 - 2^(-sigma_t dt). */
+#pragma once
+
+#include "lanes/voxels.h"
+#include "ray.h"
+
+/* ---- The field ------------------------------------------------------------------------------- */
+
+/* The cubic B-spline. At a fraction f past voxel i, along one axis,
+ *
+ *     value = w0 v[i-1] + w1 v[i] + w2 v[i+1] + w3 v[i+2],
+ *     w0 = (1-f)^3 / 6,  w1 = 2/3 - f^2 (1 - f/2),  w3 = f^3 / 6,  w2 = 1 - w0 - w1 - w3.
+ *
+ * Each pair of terms is one linear fetch, at i - w0 / (w0 + w1) and at i + 1 + w3 / (w2 + w3), in
+ * voxels. So 64 voxels take 8 trilinear fetches. See Sigg and Hadwiger, "Fast third-order texture
+ * filtering", GPU Gems 2, chapter 20, 2005. */
+typedef struct {
+    vfloat first, second; /* positions */
+    vfloat weight;        /* of the second */
+} spline_pair;
+
+MARCH_INLINE spline_pair spline_pair_at(vfloat position) {
+    const vfloat centre = vround(position - 1.0f) + 0.5f; /* of the voxel at or before it */
+    const vfloat f = position - centre, g = 1.0f - f;
+    const vfloat w0 = g * g * g * (1.0f / 6), w3 = f * f * f * (1.0f / 6);
+    const vfloat w1 = 2.0f / 3 - f * f * (1.0f - 0.5f * f);
+    const vfloat w01 = w0 + w1;
+    const spline_pair pair = {centre - w0 / w01, centre + 1.0f + w3 / (1.0f - w01), 1.0f - w01};
+    return pair;
+}
+
+MARCH_BULKY vfloat fetch_cubic(const march_volume *volume, march_style style, vec3 at) {
+    const spline_pair x = spline_pair_at(at.x), y = spline_pair_at(at.y), z = spline_pair_at(at.z);
+    vfloat corners[8];
+    UNROLLED
+    for (int i = 0; i < 8; i++)
+        corners[i] = fetch_voxel(volume, style,
+                                 vec3_of(i & 1 ? x.second : x.first, i & 2 ? y.second : y.first,
+                                         i & 4 ? z.second : z.first));
+    const vfloat front = lerp(lerp(corners[0], corners[1], x.weight),
+                              lerp(corners[2], corners[3], x.weight), y.weight);
+    const vfloat back = lerp(lerp(corners[4], corners[5], x.weight),
+                             lerp(corners[6], corners[7], x.weight), y.weight);
+    return lerp(front, back, z.weight);
+}
+
+MARCH_INLINE vfloat value_at(const marcher *m, vec3 at) {
+    return m->style.filter == FILTER_CUBIC ? fetch_cubic(&m->layer->volume, m->style, at)
+                                           : fetch_voxel(&m->layer->volume, m->style, at);
+}
+
+MARCH_BULKY vec3 fetch_cubic_gradient(const march_volume *volume, march_style style, vec3 at) {
+    vec3 gradient = splat3(0);
+    ROLLED
+    for (int i = 0; i < 3; i++) {
+        const vec3 axis =
+            vec3_of(splat((float)(i == 0)), splat((float)(i == 1)), splat((float)(i == 2)));
+        gradient = madd(gradient, axis,
+                        fetch_cubic(volume, style, madd(at, axis, splat(1))) -
+                            fetch_cubic(volume, style, madd(at, axis, splat(-1))));
+    }
+    return gradient;
+}
+
+/* The difference of the field at one voxel to either side, along each index axis. It is undefined
+ * in the lanes that do not want it. */
+MARCH_INLINE vec3 gradient_at(const marcher *m, vec3 at, vmask wanted) {
+    return m->style.filter == FILTER_CUBIC
+               ? fetch_cubic_gradient(&m->layer->volume, m->style, at)
+               : fetch_gradient(&m->layer->volume, m->style, at, wanted);
+}
+
+/* In the world, as march_layer.metric defines it. */
+MARCH_INLINE vfloat gradient_length_squared(const march_layer *layer, vec3 g) {
+    const float *m = layer->metric;
+    return g.x * (m[0] * g.x + m[3] * g.y) + g.y * (m[1] * g.y + m[4] * g.z) +
+           g.z * (m[2] * g.z + m[5] * g.x);
+}
+
+MARCH_INLINE vfloat gradient_length(const march_layer *layer, vec3 gradient) {
+    const vfloat squared = vmax(gradient_length_squared(layer, gradient), splat(1e-37f));
+    return squared * vrsqrt(squared);
+}
+
+/* The gradient scaled so that its dot product with a stride is the cosine between the two; 0 where
+ * the field is flat or NaN. */
+MARCH_INLINE vec3 normal_of(const march_layer *layer, vec3 gradient) {
+    const vfloat squared = gradient_length_squared(layer, gradient);
+    return vselect3(squared > layer->flat, scale3(gradient, vrsqrt(squared)), splat3(0));
+}
+
+MARCH_INLINE vmask entered_through_cut(const marcher *m) {
+    const vec3 cut = cache_get3(m->cache, CACHED_CUT_NORMAL);
+    return dot(cut, cut) > 0;
+}
+
+/* Just behind a cut, the surface that shows is the cut itself. */
+MARCH_INLINE vec3 visible_normal(const marcher *m, vec3 gradient, vfloat steps_in) {
+    const vec3 normal = normal_of(m->layer, gradient);
+    if (!m->style.cuts)
+        return normal;
+    return vselect3(entered_through_cut(m) & (steps_in < m->frame->bounds.face_steps),
+                    cache_get3(m->cache, CACHED_CUT_NORMAL), normal);
+}
+
+/* Surfaces have two sides: this is the one that a ray meets. */
+MARCH_INLINE vec3 face_forward(vec3 normal, vec3 stride) {
+    return scale3(normal, vselect(dot(normal, stride) > 0, splat(-1), splat(1)));
+}
+
+/* ---- Classification -------------------------------------------------------------------------- */
+
+MARCH_INLINE vfloat opacity_of(vfloat optical_depth) {
+    return 1.0f - vexp2(-optical_depth);
+}
+
+MARCH_INLINE vfloat optical_depth_of(vfloat opacity) {
+    return -vlog2(vmax(1.0f - opacity, splat(1e-30f)));
+}
+
+/* NaN stays NaN. */
+MARCH_INLINE vfloat table_coord(const marcher *m, vfloat value) {
+    const march_table *table = &m->layer->table;
+    if (m->style.logarithmic) {
+        const vfloat level = value * table->log_gain + table->log_offset;
+        value = vselect(level > -INFINITY, vlog2(vmax(level, splat(1e-37f))), level);
+    }
+    return value * table->scale + table->bias;
+}
+
+/* Coordinates past an end take that end's entry. */
+MARCH_INLINE rgba table_lookup(const marcher *m, vfloat coord) {
+    vfloat fraction;
+    rgba pair[2];
+    const vint index = floor_fract(vsaturate(coord) * (float)m->layer->table.intervals, &fraction);
+    gather_entries(m->entries, index, pair);
+    return lerp_rgba(pair[0], pair[1], fraction);
+}
+
+/* Pre-integration. The table coordinate s is taken to run linearly from the front of a step to its
+ * back. With T(s) the integral of sigma_t over s, and K(s) that of sigma_t times the colour,
+ *
+ *     mean sigma_t = (T(back) - T(front)) / (back - front),   in halvings per step,
+ *     mean colour  = (K(back) - K(front)) / (T(back) - T(front)),
+ *
+ * which neglects attenuation within the step. See Engel, Kraus and Ertl, "High-quality
+ * pre-integrated volume rendering using hardware-accelerated pixel shading", Graphics Hardware
+ * 2001. */
+typedef struct {
+    vfloat coord;
+    rgba integrand, integral; /* K in the colour, and T as alpha */
+} step_end;
+
+MARCH_INLINE step_end integrate_to(const marcher *m, vfloat coord) {
+    const int intervals = m->layer->table.intervals;
+    const vfloat within = vsaturate(coord);
+    vfloat fraction;
+    const vint index = floor_fract(within * (float)intervals, &fraction);
+    rgba integrands[2], integrals[2];
+    gather_entries(m->entries, index, integrands);
+    gather_entries(m->entries + intervals + 2, index, integrals);
+    /* A trapezoid from the entry to the coordinate, and past the table's ends a rectangle. */
+    const vfloat half_width = fraction * (0.5f / (float)intervals);
+    step_end end;
+    end.coord = coord;
+    end.integrand = lerp_rgba(integrands[0], integrands[1], fraction);
+    end.integral = madd_rgba(madd_rgba(integrals[0], integrands[0], half_width), end.integrand,
+                             half_width + (vmax(coord, splat(-1e18f)) - within));
+    return end;
+}
+
+/* Without pre-integration, only the coordinate. */
+MARCH_INLINE step_end step_end_of(const marcher *m, vfloat value) {
+    const rgba none = rgba_of(splat3(0), splat(0));
+    const step_end bare = {table_coord(m, value), none, none};
+    return m->style.preintegrated ? integrate_to(m, bare.coord) : bare;
+}
+
+/* The mean colour, and as alpha the mean sigma_t. */
+MARCH_INLINE rgba preintegrate(step_end front, step_end back) {
+    const vfloat rise = back.coord - front.coord;
+    /* Closer ends, or NaN, would leave only rounding in the difference: take the integrand. */
+    const vmask apart = vabs(rise) > 2e-4f;
+    const rgba change = madd_rgba(back.integral, front.integral, splat(-1));
+    const vec3 k = vselect3(apart, rgb_of(change), rgb_of(back.integrand));
+    const vfloat t = vselect(apart, change.alpha, back.integrand.alpha);
+    const vfloat sigma_t = vselect(apart, t / rise, t);
+    const vfloat inv_t = masked(vabs(t) > 1e-12f, 1.0f / t);
+    return rgba_of(vec3_of(vsaturate(k.x * inv_t), vsaturate(k.y * inv_t), vsaturate(k.z * inv_t)),
+                   vmax(sigma_t, splat(0)));
+}
+
+/* sigma_t, once the opacity per unit has been scaled by a function of the gradient's length. */
+MARCH_INLINE vfloat apply_gradient_opacity(const march_layer *layer, vfloat sigma_t,
+                                           vec3 gradient) {
+    const march_table *table = &layer->table;
+    const vfloat length = gradient_length(layer, gradient);
+    vfloat factor = splat(table->gradient_base);
+    ROLLED
+    for (int i = 0; i < table->ramp_count; i++)
+        factor +=
+            table->ramps[i].rise * vsaturate(length * table->ramps[i].scale + table->ramps[i].bias);
+    return optical_depth_of(opacity_of(sigma_t * table->steps_per_unit) * factor) /
+           table->steps_per_unit;
+}
+
+/* ---- Coefficients ---------------------------------------------------------------------------- */
+
+/* One step of a ray, with the layer's values there. */
+typedef struct {
+    vfloat start, dt; /* dt is 1, but for the last step */
+    bool is_last;
+    vmask active;         /* it is one of the ray's steps, and can still change the pixel */
+    vfloat value;         /* at its middle, unless samples_ends */
+    step_end front, back; /* if samples_ends */
+} march_step;
+
+/* What a step holds. A style uses only its own fields, and the compiler drops the others. */
+typedef struct {
+    vfloat sigma_t, alpha; /* alpha is the opacity of the step */
+    vec3 color;            /* straight; with soft light or paths, the albedo */
+    /* For soft light: what the key light would add if nothing stood in its way, and the normal. */
+    vec3 key_color, normal;
+} coefficients;
+
+MARCH_INLINE vfloat specular_term(const march_light *light, vfloat mirror_cosine) {
+    return light->specular * vpow(vmin(mirror_cosine, splat(1)), splat(light->specular_power));
+}
+
+MARCH_INLINE void shade(const marcher *m, vec3 stride, vec3 normal, coefficients *c) {
+    const march_light *light = &m->frame->light;
+    if (m->style.lighting == LIGHT_PHONG) { /* a headlight */
+        const vfloat cosine = vabs(dot(normal, stride));
+        const vfloat gloss = specular_term(light, 2.0f * cosine * cosine - 1.0f);
+        c->color =
+            madd(vec3_of(gloss, gloss, gloss), c->color, light->ambient + light->diffuse * cosine);
+    }
+    c->key_color = c->normal = splat3(0);
+    if (m->style.lighting == LIGHT_SOFT) { /* where there is no surface, it lights evenly */
+        c->normal = normal = face_forward(normal, stride);
+        const vfloat to_eye = -dot(normal, stride),
+                     to_key = dot(normal, vec3_from(light->key_stride));
+        const vfloat facing = vselect(dot(normal, normal) > 0, vsaturate(to_key), splat(0.5f));
+        const vfloat gloss =
+            masked(to_key > 0, specular_term(light, 2.0f * to_key * to_eye - light->key_cosine));
+        c->key_color = madd(vec3_of(gloss, gloss, gloss), c->color, light->diffuse * facing);
+    }
+}
+
+/* Returns false, with `c` unset, if the step is clear in every lane. NaN is clear. */
+MARCH_INLINE bool sample_layer(const marcher *m, const ray *r, const march_step *step,
+                               coefficients *c) {
+    const march_style style = m->style;
+    const float clear_until = m->layer->table.clear_until;
+    const vfloat coord = table_coord(m, step->value), middle = step->start + 0.5f * step->dt;
+    const vfloat front = step->front.coord, back = step->back.coord;
+    const vmask shows = step->active & (style.preintegrated ? (vmax(front, back) > clear_until) &
+                                                                  (front + back > -INFINITY)
+                                                            : coord > clear_until);
+    if (LANES > 1 && !any_lane(shows))
+        return false;
+    /* Its alpha is sigma_t if pre-integrated, and otherwise the opacity of a full step. */
+    const rgba entry =
+        style.preintegrated ? preintegrate(step->front, step->back) : table_lookup(m, coord);
+    const vfloat amount = masked(shows, entry.alpha);
+    const bool lit = style.lighting != LIGHT_NONE, needs_gradient = lit || style.gradient_opacity;
+    if (needs_gradient && !any_lane(amount > 0))
+        return false;
+
+    const vec3 gradient =
+        needs_gradient ? gradient_at(m, point_at(r, middle), amount > 0) : splat3(0);
+    c->color = rgb_of(entry);
+    c->alpha = amount;
+    c->sigma_t = style.preintegrated ? amount : optical_depth_of(amount);
+    if (style.gradient_opacity)
+        c->sigma_t = apply_gradient_opacity(m->layer, c->sigma_t, gradient);
+    if (style.preintegrated || style.gradient_opacity || step->is_last)
+        c->alpha = opacity_of(c->sigma_t * step->dt);
+    shade(m, r->stride, lit ? visible_normal(m, gradient, middle) : gradient, c);
+    return true;
+}
