@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "cli/input.h"
-#include "cli/parser.h"
 #include "cli/terminal.h"
 
 enum { FRAMES = 7 };
@@ -41,13 +40,13 @@ static vxm_status time_turning(vxm_renderer *renderer, vxm_scene scene, vxm_repo
 }
 
 int main(int count, char **words) {
-    vxm_report report = terminal_report();
+    vxm_report report = terminal_begin();
     arguments given;
     vxm_volume *volume = NULL;
     vxm_renderer *renderer = NULL;
     vxm_status status = parse_arguments(count, words, &given, &report);
     if (status == VXM_OK && !given.input)
-        status = fail(&report, VXM_ERROR_ARGUMENT, "name a volume");
+        status = FAIL(&report, VXM_ERROR_ARGUMENT, "name a volume");
     if (status == VXM_OK)
         status = open_input_for_rendering(&given, &volume, &report);
     if (status == VXM_OK)
