@@ -69,7 +69,9 @@ def decode(path, width, height):
 
 
 @needs_ffmpeg
-@pytest.mark.parametrize("name", ["-a b;$(touch c):d%d.mp4", "pipe:1.webm", "v.MKV", "v.mov", "%03d.gif"])
+@pytest.mark.parametrize(
+    "name", ["-a b;$(touch c):d%d.mp4", "pipe:1.webm", "v.MKV", "v.mov", "%03d.gif"]
+)
 def test_a_video_holds_the_frames_in_order(name, small_volume):
     flags = [small_volume, "--size=161x121", "--background=#3060a0", "--turntable=6"]
     run(*flags, "-o", name)
