@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -91,7 +90,7 @@ sigset_t signals_to_stop(void) {
 
 /* A signal to stop then only asks the work to end, and kills if it comes again. A mapped input that
  * shrinks gets a message, and a write past the limit on a file's size just fails. */
-void signals_catch(void) {
+static void catch_signals(void) {
     const sigset_t stopping = signals_to_stop();
     const struct sigaction once = {.sa_handler = defer, .sa_flags = (int)SA_RESETHAND};
     for (int number = 1; number < NSIG; number++)
@@ -158,35 +157,18 @@ static void show_note(void *user, const char *text) {
         print_message(text);
 }
 
-vxm_report terminal_report(void) {
-    bar.next_drawing = seconds_now() + 0.4; /* quick work needs no bar */
-    return (vxm_report){.progress = show_progress, .note = show_note};
-}
-
 vxm_report terminal_begin(void) {
     /* Reading or writing an O_PATH descriptor fails just as if it were still closed. */
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_PATH);
-    signals_catch();
-    return terminal_report();
+    catch_signals();
+    bar.next_drawing = seconds_now() + 0.4; /* quick work needs no bar */
+    return (vxm_report){.progress = show_progress, .note = show_note};
 }
 
 void terminal_silence(void) {
     bar.silent = true;
-}
-
-vxm_status fail(vxm_report *report, vxm_status status, const char *format, ...) {
-    va_list values;
-    va_start(values, format);
-    vsnprintf(report->message, sizeof report->message, format, values);
-    va_end(values);
-    vxm_make_printable(report->message);
-    return status;
-}
-
-vxm_status fail_out_of_memory(vxm_report *report) {
-    return fail(report, VXM_ERROR_MEMORY, "out of memory; close other programs or raise the limit");
 }
 
 int terminal_finish(vxm_status status, const vxm_report *report) {

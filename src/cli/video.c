@@ -168,6 +168,8 @@ static vxm_status choose_format(const char *path, const video_format **format, v
     TRY(start_ffmpeg(&probe, options, NULL, -1, -1, report));
     TRY(await_ffmpeg(&probe, VXM_OK, list, sizeof list, report));
     const video_format *best = *format = next_format(FORMATS, path);
+    if (!best)
+        return FAIL(report, VXM_ERROR_ARGUMENT, "no video has this ending");
     while (*format && !lists_encoder(list, (*format)->encoder))
         *format = next_format(*format + 1, path);
     if (!*format)
