@@ -9,10 +9,8 @@
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
-#ifndef COPY_TEXT /* BRIDGE */
 /* Cuts `text` short if `array` cannot hold it. */
 #define COPY_TEXT(array, text) snprintf(array, sizeof(array), "%.*s", (int)sizeof(array) - 1, text)
-#endif
 
 /* The C library's conversions, with a dot for the decimal point whatever the caller's locale. */
 size_t c_vsnprintf(char *chars, size_t size, const char *format, va_list values);

@@ -212,12 +212,3 @@ vxm_status vxm_render_overlay(const vxm_volume *volume, const vxm_scene *scene, 
     memset((*image)->pixels.bytes, 0, (size_t)width * (size_t)height * 4);
     return overlay_paint(&layer, &view, *image, report);
 }
-
-/* BRIDGE */
-vxm_status overlay_draw(const vxm_volume *volume, const vxm_scene *scene, vxm_image *image,
-                        vxm_report *report) {
-    scene_layer layer;
-    scene_view view;
-    TRY(scene_import(scene, volume, &layer, &view, report));
-    return overlay_paint(&layer, &view, image, report);
-}

@@ -8,7 +8,3 @@
  */
 vxm_status overlay_paint(const scene_layer *layer, const scene_view *view, vxm_image *image,
                          vxm_report *report);
-
-/* BRIDGE */
-vxm_status overlay_draw(const vxm_volume *volume, const vxm_scene *scene, vxm_image *image,
-                        vxm_report *report);

@@ -30,7 +30,7 @@ static const volume_format *const FORMATS[] = {EACH_FORMAT(LIST)};
 /* Takes the head of what a compressed file holds, or else of the file itself. */
 static vxm_status probe_file(format_probe *probe) {
     stream *in;
-    vxm_status status = stream_open(probe->path, false, &in, NULL);
+    vxm_status status = stream_open(probe->path, &in, NULL);
     if (status == VXM_OK)
         status = layer_unwrap(&in);
     if (status == VXM_OK) {
@@ -75,7 +75,7 @@ static vxm_status identify(const read_request *request, bool by_ending, format_p
 
 static vxm_status open_as_stream(const volume_format *format, const read_request *request,
                                  stream **in, vxm_dataset *dataset) {
-    TRY(stream_open(request->path, false, in, request->report));
+    TRY(stream_open(request->path, in, request->report));
     TRY(dataset_add_file(dataset, stream_file(*in)->identity, request->report));
     TRY(layer_unwrap(in));
     return format->open_stream(request, *in, dataset);

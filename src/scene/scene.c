@@ -6,7 +6,6 @@
 #include "base/affine.h"
 #include "base/report.h"
 #include "scene/auto_look.h"
-#include "scene/camera.h"
 #include "scene/framing.h"
 #include "settings/settings.h"
 
@@ -187,24 +186,4 @@ int vxm_scene_passes(const vxm_scene *scene) {
     scene_view view;
     /* Rendering a wrong scene will say what is wrong. */
     return scene_split(scene, NULL, &layer, &view, NULL) == VXM_OK ? view_passes(&view) : 1;
-}
-
-/* BRIDGE */
-vxm_status scene_resolve(const vxm_scene *given, const vxm_volume *volume, vxm_scene *resolved,
-                         vxm_report *report) {
-    scene_layer layer;
-    scene_view view;
-    TRY(scene_import(given, volume, &layer, &view, report));
-    scene_join(&layer, &view, resolved);
-    return VXM_OK;
-}
-
-int scene_passes(const vxm_scene *scene) {
-    return vxm_scene_passes(scene);
-}
-
-vxm_camera camera_of(const vxm_scene *scene, const vxm_volume *volume) {
-    vxm_camera camera = {0};
-    vxm_scene_camera(scene, volume, &camera, NULL);
-    return camera;
 }

@@ -25,8 +25,3 @@ vxm_status scene_resolve_layers(scene_layer *layers, int count, scene_view *view
 /* scene_split, then scene_resolve_layers to render. */
 vxm_status scene_import(const vxm_scene *scene, const vxm_volume *volume, scene_layer *layer,
                         scene_view *view, vxm_report *report);
-
-/* BRIDGE */
-vxm_status scene_resolve(const vxm_scene *given, const vxm_volume *volume, vxm_scene *resolved,
-                         vxm_report *report);
-int scene_passes(const vxm_scene *scene);

@@ -64,8 +64,7 @@ static vxm_status skip_lines(stream *in, int64_t count) {
 static vxm_status open_decoded(const array_source *array, size_t index, stream **top,
                                vxm_report *report) {
     const data_source *source = &array->source;
-    TRY(stream_open(source->files.count ? source->files.paths[index] : array->path, false, top,
-                    report));
+    TRY(stream_open(source->files.count ? source->files.paths[index] : array->path, top, report));
     if (source->unwrap)
         TRY(layer_unwrap(top));
     if (stream_skip(*top, source->start) < source->start)

@@ -60,5 +60,3 @@ typedef struct {
  * the array. The request's dims, type, byte order and offset override what the header says. */
 vxm_status array_open(const read_request *request, array_shape shape, data_source source,
                       vxm_dataset *dataset);
-
-#define array_read array_open /* BRIDGE */

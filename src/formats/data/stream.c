@@ -27,14 +27,13 @@ static bool seek_in_file(stream *in, uint64_t size) {
 
 static const stream_kind FILE_STREAM = {fill_from_file, release_file, seek_in_file};
 
-vxm_status stream_open(const char *path, bool may_map, stream **top, vxm_report *report) {
+vxm_status stream_open(const char *path, stream **top, vxm_report *report) {
     file_stream *opened = calloc(1, sizeof *opened);
     *top = (stream *)opened;
     if (!opened)
         return FAIL_OUT_OF_MEMORY(report);
     opened->base.kind = &FILE_STREAM;
     opened->base.report = report;
-    (void)may_map; /* BRIDGE */
     TRY(input_open(&opened->file, path, report));
     opened->base.end = opened->file.size;
     return VXM_OK;

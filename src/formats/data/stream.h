@@ -38,7 +38,7 @@ struct stream {
     ((in)->status = (in)->status ? (in)->status : FAIL((in)->report, __VA_ARGS__), (size_t)0)
 
 /* Whatever happens, here or in a function that adds a layer, the caller closes `*top`. */
-vxm_status stream_open(const char *path, bool may_map, stream **top, vxm_report *report);
+vxm_status stream_open(const char *path, stream **top, vxm_report *report);
 
 /* Puts a zeroed layer of `struct_size` bytes on top, whose output is at most `growth` times its
  * input. */

@@ -70,7 +70,7 @@ static vxm_status read_at(const raw_input *raw, size_t index, uint64_t start, vo
                           size_t size, uint64_t *end) {
     vxm_report *report = raw->request->report;
     stream *in;
-    vxm_status status = stream_open(path_of(raw, index), false, &in, report);
+    vxm_status status = stream_open(path_of(raw, index), &in, report);
     if (status == VXM_OK && raw->compressed)
         status = layer_unwrap(&in);
     /* To skip is to decompress, so it goes in steps that can be cancelled. */
@@ -107,7 +107,7 @@ static vxm_status inspect(raw_input *raw) {
     raw->typical = size_of(raw, 0) == size_of(raw, end) ? 0 : end / 2;
     const char *path = path_of(raw, raw->typical);
     stream *in;
-    vxm_status status = stream_open(path, false, &in, raw->request->report);
+    vxm_status status = stream_open(path, &in, raw->request->report);
     if (status == VXM_OK) {
         raw->length = in->end;
         uint8_t last[4] = {0};

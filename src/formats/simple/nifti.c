@@ -212,7 +212,7 @@ static void place_nifti(const read_request *request, const nifti_header *nifti,
 static vxm_status find_spm_matrix(const read_request *request, const char *path, const char *name,
                                   double matrix[16], bool *found, vxm_dataset *dataset) {
     stream *in;
-    vxm_status status = stream_open(path, false, &in, NULL);
+    vxm_status status = stream_open(path, &in, NULL);
     if (status == VXM_OK)
         status = dataset_add_file(dataset, stream_file(in)->identity, NULL);
     if (status == VXM_OK)
