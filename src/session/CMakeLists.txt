@@ -1,11 +1,2 @@
-target_sources(voxmarch_objects PRIVATE
-    document.c
-    histogram.c
-    navigation.c
-    opening.c
-    progressive.c
-    raw_shapes.c
-    resources.c
-    saving.c
-    session.c
-    tasks.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(voxmarch_objects PRIVATE ${sources})

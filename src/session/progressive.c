@@ -234,8 +234,7 @@ static void serve_request(progressive *self) {
         COPY_TEXT(self->failure_message, self->report.message);
     }
     pthread_mutex_unlock(&self->lock);
-    if (self->wake)
-        self->wake(self->user);
+    self->wake(self->user);
 }
 
 static void *run(void *argument) {

@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct progressive progressive;
 
-/* `wake`, which may be NULL, is called on the render thread whenever that falls idle. */
+/* `wake` is called on the render thread whenever that falls idle. */
 vxm_status progressive_start(const frame_sink *sink, void (*wake)(void *user), void *user,
                              progressive **started, vxm_report *report);
 void progressive_stop(progressive *self);

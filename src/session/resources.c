@@ -155,7 +155,7 @@ static vxm_status create_for_drafts(shared_renderer *self, vxm_report *report) {
     options.backend = self->backend == VXM_BACKEND_GPU ? VXM_BACKEND_AUTO : VXM_BACKEND_CPU;
     const vxm_status status = create(reduced, &options, &self->for_drafts, report);
     shared_volume_release(reduced);
-    return status;
+    return status; // NOLINT(clang-analyzer-unix.Malloc): it is counted
 }
 
 vxm_status shared_renderer_create(shared_volume *source, const vxm_renderer_options *options,

@@ -18,7 +18,7 @@ typedef struct {
     /* For a client with volumes of its own, such as the demo. Both may be NULL. */
     volume_opener *open_volume;
     bool (*is_built_in)(const char *name);
-    /* Called on other threads, when there may be something to poll. May be NULL. */
+    /* Called on other threads, when there may be something to poll. */
     void (*wake)(void *user);
     void *user;
 } session_options;

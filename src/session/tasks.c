@@ -24,8 +24,7 @@ static void *run(void *argument) {
     task *self = argument;
     self->status = self->kind->work(self->job, &self->report);
     self->done = true;
-    if (self->list->wake)
-        self->list->wake(self->list->user);
+    self->list->wake(self->list->user);
     return NULL;
 }
 

@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     struct task *newest;
     pthread_mutex_t progress_lock;
-    void (*wake)(void *user); /* called on a task's thread when it is done; may be NULL */
+    void (*wake)(void *user); /* called on a task's thread when it is done */
     void *user;
 } task_list;
 

@@ -25,26 +25,8 @@ if(missing)
 endif()
 
 enable_language(CXX)
-add_executable(voxmarch_viewer
-    handles.c
-    loop.c
-    main.c
-    screen.c
-    view.c
-    viewer.c
-    panels/bars.c
-    panels/controls.c
-    panels/curves.c
-    panels/slices.c
-    panels/transfer_editor.c
-    dialogs/dialogs.c
-    dialogs/files.c
-    dialogs/raw_shape.c
-    ui/imgui_frame.cpp
-    ui/imgui_widgets.cpp
-    ui/trace.c
-    ui/widgets.c
-    ui/window.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+add_executable(voxmarch_viewer ${sources})
 target_link_libraries(voxmarch_viewer
     PRIVATE voxmarch_program PkgConfig::imgui PkgConfig::glfw3 PkgConfig::glew ${CMAKE_DL_LIBS})
 target_compile_definitions(voxmarch_viewer PRIVATE GLEW_NO_GLU GLFW_INCLUDE_NONE)

@@ -1,12 +1,10 @@
-#include "viewer/loop.h"
-
+/* The keys, the layout and the frame loop, which sleeps while there is nothing to do. */
 #include <GL/glew.h>
 #include <GLFW/glfw3.h>
 #include <ctype.h>
 
 #include "viewer/dialogs/dialogs.h"
 #include "viewer/panels/panels.h"
-#include "viewer/view.h"
 
 /* ---- Keys ------------------------------------------------------------------------------------ */
 
@@ -55,13 +53,13 @@ static void apply_character(viewer *app, unsigned character) {
     const int letter = character < 128 ? tolower((int)character) : 0;
     const bool on_gpu = app->session->renderer->backend == VXM_BACKEND_GPU;
     if (letter >= 'x' && letter <= 'z')
-        viewer_look_from(app, letter - 'x', islower((int)character));
+        COMMAND(app, session_look_from, letter - 'x', islower((int)character));
     else if (letter == '+' || letter == '=' || letter == '-')
         session_zoom(app->session, letter == '-' ? 1 / KEY_ZOOM : KEY_ZOOM, 0, 0);
     else if (letter == 'w' || letter == 's')
         session_fly(app->session, letter == 'w' ? KEY_FLIGHT : -KEY_FLIGHT);
     else if (letter == 'r')
-        viewer_reset_camera(app);
+        COMMAND(app, session_reset_camera);
     else if (letter == 'f')
         viewer_set(app, "fit", "on");
     else if (letter == 'o')
@@ -164,7 +162,7 @@ static bool is_dragging(const ui_input *input) {
 static bool collect(viewer *app) {
     const char *dropped = events_take_drop();
     if (dropped)
-        viewer_open(app, dropped);
+        COMMAND(app, session_open_path, dropped);
     return viewer_poll(app) || dropped;
 }
 
@@ -247,7 +245,7 @@ static bool should_end(const viewer *app) {
            (glfwWindowShouldClose(app->window.handle) && !is_busy_with(app, &SAVING));
 }
 
-void loop_run(viewer *app) {
+void viewer_run(viewer *app) {
     int frames_owed = SETTLING_FRAMES;
     for (bool has_news = collect(app); !should_end(app); has_news = collect(app)) {
         const bool has_input = events_are_waiting();

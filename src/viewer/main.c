@@ -6,7 +6,6 @@
 #include "cli/input.h"
 #include "cli/terminal.h"
 #include "viewer/dialogs/dialogs.h"
-#include "viewer/loop.h"
 #include "viewer/panels/panels.h"
 
 static vxm_status run_in_window(viewer *app, vxm_report *report) {
@@ -16,7 +15,7 @@ static vxm_status run_in_window(viewer *app, vxm_report *report) {
     TRY(session_attach_sink(app->session, &sink, report));
     ui_start(app->window.handle);
     trace_open();
-    loop_run(app);
+    viewer_run(app);
     glfwHideWindow(app->window.handle);
     session_detach_sink(app->session);
     trace_close();

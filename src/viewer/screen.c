@@ -24,12 +24,14 @@ static struct {
 
     /* The rest is the render thread's. */
     slot *back;
-    GLFWwindow *context;
     GLuint buffer; /* that CUDA writes into */
     size_t buffer_size;
     vxm_gl_buffer *shared;
     char no_interop[sizeof(screen_frame){0}.no_interop];
-} chain = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} chain = {.front = chain.slots,
+           .lock = PTHREAD_MUTEX_INITIALIZER,
+           .middle = chain.slots + 1,
+           .back = chain.slots + 2};
 
 static void hand_over(slot *given) {
     glDeleteSync(given->last_use);
@@ -113,9 +115,8 @@ static void deliver(void *user, const frame_info *info, const vxm_image *picture
     publish();
 }
 
-static void enter_context(void *user) {
-    (void)user;
-    glfwMakeContextCurrent(chain.context);
+static void enter_context(void *context) {
+    glfwMakeContextCurrent(context);
 }
 
 static void leave_context(void *user) {
@@ -230,12 +231,8 @@ void screen_show(const screen_frame *shown, const int viewport[4]) {
 }
 
 vxm_status screen_start(GLFWwindow *context, frame_sink *sink, vxm_report *report) {
-    chain.context = context;
-    chain.front = &chain.slots[0];
-    chain.middle = &chain.slots[1];
-    chain.back = &chain.slots[2];
     steady_condition_init(&chain.published);
-    *sink = (frame_sink){NULL, deliver, refine_by_interop, enter_context, leave_context};
+    *sink = (frame_sink){context, deliver, refine_by_interop, enter_context, leave_context};
     return build_program(report);
 }
 

@@ -1,6 +1,4 @@
 /* The 3D view: the pointer on it, and the crosshair and the orientation marker over it. */
-#include "viewer/view.h"
-
 #include <GLFW/glfw3.h>
 #include <stdlib.h>
 
@@ -65,7 +63,7 @@ static bool marker_draw(viewer *app, const ui_area *area, const lens *seen) {
         draw_end(&volume_of(app)->info, &ends[i], centre, &ends[i] == hovered);
     if (hovered && area->clicked) {
         const bool already_there = hovered->nearness > 0.9999 * ARM;
-        viewer_look_from(app, hovered->axis, hovered->positive != already_there);
+        COMMAND(app, session_look_from, hovered->axis, hovered->positive != already_there);
     }
     return hovered != NULL;
 }
@@ -136,8 +134,7 @@ static void draw_welcome(const viewer *app, rect box) {
 
 static void draw_volume(viewer *app, const ui_area *area) {
     find_viewport(&app->window, area->box, app->viewport);
-    viewer_check(app,
-                 session_resize(app->session, app->viewport[2], app->viewport[3], &app->report));
+    COMMAND(app, session_resize, app->viewport[2], app->viewport[3]);
     const lens seen = {view_camera(view_of(app)), area->box};
     if (app->shows_crosshair)
         draw_crosshair(app, &seen);

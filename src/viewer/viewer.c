@@ -91,10 +91,6 @@ bool viewer_poll(viewer *app) {
 
 /* ---- Commands -------------------------------------------------------------------------------- */
 
-void viewer_open(viewer *app, const char *path) {
-    viewer_check(app, session_open_path(app->session, path, &app->report));
-}
-
 /* A drag may pass through numbers that are refused, which is not worth a banner. */
 void viewer_set(viewer *app, const char *name, const char *text) {
     const vxm_setting *setting = vxm_setting_find(name);
@@ -115,18 +111,10 @@ void viewer_toggle_ortho(viewer *app) {
     viewer_set(app, "ortho", view_of(app)->ortho ? "off" : "on");
 }
 
-void viewer_look_from(viewer *app, int axis, bool positive) {
-    viewer_check(app, session_look_from(app->session, axis, positive, &app->report));
-}
-
-void viewer_reset_camera(viewer *app) {
-    viewer_check(app, session_reset_camera(app->session, &app->report));
-}
-
 void viewer_copy_command(viewer *app) {
     char output[PATH_MAX], *command;
     session_unused_name(app->session, ".png", output);
-    viewer_check(app, session_command(app->session, output, &command, &app->report));
+    COMMAND(app, session_command, output, &command);
     if (!command)
         return;
     glfwSetClipboardString(app->window.handle, command);
@@ -137,11 +125,4 @@ void viewer_copy_command(viewer *app) {
 void viewer_cancel(viewer *app, const task_kind *kind) {
     task_cancel(&app->session->tasks, kind);
     viewer_set_status(app, "%s was cancelled", kind->title);
-}
-
-bool viewer_dialog_buttons(viewer *app, const char *go_on) {
-    const dialog_answer answer = dialog_buttons(go_on);
-    if (answer == ANSWER_CANCEL)
-        app->dialog = DIALOG_NONE;
-    return answer == ANSWER_GO_ON;
 }

@@ -68,6 +68,8 @@ static inline vec3 centre_of(const viewer *app) {
 
 /* If a command failed, shows the message that it left in the viewer's report. */
 void viewer_check(viewer *app, vxm_status status);
+#define COMMAND(app, call, ...)                                                                    \
+    viewer_check(app, call((app)->session, ##__VA_ARGS__, &(app)->report))
 
 void viewer_set_status(viewer *app, const char *format, ...) PRINTF_LIKE(2);
 
@@ -76,19 +78,18 @@ bool viewer_poll(viewer *app);
 
 /* ---- What both a key and a control can do ---------------------------------------------------- */
 
-void viewer_open(viewer *app, const char *path);
-
 /* Sets a setting as its flag would; or to the value that it has in a scene, but for "tf". */
 void viewer_set(viewer *app, const char *name, const char *text);
 void viewer_set_from(viewer *app, const char *name, const vxm_scene *edited);
 
 void viewer_toggle_ortho(viewer *app);
-void viewer_look_from(viewer *app, int axis, bool positive);
-void viewer_reset_camera(viewer *app);
 void viewer_copy_command(viewer *app);
 
 /* Cancels a task, and says so. */
 void viewer_cancel(viewer *app, const task_kind *kind);
 
-/* Cancel, which closes the dialog, and a button to go on. Returns whether that was pressed. */
-bool viewer_dialog_buttons(viewer *app, const char *go_on);
+/* Takes input and draws, until the window is closed or the program is interrupted. */
+void viewer_run(viewer *app);
+
+/* The 3D view, and what floats over it. Also gives the scene the size of `box`. */
+void view_draw(viewer *app, rect box);

@@ -255,8 +255,9 @@ static void a_folder_of_raw_slices_poses_the_question(void **state) {
     OK(session_try_shape(self->session, &shape, 0.4, &self->report));
     OK(settle(self));
     assert_int_equal(question->shape.dims[2], 36);
-    for (int i = 0; i < 40 * 48; i++)
-        assert_near(question->slice.values[i], voxels[14][i / 48][i % 48], 0);
+    for (int y = 0; y < 40; y++)
+        for (int x = 0; x < 48; x++)
+            assert_near(question->slice.values[48 * y + x], voxels[14][y][x], 0);
     OK(session_open_with_shape(self->session, &self->report));
     OK(settle(self));
     assert_near(vxm_volume_value(session_volume(self->session)->volume, 20, 21, 22),

@@ -121,3 +121,18 @@ void dialogs_draw(viewer *app) {
     DIALOGS[shown].draw(app);
     ui_end_popup();
 }
+
+bool dialog_buttons(viewer *app, const char *go_on) {
+    enum { WIDTH = 96, GAP = 6 };
+    ui_space(8);
+    const double spare = ui_width_left() - 2 * WIDTH - GAP;
+    ui_space(0);
+    ui_same_line(spare);
+    if (ui_button("Cancel", WIDTH, COLOR_FIELD))
+        app->dialog = DIALOG_NONE;
+    trace_place("Cancel", 0, ui_last_box());
+    ui_same_line(GAP);
+    const bool pressed = ui_button(go_on, WIDTH, COLOR_CHOSEN);
+    trace_place(go_on, 0, ui_last_box());
+    return pressed;
+}

@@ -75,7 +75,7 @@ static void choose(viewer *app, const char *name, bool enters_folders) {
         return;
     }
     app->dialog = DIALOG_NONE;
-    viewer_open(app, path);
+    COMMAND(app, session_open_path, path);
 }
 
 /* Returns the name that was clicked, or NULL. */
@@ -114,7 +114,7 @@ void open_dialog_draw(viewer *app) {
         ui_text(COLOR_MUTED, "Only the first %d names are listed. Type any other.", MOST_ROWS);
     else
         ui_text(COLOR_MUTED, "For a folder of slices, such as DICOM, go into it and press Open.");
-    if (viewer_dialog_buttons(app, "Open"))
+    if (dialog_buttons(app, "Open"))
         choose(app, browser.typed, false);
 }
 
@@ -191,7 +191,7 @@ void save_dialog_draw(viewer *app) {
     if (warned)
         ui_text(COLOR_WARNING, "%s exists. Replace it, or type another name.", path);
     /* Only the button replaces a file, so that a second Enter cannot. */
-    const bool pressed = viewer_dialog_buttons(app, warned ? "Replace" : "Save");
+    const bool pressed = dialog_buttons(app, warned ? "Replace" : "Save");
     if (!(pressed || entered) || !*form.name)
         return;
     if (file_exists(path) && !(warned && pressed)) {
@@ -201,5 +201,5 @@ void save_dialog_draw(viewer *app) {
     app->dialog = DIALOG_NONE;
     if (app->banner_is_error)
         *app->banner = '\0'; /* an earlier failure would read as this one's */
-    viewer_check(app, session_save(app->session, path, warned && pressed, &app->report));
+    COMMAND(app, session_save, path, warned && pressed);
 }

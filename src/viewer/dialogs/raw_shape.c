@@ -24,8 +24,7 @@ static void draw_candidates(viewer *app, const shape_question *question) {
                  shape->endian == VXM_BIG_ENDIAN ? ", big-endian" : "", header);
         ui_write(shifted(point_in(row.box, 0, 0.5), 9, 0), MIDDLE_LEFT, COLOR_TEXT, false, text);
         if (row.pressed)
-            viewer_check(app,
-                         session_try_shape(app->session, shape, question->depth, &app->report));
+            COMMAND(app, session_try_shape, shape, question->depth);
     }
 }
 
@@ -74,7 +73,7 @@ static void edit_shape(viewer *app, const shape_question *question) {
     shape.endian = (vxm_endian)(endian + 1);
     shape.offset = (int64_t)clamp(offset, 0, vxm_setting_find("offset")->max);
     if (changed)
-        viewer_check(app, session_try_shape(app->session, &shape, depth, &app->report));
+        COMMAND(app, session_try_shape, &shape, depth);
 }
 
 static void draw_verdict(const shape_question *question) {
@@ -107,8 +106,8 @@ void shape_dialog_draw(viewer *app) {
     draw_preview(app, question);
     edit_shape(app, question);
     draw_verdict(question);
-    if (viewer_dialog_buttons(app, "Open")) {
+    if (dialog_buttons(app, "Open")) {
         app->dialog = DIALOG_NONE;
-        viewer_check(app, session_open_with_shape(app->session, &app->report));
+        COMMAND(app, session_open_with_shape);
     }
 }

@@ -28,7 +28,7 @@ static void draw_volume_tools(viewer *app) {
     draw_history_tool(app, GROUP_GAP, -1);
     draw_history_tool(app, GAP, 1);
     if (tool(GROUP_GAP, "Reset view", false, "Go back to the first view (R)"))
-        viewer_reset_camera(app);
+        COMMAND(app, session_reset_camera);
     if (tool(GAP, "Orthographic", view_of(app)->ortho, "Parallel rays instead of perspective (O)"))
         viewer_toggle_ortho(app);
     if (tool(GAP, "Cut", app->shows_handles, "Show handles for the crop box and the planes (C)"))

@@ -4,7 +4,6 @@
 
 #include "viewer/handles.h"
 #include "viewer/panels/panels.h"
-#include "viewer/panels/transfer_editor.h"
 
 /* ---- The field that suits a setting's kind and limits ---------------------------------------- */
 
@@ -188,8 +187,7 @@ static void draw_planes(viewer *app, double width) {
         ui_same_line(FIELD_GAP);
         const bool removes = ui_button("Remove", (width - FIELD_GAP) / 2, COLOR_FIELD);
         if (removes)
-            memmove(clip->planes + i, clip->planes + i + 1,
-                    (size_t)(--clip->count - i) * sizeof *clip->planes);
+            REMOVE(clip->planes, clip->count, i);
         if (flips || removes)
             viewer_set_from(app, "clip", &shown.scene);
         ui_end_scope();

@@ -120,14 +120,6 @@ static void move_point(const curve *self, int index, vxm_opacity_point wanted) {
                           index + 1 < *self->count ? moving[1].x : self->span[1]);
 }
 
-static bool remove_point(const curve *self, int index) {
-    if (index < 0 || is_fixed(self, index) || *self->count <= 2)
-        return false;
-    memmove(self->points + index, self->points + index + 1,
-            (size_t)(--*self->count - index) * sizeof *self->points);
-    return true;
-}
-
 /* Returns its index, or -1 if there is no room. */
 static int add_point(const curve *self, vxm_opacity_point added) {
     int index = self->holds_span;
@@ -146,7 +138,9 @@ bool curve_edit(const curve *edited, const ui_area *area, int *touched) {
     if (area->pressed) {
         held = point_near(edited, plot, area->pointer);
         if (area->button != BUTTON_LEFT) {
-            changed = remove_point(edited, held);
+            changed = held >= 0 && !is_fixed(edited, held) && *edited->count > 2;
+            if (changed)
+                REMOVE(edited->points, *edited->count, held);
             held = -1;
         } else if (held < 0) {
             held = add_point(edited, wanted);
@@ -223,14 +217,6 @@ static int add_color(vxm_transfer *transfer, double x) {
     return index;
 }
 
-static bool remove_color(vxm_transfer *transfer, int index) {
-    if (index < 0 || transfer->color_count == 1)
-        return false;
-    memmove(transfer->colors + index, transfer->colors + index + 1,
-            (size_t)(--transfer->color_count - index) * sizeof *transfer->colors);
-    return true;
-}
-
 static bool follow_pointer(vxm_transfer *transfer, const ui_area *area, const curve *axis,
                            int near) {
     const rect bar = plot_in(area->box);
@@ -241,7 +227,10 @@ static bool follow_pointer(vxm_transfer *transfer, const ui_area *area, const cu
         hold_span(axis);
     if (area->pressed) {
         chosen = area->button != BUTTON_LEFT ? -1 : near >= 0 ? near : add_color(transfer, x);
-        return area->button != BUTTON_LEFT ? remove_color(transfer, near) : chosen != near;
+        const bool removes = area->button != BUTTON_LEFT && near >= 0 && transfer->color_count > 1;
+        if (removes)
+            REMOVE(transfer->colors, transfer->color_count, near);
+        return removes || (chosen >= 0 && chosen != near);
     }
     if (area->dragged.x == 0 || chosen < 0)
         return false;

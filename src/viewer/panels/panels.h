@@ -9,5 +9,9 @@ void status_line_draw(viewer *app, rect box);
 /* A control for every setting in the library's table. */
 void controls_draw(viewer *app, rect box);
 
+/* The transfer function over its histogram, and its opacity by gradient. */
+void transfer_editor_draw(viewer *app);
+void gradient_editor_draw(viewer *app);
+
 void slices_draw(viewer *app, rect box);
 void slices_free(void);

@@ -1,7 +1,7 @@
-#include "viewer/panels/transfer_editor.h"
-
+/* The transfer function: its presets, its points and the window that it is stretched over. */
 #include "viewer/dialogs/dialogs.h"
 #include "viewer/panels/curves.h"
+#include "viewer/panels/panels.h"
 
 /* ---- Presets --------------------------------------------------------------------------------- */
 

@@ -1,10 +1,10 @@
 #include "viewer/ui/trace.h"
 
 #include <errno.h>
-#include <json-c/json.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+
+#include "base/json.h"
 
 static FILE *file;
 static json_object *line, *places;
@@ -51,13 +51,11 @@ void trace_text(const char *name, const char *text) {
 void trace_place(const char *name, int number, rect box) {
     if (!file)
         return;
-    const double numbers[] = {box.x, box.y, box.width, box.height};
-    json_object *list = json_object_new_array();
-    for (int i = 0; i < 4; i++)
-        json_object_array_add(list, json_object_new_int((int)lround(numbers[i])));
+    const int numbers[] = {(int)lround(box.x), (int)lround(box.y), (int)lround(box.width),
+                           (int)lround(box.height)};
     char numbered[80];
     snprintf(numbered, sizeof numbered, "%s %d", name, number);
-    json_object_object_add(places, number < 0 ? name : numbered, list);
+    json_object_object_add(places, number < 0 ? name : numbered, json_new_integers(numbers, 4));
 }
 
 void trace_end_frame(void) {

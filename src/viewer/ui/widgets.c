@@ -24,20 +24,6 @@ bool button(const char *label, bool lit, const char *help) {
     return pressed;
 }
 
-dialog_answer dialog_buttons(const char *go_on) {
-    enum { WIDTH = 96, GAP = 6 };
-    ui_space(8);
-    const double spare = ui_width_left() - 2 * WIDTH - GAP;
-    ui_space(0);
-    ui_same_line(spare);
-    const bool cancels = ui_button("Cancel", WIDTH, COLOR_FIELD);
-    trace_place("Cancel", 0, ui_last_box());
-    ui_same_line(GAP);
-    const bool goes_on = ui_button(go_on, WIDTH, COLOR_CHOSEN);
-    trace_place(go_on, 0, ui_last_box());
-    return goes_on ? ANSWER_GO_ON : cancels ? ANSWER_CANCEL : ANSWER_NONE;
-}
-
 bool segments(const char *const *choices, int count, double width, int *chosen) {
     double spare = width + 1;
     for (int i = 0; i < count; i++)

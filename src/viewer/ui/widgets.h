@@ -9,6 +9,11 @@
 #define MIDDLE_RIGHT ((point){1, 0.5})
 #define CENTRE ((point){0.5, 0.5})
 
+/* Takes an element out of an array. */
+#define REMOVE(array, count, index)                                                                \
+    memmove((array) + (index), (array) + (index) + 1,                                              \
+            (size_t)(--(count) - (index)) * sizeof *(array))
+
 enum {
     FIELD_START = 132, /* after a field_label, from the container's left edge */
     FIELD_GAP = 4,     /* between fields that share a line */
@@ -23,10 +28,6 @@ color faded(color solid, double alpha);
 
 /* `help` may be NULL. */
 bool button(const char *label, bool lit, const char *help);
-
-/* The buttons that end a dialog: Cancel, and one to go on. */
-typedef enum { ANSWER_NONE, ANSWER_CANCEL, ANSWER_GO_ON } dialog_answer;
-dialog_answer dialog_buttons(const char *go_on);
 
 /* Buttons side by side, of which one is lit. */
 bool segments(const char *const *choices, int count, double width, int *chosen);
