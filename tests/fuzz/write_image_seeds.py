@@ -1,36 +1,21 @@
-"""Writes small valid DICOM, TIFF, PNG and OME-XML files into FOLDER/ENDING/, for the fuzzers."""
+"""Writes small TIFF, PNG, BMP, JPEG and OME-XML files into FOLDER/ENDING/, for the fuzzers."""
 
 import os
+import shutil
 import sys
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "images"))
+TESTS = Path(__file__).resolve().parents[1]
+sys.path[:0] = [str(TESTS), str(TESTS / "images")]
 
-import dicom_writer as dicom  # noqa: E402
+import test_tiff_dialects as dialects  # noqa: E402
 from tiff_writer import imagej, ome, ome_image, write_tiff  # noqa: E402
 
 GREY = np.arange(24, dtype="u2").reshape(4, 2, 3)
 COLOUR = np.arange(54, dtype="u1").reshape(2, 3, 3, 3)
-
-
-def write_dicom_seeds():
-    groups = [
-        {
-            "plane_position": [{"position": (0, 0, z)}],
-            "frame_content": [{"time_index": t}],
-            "rescaling": [{"slope": z + 1}],
-        }
-        for z, t in [(0, 1), (0, 2), (1, 1), (5, 1)]
-    ]
-    for syntax in [dicom.IMPLICIT, dicom.EXPLICIT, dicom.DEFLATED, dicom.BIG_ENDIAN, dicom.RLE]:
-        dicom.write_dicom(f"dcm/enhanced{syntax}", GREY, syntax, frame_groups=groups)
-        dicom.write_dicom(f"dcm/dose{syntax}", GREY, syntax, grid_offsets=(0, 1, 2, 5))
-        dicom.write_dicom(f"dcm/colour{syntax}", COLOUR, syntax, bits_stored=7, icon=[{}, {}])
-    dicom.write_dicom("dcm/jpeg", GREY[:2], dicom.JPEG_LOSSLESS)
-    dicom.write_dicom("dcm/bits", GREY, preamble=False, bits_allocated=1, pixels=b"abcd")
 
 
 def write_tiff_seeds():
@@ -43,6 +28,24 @@ def write_tiff_seeds():
     write_tiff("tif/ome", GREY, description=ome(ome_image((1, 2, 2, 2, 3))))
 
 
+def write_dialect_seeds():
+    small, write = dialects.SERIES[:, :2, :2, :2, :3], dialects.write
+    text = dialects.scanimage(hStackManager_numSlices=2, hStackManager_framesPerSlice=1)
+    writers = {
+        "lsm": lambda: dialects.write_lsm(small[None, :1]),
+        "lsm-deflate": lambda: dialects.write_lsm(small[None, :1], compression="zlib"),
+        "stk": dialects.write_stk,
+        "fluoview": lambda: dialects.write_fluoview("ZTC", small),
+        "scanimage": lambda: write(small, software=text),
+        "micro-manager": lambda: dialects.write_micro_manager([(0, 0, 0), (1, 0, 0)]),
+        "depth": lambda: write(GREY, volumetric=True, tile=(2, 16, 16), compression="zlib"),
+        "sparse": lambda: write(iter([None, None]), shape=(16, 32), dtype="u1", tile=(16, 16)),
+    }
+    for name, writer in writers.items():
+        shutil.move(writer(), f"tif/{name}")
+    Image.fromarray(GREY[0].astype("u1")).convert("RGB").quantize().save("tif/palette", "TIFF")
+
+
 def write_ome_seeds():
     uuid = '<UUID FileName="a.tif">urn:uuid:0</UUID>'
     blocks = f'<TiffData IFD="2" FirstC="1" PlaneCount="2">{uuid}</TiffData><TiffData IFD="0"/>'
@@ -53,14 +56,16 @@ def write_ome_seeds():
 
 
 def main():
-    for ending in ("ome", "png"):
+    for ending in ("ome", "png", "bmp", "jpg"):
         Path(sys.argv[1], ending).mkdir(parents=True, exist_ok=True)
     os.chdir(sys.argv[1])
-    write_dicom_seeds()
     write_tiff_seeds()
+    write_dialect_seeds()
     write_ome_seeds()
     for name, image in {"grey": GREY[0], "colour": COLOUR[0]}.items():
         Image.fromarray(image).save(f"png/{name}", "PNG")
+        Image.fromarray(image.astype("u1")).save(f"bmp/{name}", "BMP")
+        Image.fromarray(image.astype("u1")).save(f"jpg/{name}", "JPEG")
 
 
 if __name__ == "__main__":

@@ -204,15 +204,22 @@ def test_compressed_stk_is_refused_by_name():
 # ---- Other microscopes
 
 
+def write_fluoview(order, series):
+    names = {"Z": b"Z", "T": b"Time", "C": b"Ch"}
+    axes = [(b"X", series.shape[4], 0.5), (b"Y", series.shape[3], 0.5)]
+    axes += [(names[axis], series.shape["TCZ".index(axis)], -2) for axis in order]
+    table = b"".join(
+        struct.pack("<16sidd64s", n, size, 0, step, b"\xb5m") for n, size, step in axes
+    )
+    tags = private(34361, (bytes(284) + table).ljust(1456, b"\0"))
+    pages = series.transpose(*("TCZ".index(axis) for axis in order[::-1]), 3, 4)
+    return write(pages, extratags=[*tags, (34362, "d", 8, (0,) * 8, True)])
+
+
 @pytest.mark.parametrize("order", ["ZTC", "CZT"])
 def test_fluoview(order):
-    names = {"Z": b"Z", "T": b"Time", "C": b"Ch"}
-    axes = [(b"X", 11, 0.5), (b"Y", 9, 0.5)]
-    axes += [(names[axis], SERIES.shape["TCZ".index(axis)], -2) for axis in order]
-    table = b"".join(struct.pack("<16sidd64s", n, size, 0, step, b"\xb5m") for n, size, step in axes)
-    tags = private(34361, (bytes(284) + table).ljust(1456, b"\0"))
-    pages = SERIES.transpose(*("TCZ".index(axis) for axis in order[::-1]), 3, 4)
-    path = write(pages, extratags=[*tags, (34362, "d", 8, (0,) * 8, True)])
+    path = write_fluoview(order, SERIES)
+    assert tifffile.TiffFile(path).series[0].axes.endswith(order[::-1] + "YX")
     assert_holds(SERIES, path)
     assert spacing(path) == "0.5 x 0.5 x 2 µm"
 
@@ -263,7 +270,9 @@ def write_micro_manager(places, mark=54773648):
     data += data[8 : 8 + 2 + 12 * data[8] + 4]
     entries = [struct.pack("<5I", *at, 0, to) for at, to in zip(places, offsets, strict=True)]
     head = struct.pack("<4s3I", data[:4], offsets[0], mark, len(data))
-    path.write_bytes(head + data[16:] + struct.pack("<II", 3453623, len(places)) + b"".join(entries))
+    path.write_bytes(
+        head + data[16:] + struct.pack("<II", 3453623, len(places)) + b"".join(entries)
+    )
     return path
 
 
@@ -280,7 +289,12 @@ def test_imagej_order():
 
 
 def test_a_shape_of_six_axes_keeps_its_slices():
-    tifffile.imwrite("a.tif", np.stack([SERIES, SERIES[::-1]]), metadata={"axes": "RTCZYX"}, photometric="minisblack")
+    tifffile.imwrite(
+        "a.tif",
+        np.stack([SERIES, SERIES[::-1]]),
+        metadata={"axes": "RTCZYX"},
+        photometric="minisblack",
+    )
     assert_holds(np.concatenate([SERIES, SERIES[::-1]]), "a.tif")
 
 

@@ -1,4 +1,5 @@
-#include "formats/slices/jpeg.h"
+/* The module that links libjpeg. */
+#include "formats/slices/pictures.h"
 
 #include <setjmp.h>
 #include <stdio.h>

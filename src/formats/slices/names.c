@@ -1,13 +1,8 @@
 #include "formats/slices/names.h"
-#include "formats/slices/numbering.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/numbers.h"
-#include "base/words.h"
-#include "formats/files.h"
-#include "formats/format.h"
+#include "base/report.h"
 
 /* From what is likeliest to be the slices, where there are as many of several kinds. */
 typedef enum { NAME_TIFF_OR_PNG, NAME_BMP_OR_JPEG, NAME_RAW, NAME_OTHER } name_kind;
@@ -23,10 +18,6 @@ static name_kind kind_of_name(const char *name) {
     return path_has_ending(name, ".bmp|.jpg|.jpeg") ? NAME_BMP_OR_JPEG : NAME_RAW;
 }
 
-static bool is_picture_name(const char *name) {
-    return kind_of_name(name) < NAME_RAW;
-}
-
 /* Names that differ only in their numbers, and are of one position. */
 typedef struct {
     size_t *members; /* rising indices into the folder's list */
@@ -35,7 +26,7 @@ typedef struct {
 
 typedef struct {
     const file_list *files;
-    bool any_ending; /* may be that of a slice */
+    size_t pictures; /* how many of the files are */
     size_t *candidates, candidate_count;
     bool *starts; /* for each candidate, whether it is the first of a run */
     name_run *runs;
@@ -48,12 +39,12 @@ static int compare_candidates(const void *first, const void *second, void *files
     return order != 0 ? order : (a > b) - (a < b);
 }
 
-static vxm_status find_runs(name_survey *survey, vxm_report *report) {
+static vxm_status find_runs(name_survey *survey, name_kind last_kind, vxm_report *report) {
     survey->candidate_count = survey->run_count = 0;
     const file_list *files = survey->files;
     size_t *candidates = survey->candidates;
     for (size_t i = 0; i < files->count; i++)
-        if (survey->any_ending || kind_of_name(files->paths[i]) != NAME_OTHER)
+        if (kind_of_name(files->paths[i]) <= last_kind)
             candidates[survey->candidate_count++] = i;
     qsort_r(candidates, survey->candidate_count, sizeof *candidates, compare_candidates,
             (void *)files);
@@ -95,14 +86,12 @@ static size_t weight_of(const name_survey *survey, size_t index) {
 static vxm_status choose_members(const read_request *request, name_survey *survey,
                                  name_run *chosen) {
     const file_list *files = survey->files;
-    size_t pictures = 0, in_runs = 0, longest = 0;
-    for (size_t i = 0; i < files->count; i++)
-        pictures += is_picture_name(files->paths[i]);
+    size_t in_runs = 0, longest = 0;
     for (size_t i = 0; i < survey->run_count; i++) {
         in_runs += survey->runs[i].count;
         longest = weight_of(survey, i) > weight_of(survey, longest) ? i : longest;
     }
-    if (in_runs > 0 && 2 * in_runs >= pictures) {
+    if (in_runs > 0 && 2 * in_runs >= survey->pictures) {
         size_t index;
         TRY(choose_series(request, survey->run_count, longest, describe_run, survey, &index));
         *chosen = survey->runs[index];
@@ -112,29 +101,25 @@ static vxm_status choose_members(const read_request *request, name_survey *surve
     TRY(check_only_series(request));
     *chosen = (name_run){.members = survey->candidates};
     for (size_t i = 0; i < files->count; i++)
-        if (pictures > 0 ? is_picture_name(files->paths[i])
-                         : kind_of_name(files->paths[i]) != NAME_OTHER)
+        if (kind_of_name(files->paths[i]) < (survey->pictures > 0 ? NAME_RAW : NAME_OTHER))
             chosen->members[chosen->count++] = i;
     return VXM_OK;
 }
 
 static vxm_status keep_members(const read_request *request, name_survey *survey, file_list *files) {
-    TRY(find_runs(survey, request->report));
-    size_t pictures = 0;
     for (size_t i = 0; i < files->count; i++)
-        pictures += is_picture_name(files->paths[i]);
-    if (survey->run_count == 0 && pictures == 0) {
-        survey->any_ending = true;
-        TRY(find_runs(survey, request->report));
-    }
+        survey->pictures += kind_of_name(files->paths[i]) < NAME_RAW;
+    TRY(find_runs(survey, NAME_RAW, request->report));
+    const bool any_ending = survey->run_count == 0 && survey->pictures == 0;
+    if (any_ending)
+        TRY(find_runs(survey, NAME_OTHER, request->report));
     name_run chosen;
     TRY(choose_members(request, survey, &chosen));
     if (chosen.count == 0)
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "the folder holds no DICOM files and no TIFF, PNG, BMP, JPEG or raw slices; "
-                    "name a file, "
-                    "or the folder of the slices");
-    if (!survey->any_ending && survey->candidate_count > chosen.count)
+                    "name a file, or the folder of the slices");
+    if (!any_ending && survey->candidate_count > chosen.count)
         report_note(request->report, "%s: skipped the files named unlike its slices, %zu in all",
                     request->path, survey->candidate_count - chosen.count);
     size_t kept = 0;

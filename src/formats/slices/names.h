@@ -1,4 +1,5 @@
-/* Which of a folder's files are the slices of one volume. */
+/* Which of a folder's files are the slices of one volume, and the axes that the numbers in their
+ * names give, as in "cells_t002_z03_ch01.tif". */
 #pragma once
 
 #include "formats/files.h"
@@ -7,3 +8,20 @@
 /* Lists them in natural order, and notes the files left out. The result is never empty. The caller
  * frees it, even after a failure. */
 vxm_status slice_names_choose(const read_request *request, file_list *slices);
+
+/* Orders names by what is left of them without their numbers. */
+int compare_name_patterns(const char *a, const char *b);
+
+/* Sorts `members`, which index names of one pattern, by the stage position or the sample that
+ * their numbers name. Sets `starts[i]` where member i is the first of one. */
+vxm_status numbering_split(const file_list *files, size_t *members, size_t count, bool *starts,
+                           vxm_report *report);
+
+typedef struct {
+    int64_t sizes[3]; /* along z, the channels and the frames */
+    bool z_is_named;  /* a number has a label such as "z", whether or not it varies */
+} slice_grid;
+
+/* Puts the files in order: z fastest, then the channel, then the frame. It notes any gap. A file
+ * that the grid lacks is listed under the name that it would have. */
+vxm_status numbering_arrange(const read_request *request, file_list *files, slice_grid *grid);

@@ -1,4 +1,5 @@
-#include "formats/slices/numbering.h"
+/* The numbers in the names of slices: their labels, their gaps, and the grid that they span. */
+#include "formats/slices/names.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -146,7 +147,7 @@ static unsigned varying_numbers(const numbering *run, const char *name, const na
  * last as z, and then the rest as positions. False if the labels do not sort the names. */
 static bool find_axes(numbering *run) {
     const char *name = file_list_name(run->files, run->names[0].file);
-    name_number numbers[MAX_NUMBERS];
+    name_number numbers[MAX_NUMBERS] = {0};
     const int count = numbers_in(name, numbers);
     const unsigned varying = varying_numbers(run, name, numbers);
     unsigned labelled[LABEL_NONE + 1] = {0}, *axes = run->axes;
@@ -164,8 +165,8 @@ static bool find_axes(numbering *run) {
 
     const unsigned positions =
         labelled[LABEL_POSITION] | (axes[0] | axes[2] ? labelled[LABEL_S] : 0);
-    for (int i = count - 1; i >= 0 && !axes[0]; i--)
-        axes[0] = varying & ~(axes[1] | axes[2] | positions) & 1U << i;
+    for (unsigned bit = 1U << (MAX_NUMBERS - 1); bit && !axes[0]; bit >>= 1)
+        axes[0] = varying & ~(axes[1] | axes[2] | positions) & bit;
     if (place_names(run))
         return true;
 
@@ -296,7 +297,7 @@ static char *missing_path(const numbering *run, const size_t examples[3]) {
 static vxm_status fill_grid(const read_request *request, const numbering *run,
                             const int64_t sizes[3], const size_t *examples, file_list *sorted) {
     const size_t cells = (size_t)(sizes[0] * sizes[1] * sizes[2]);
-    sorted->paths = calloc(cells, sizeof(char *));
+    sorted->paths = calloc(cells + 1, sizeof(char *));
     if (!sorted->paths)
         return FAIL_OUT_OF_MEMORY(request->report);
     for (size_t cell = 0, next = 0; cell < cells; cell++) {

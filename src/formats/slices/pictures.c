@@ -4,7 +4,6 @@
 #include <spng.h>
 #include <string.h>
 
-#include "base/module.h"
 #include "base/report.h"
 #include "formats/data/stream.h"
 
@@ -167,13 +166,6 @@ picture_format picture_format_of(const uint8_t head[PICTURE_HEAD_SIZE]) {
     const bool is_jpeg = memcmp(head, "\xff\xd8\xff", 3) == 0 && head[3] >= 0xc0 &&
                          (head[4] == 0 || head[3] == 0xe1);
     return is_jpeg ? PICTURE_JPEG : PICTURE_NONE;
-}
-
-vxm_status picture_reader_begin(picture_reader *reader, picture_format format, vxm_report *report) {
-    *reader = (picture_reader){.format = format};
-    return format == PICTURE_JPEG
-               ? module_load("jpeg", "JPEG", "libjpeg-dev", (const void **)&reader->jpeg, report)
-               : VXM_OK;
 }
 
 /* For the libraries that take a whole file from memory; `bytes` has room for it. */

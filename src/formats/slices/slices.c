@@ -3,12 +3,12 @@
 #include <inttypes.h>
 #include <pthread.h>
 
+#include "base/module.h"
 #include "base/numbers.h"
 #include "base/paths.h"
 #include "base/report.h"
 #include "formats/raw/raw.h"
 #include "formats/slices/names.h"
-#include "formats/slices/numbering.h"
 #include "formats/slices/pictures.h"
 #include "formats/tiff/tiff.h"
 
@@ -29,14 +29,9 @@ typedef struct {
 
 static vxm_status about_file(const slice_folder *folder, size_t file, vxm_status status,
                              vxm_report *report) {
-    return folder->alone ? status
-                         : report_about(report, status, file_list_name(&folder->files, file));
-}
-
-static size_t file_at(const slice_folder *folder, int64_t z, int64_t channel, int64_t frame) {
-    const stack_layout *grid = &folder->grid;
-    return layout_offset(grid, 'z', z) + layout_offset(grid, 'c', channel) +
-           layout_offset(grid, 't', frame);
+    if (!folder->alone)
+        report_about(report, status, file_list_name(&folder->files, file));
+    return status;
 }
 
 static void close_folder(void *state) {
@@ -80,7 +75,7 @@ static vxm_status read_slice(void *state, void *scratch, plane_index plane, void
                              vxm_report *report) {
     const slice_folder *folder = state;
     const int samples = folder->shape.samples, sample = (int)(plane.channel % samples);
-    const size_t file = file_at(folder, plane.z, plane.channel / samples, plane.frame);
+    const size_t file = layout_plane(&folder->grid, plane.z, plane.channel / samples, plane.frame);
     const char *path = folder->files.paths[file];
     const vxm_status status =
         folder->model ? tiff_read_slice(folder->model, path, sample, scratch, pixels, report)
@@ -135,8 +130,8 @@ static size_t file_of_plane(const slice_folder *folder, plane_index *plane) {
         layout_size(&folder->grid, 'z') > 1 ? stack_size(folder->model, 'z') : INT64_MAX;
     const int64_t channels = stack_size(folder->model, 'c'),
                   frames = stack_size(folder->model, 't');
-    const size_t file =
-        file_at(folder, plane->z / slices, plane->channel / channels, plane->frame / frames);
+    const size_t file = layout_plane(&folder->grid, plane->z / slices, plane->channel / channels,
+                                     plane->frame / frames);
     *plane =
         (plane_index){plane->z % slices, plane->channel % channels, .frame = plane->frame % frames};
     return file;
@@ -147,7 +142,7 @@ static vxm_status read_stack_plane(void *state, void *scratch, plane_index plane
     const size_t file = file_of_plane(state, &plane);
     tiff_stack *stack;
     TRY(open_stack(state, file, &stack, report));
-    return about_file(state, file, tiff_read_plane(stack, plane, scratch, pixels, report), report);
+    return about_file(state, file, tiff_read_plane(stack, scratch, plane, pixels, report), report);
 }
 
 /* The axes of a file, and then those of the folder. */
@@ -164,10 +159,7 @@ static vxm_status describe_like(const slice_folder *folder, const tiff_stack *st
         else if (!layout_add_axis(&layout, axis->role, (double)axis->size))
             return FAIL(request->report, VXM_ERROR_FORMAT, "it has too many axes; name one file");
     }
-    TRY(set_page_axes(dataset, &stack->shape, stack->index.pages[0].planar, &layout,
-                      request->report));
-    tiff_place(request, stack, dataset);
-    return VXM_OK;
+    return tiff_describe(request, stack, &layout, dataset);
 }
 
 static vxm_status describe_frame(void *state, plane_index plane, vxm_dataset *volume,
@@ -224,7 +216,7 @@ static vxm_status open_tiff_files(const read_request *request, slice_folder *fol
                                   vxm_dataset *dataset) {
     folder->options = *request->options;
     folder->options.series = -1; /* it has chosen among the folder's files */
-    folder->stacks = calloc(folder->files.count, sizeof(tiff_stack *));
+    folder->stacks = calloc(folder->files.count + 1, sizeof(tiff_stack *));
     if (!folder->stacks)
         return FAIL_OUT_OF_MEMORY(request->report);
     tiff_stack *model;
@@ -238,8 +230,7 @@ static vxm_status open_tiff_files(const read_request *request, slice_folder *fol
         take_lone_axis_as_slices(request, folder);
     folder->model = model;
     folder->shape = model->shape;
-    if (model->ome)
-        TRY(ome_add_files(model->ome, dataset, request->report));
+    TRY(ome_add_files(model->ome, dataset, request->report));
     const source_ops *ops =
         model->layout.planes > 1 || folder->grid.planes == 1 ? &STACK_OPS : &SLICE_OPS;
     dataset_set_source(dataset,
@@ -270,11 +261,11 @@ static vxm_status count_samples(slice_folder *folder, vxm_report *report) {
 static vxm_status open_pictures(const read_request *request, slice_folder *folder,
                                 vxm_dataset *dataset) {
     vxm_report *report = request->report;
-    TRY(picture_reader_begin(&folder->pictures, folder->pictures.format, report));
-    TRY(about_file(
-        folder, 0,
-        picture_read(&folder->pictures, folder->files.paths[0], &folder->shape, NULL, report),
-        report));
+    picture_reader *reader = &folder->pictures;
+    if (reader->format == PICTURE_JPEG)
+        TRY(module_load("jpeg", "JPEG", "libjpeg-dev", (const void **)&reader->jpeg, report));
+    const char *first = folder->files.paths[0];
+    TRY(about_file(folder, 0, picture_read(reader, first, &folder->shape, NULL, report), report));
     const size_t memory = page_bytes(&folder->shape) * (hides_grey(folder) ? 3 : 1);
     dataset_set_source(dataset, (source_setup){&SLICE_OPS, folder, .plane_memory = memory});
     if (hides_grey(folder))
@@ -284,7 +275,7 @@ static vxm_status open_pictures(const read_request *request, slice_folder *folde
 }
 
 /* By the first file's content, or else its ending. If neither is known, the slices are raw. */
-static bool identify_files(slice_folder *folder) {
+static bool identify_files(const vxm_read_options *options, slice_folder *folder) {
     const char *path = folder->files.paths[0];
     uint8_t head[PICTURE_HEAD_SIZE] = {0};
     input_file file;
@@ -294,14 +285,14 @@ static bool identify_files(slice_folder *folder) {
     }
     if (has_tiff_signature(head))
         return true;
-    const picture_format format = picture_format_of(head);
-    folder->pictures.format = format                         ? format
-                              : text_ends_with(path, ".png") ? PICTURE_PNG
-                              : text_ends_with(path, ".bmp") ? PICTURE_BMP
-                              : text_ends_with(path, ".jpg") || text_ends_with(path, ".jpeg")
-                                  ? PICTURE_JPEG
-                                  : PICTURE_NONE;
-    return folder->pictures.format || text_ends_with(path, ".tif") || text_ends_with(path, ".tiff");
+    static const char *const endings[] = {[PICTURE_PNG] = ".png", ".bmp", ".jpg|.jpeg"};
+    picture_format *format = &folder->pictures.format;
+    *format = picture_format_of(head);
+    if (options->dims[0] > 0 && options->type) /* these overrule an ending */
+        return *format;
+    for (picture_format named = PICTURE_PNG; named <= PICTURE_JPEG && !*format; named++)
+        *format = path_has_ending(path, endings[named]) ? named : PICTURE_NONE;
+    return *format || path_has_ending(path, ".tif|.tiff");
 }
 
 static vxm_status list_files(const read_request *request, slice_folder *folder) {
@@ -327,7 +318,7 @@ static vxm_status open_slices(const read_request *request, vxm_dataset *dataset)
         return FAIL_OUT_OF_MEMORY(request->report);
     *folder = (slice_folder){.alone = !is_folder(request->path), .lock = PTHREAD_MUTEX_INITIALIZER};
     vxm_status status = list_files(request, folder);
-    if (status == VXM_OK && identify_files(folder)) {
+    if (status == VXM_OK && identify_files(request->options, folder)) {
         dataset_set_source(dataset, (source_setup){&SLICE_OPS, .state = folder});
         for (size_t i = 0; i < folder->files.count; i++)
             TRY(dataset_add_path(dataset, folder->files.paths[i], request->report));
@@ -336,7 +327,7 @@ static vxm_status open_slices(const read_request *request, vxm_dataset *dataset)
     }
     if (status == VXM_OK) {
         take_lone_axis_as_slices(request, folder);
-        status = raw_read_slices(request, &folder->files, (int)layout_size(&folder->grid, 'c'),
+        status = raw_open_slices(request, &folder->files, (int)layout_size(&folder->grid, 'c'),
                                  (int)layout_size(&folder->grid, 't'), dataset);
     }
     close_folder(folder);

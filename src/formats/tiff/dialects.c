@@ -73,7 +73,7 @@ static vxm_status read_lsm(const dialect_reader *reader) {
     const double channels = index->pages[0].shape.samples > 1 ? 1 : word_at(info + CHANNELS);
     const double positions = fmax(word_at(info + POSITIONS), 1) * fmax(word_at(info + TILES), 1);
     /* There the pixels are in another order than the pages, so their offsets do not unwrap. */
-    if (index->file_size > UINT32_MAX && frames > 1 && positions > 1)
+    if (index->file.size > UINT32_MAX && frames > 1 && positions > 1)
         return refuse(reader, "past 4 GB with both positions and time");
     TRY(add_axis(reader, 'z', word_at(info + Z)));
     for (const char *role = info[SCAN] == STACK_IN_TIME ? "tc" : "ct"; *role; role++)
@@ -316,7 +316,7 @@ static vxm_status read_svs(const dialect_reader *reader) {
 }
 
 static vxm_status read_ndpi(const dialect_reader *reader) {
-    if (reader->index->file_size > UINT32_MAX)
+    if (reader->index->file.size > UINT32_MAX)
         return refuse(reader, "past 4 GB");
     if (reader->index->page_count > 1) /* focal planes, or else fluorescent channels */
         return refuse(reader, "with several planes");

@@ -177,7 +177,7 @@ static bool read_array_shape(const json_object *root, const page_shape *page,
             within_page *= size;
             continue;
         }
-        const char role = role_for(strlen(letters) == rank ? letters[i] : 'Q', letters, layout);
+        const char role = role_for(*(strlen(letters) == rank ? &letters[i] : "Q"), letters, layout);
         if (!layout_add_axis(layout, role, size))
             return false;
     }

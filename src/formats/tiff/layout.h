@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/format.h"
-#include "formats/tiff/libtiff.h"
+#include "formats/tiff/pages.h"
 
 enum { MAX_LAYOUT_AXES = 10 };
 
@@ -41,6 +41,11 @@ void layout_as_slices(stack_layout *layout, int64_t planes);
 /* These two take all the axes of a role as one. A plane's number is the sum of its offsets. */
 int64_t layout_size(const stack_layout *layout, char role);
 int64_t layout_offset(const stack_layout *layout, char role, int64_t index);
+
+static inline int64_t layout_plane(const stack_layout *layout, int64_t z, int64_t c, int64_t t) {
+    return layout_offset(layout, 'z', z) + layout_offset(layout, 'c', c) +
+           layout_offset(layout, 't', t);
+}
 
 /* Takes a unit's name as files spell it. */
 voxel_length length_in(double size, const char *unit);

@@ -1,4 +1,5 @@
-#include "formats/tiff/libtiff.h"
+/* The module that links libtiff: it lists a file's pages, and decodes them. */
+#include "formats/tiff/pages.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -8,7 +9,6 @@
 #include "base/numbers.h"
 #include "base/report.h"
 #include "dataset/dataset.h"
-#include "formats/files.h"
 
 /* ---- A file that is open in libtiff ---- */
 
@@ -132,10 +132,6 @@ static uint32_t long_field(TIFF *tiff, uint32_t tag) {
     return value;
 }
 
-static vxm_endian endian_of(TIFF *tiff) {
-    return TIFFIsBigEndian(tiff) ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
-}
-
 /* ---- Listing the pages ---- */
 
 static vxm_type type_of(int bits, int format) {
@@ -159,33 +155,6 @@ static page_shape shape_of(TIFF *tiff) {
     shape.exact = (size_t)shape.bits == 8 * vxm_type_size(shape.type) &&
                   (shape.bits < 64 || shape.format == SAMPLEFORMAT_IEEEFP);
     return shape;
-}
-
-/* Checks that the file holds the present directory: libtiff takes one that is cut within its link
- * to the next for the last. Unless `tags` is NULL, it also lists the private ones. */
-static vxm_status read_directory(const tiff_handle *handle, tiff_tag tags[MAX_PRIVATE_TAGS],
-                                 vxm_report *report) {
-    enum { FIRST_PRIVATE_TAG = 32768 };
-    const vxm_endian endian = endian_of(handle->tiff);
-    uint8_t bytes[20];
-    TRY(input_read(handle->file, 0, bytes, 4, report));
-    const size_t word = unsigned_at(bytes + 2, 2, endian) == TIFF_VERSION_BIG ? 8 : 4;
-    const size_t count_size = word == 8 ? 8 : 2, entry_size = 4 + 2 * word;
-    const uint64_t start = TIFFCurrentDirOffset(handle->tiff) + count_size;
-    TRY(input_read(handle->file, start - count_size, bytes, count_size, report));
-    const uint64_t end = start + unsigned_at(bytes, count_size, endian) * entry_size;
-    TRY(input_read(handle->file, end, bytes, word, report));
-    size_t found = 0;
-    for (uint64_t at = start; tags && at < end && found < MAX_PRIVATE_TAGS; at += entry_size) {
-        TRY(input_read(handle->file, at, bytes, entry_size, report));
-        tiff_tag tag = {(int)unsigned_at(bytes, 2, endian), unsigned_at(bytes + 4, word, endian),
-                        unsigned_at(bytes + 4 + word, word, endian)};
-        if (tag.count * TIFFDataWidth((TIFFDataType)unsigned_at(bytes + 2, 2, endian)) <= word)
-            tag.offset = at + 4 + word;
-        if (tag.code >= FIRST_PRIVATE_TAG)
-            tags[found++] = tag;
-    }
-    return VXM_OK;
 }
 
 typedef struct {
@@ -230,8 +199,7 @@ static vxm_status measure_blocks(const tiff_handle *handle, tiff_index *index, t
     const bool is_ycbcr = short_field(tiff, TIFFTAG_PHOTOMETRIC) == PHOTOMETRIC_YCBCR;
     const double bytes = (double)shape->width * (double)shape->height * shape->bits / 8 *
                          (is_ycbcr ? 1 : shape->samples); /* which may be subsampled */
-    const double held =
-        absent == count ? 0 : bytes * (double)(count - absent) / count / (absent ? 2 : 1);
+    const double held = absent ? 0 : bytes;
     const double depth = fmax(long_field(tiff, TIFFTAG_IMAGEDEPTH), 1);
     /* libtiff reads on past the end of an uncompressed strip that is too short. */
     const bool uncompressed = short_field(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_NONE;
@@ -276,7 +244,9 @@ static palette_kind read_palette(TIFF *tiff, uint8_t greys[256]) {
 
 static vxm_status add_page(tiff_handle *handle, tiff_index *index, vxm_report *report) {
     TIFF *tiff = handle->tiff;
-    TRY(read_directory(handle, index->page_count == 0 ? index->private_tags : NULL, report));
+    /* libtiff takes a directory that is cut within its link to the next for the last. */
+    TRY(tiff_read_directory(handle->file, TIFFCurrentDirOffset(tiff),
+                            index->page_count == 0 ? index->private_tags : NULL, report));
     tiff_page page = {.directory = TIFFCurrentDirOffset(tiff),
                       .shape = shape_of(tiff),
                       .planar = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
@@ -325,7 +295,7 @@ static vxm_status describe_first_page(TIFF *tiff, tiff_index *index, vxm_report 
     }
     index->resolution_unit = short_field(tiff, TIFFTAG_RESOLUTIONUNIT);
     index->orientation = short_field(tiff, TIFFTAG_ORIENTATION);
-    index->endian = endian_of(tiff);
+    index->endian = TIFFIsBigEndian(tiff) ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
     uint16_t photometric = PHOTOMETRIC_MINISBLACK;
     TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
     index->white_is_zero = photometric == PHOTOMETRIC_MINISWHITE;
@@ -355,7 +325,7 @@ static vxm_status read_index(const char *path, tiff_index *index, vxm_report *re
     input_file file;
     *index = (tiff_index){0};
     TRY(input_open(&file, path, report));
-    *index = (tiff_index){.identity = file.identity, .file_size = file.size};
+    index->file = file;
     tiff_handle handle = {.file = &file};
     const vxm_status status = open_quietly(&handle, "rmc") /* unmapped, with strips as stored */
                                   ? walk_pages(&handle, index, report)
@@ -377,60 +347,6 @@ typedef struct {
     uint16_t plane;       /* that holds the sample */
     size_t first, stride; /* of the sample in a block's row, in samples */
 } page_decoder;
-
-/* libtiff leaves whole bytes in this machine's order; other widths are packed, high bits first. */
-static uint64_t sample_at(const uint8_t *row, size_t index, size_t bits) {
-    if (bits % 8 == 0)
-        return unsigned_at(row + index * bits / 8, bits / 8, NATIVE_ENDIAN);
-    const size_t first = index * bits / 8, end = divide_up((index + 1) * bits, 8);
-    const uint64_t bytes = unsigned_at(row + first, end - first, VXM_BIG_ENDIAN);
-    return bytes >> (8 * end - (index + 1) * bits) & ((1ULL << bits) - 1);
-}
-
-/* For samples that no voxel type matches. */
-static void widen_samples(const page_decoder *decoder, const uint8_t *row, size_t count,
-                          void *values) {
-    const page_shape *shape = &decoder->page->shape;
-    const size_t size = vxm_type_size(shape->type);
-    const uint64_t sign = shape->format == SAMPLEFORMAT_INT ? 1ULL << (shape->bits - 1) : 0;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t bits = sample_at(row, decoder->first + i * decoder->stride, shape->bits);
-        const uint64_t value = (bits ^ sign) - sign;
-        if (shape->type == VXM_FLOAT64)
-            ((double *)values)[i] = sign ? (double)(int64_t)value : (double)value;
-        else if (shape->type == VXM_FLOAT32)
-            ((float *)values)[i] = (float)half_value((unsigned)value);
-        else if (size == 4)
-            ((uint32_t *)values)[i] = (uint32_t)value;
-        else if (size == 2)
-            ((uint16_t *)values)[i] = (uint16_t)value;
-        else
-            ((uint8_t *)values)[i] = (uint8_t)value;
-    }
-}
-
-/* What absent blocks read as: 0, unless GDAL's tag gives another value. */
-static vxm_status fill_absent(const page_decoder *decoder, size_t columns, size_t rows,
-                              uint8_t *corner, vxm_report *report) {
-    enum { TAG_NO_DATA = 42113 };
-    const page_shape *shape = &decoder->page->shape;
-    const size_t size = vxm_type_size(shape->type);
-    tiff_index tags = {0};
-    TRY(read_directory(&decoder->handle, tags.private_tags, report));
-    const tiff_tag *tag = tiff_find_tag(&tags, TAG_NO_DATA);
-    char text[64] = "0";
-    if (tag)
-        TRY(input_read(decoder->handle.file, tag->offset, text,
-                       min_size(tag->count, sizeof text - 1), report));
-    double value;
-    uint8_t fill[sizeof value];
-    if (!text_read_number(&(const char *){text}, &value) ||
-        !element_store(value, shape->type, fill))
-        memset(fill, 0, size);
-    for (size_t row = 0; row < rows; row++)
-        gather_samples(fill, size, 0, columns, corner + row * shape->width * size);
-    return VXM_OK;
-}
 
 /* By itself, libtiff reads the wrong bytes of an LSM file, and only the first slice of a tile. */
 static bool decode_own_bytes(page_decoder *decoder, uint32_t block, uint8_t *bytes, size_t size) {
@@ -468,7 +384,7 @@ static vxm_status read_block(page_decoder *decoder, size_t x, size_t y, buffer *
                                                             decoder->page->z, decoder->plane)
                                           : TIFFComputeStrip(tiff, (uint32_t)y, decoder->plane);
     if (TIFFGetStrileByteCount(tiff, block) == 0)
-        return fill_absent(decoder, columns, rows, corner, report);
+        return tiff_fill_absent(decoder->handle.file, decoder->page, columns, rows, corner, report);
     if (shape->exact && !decoder->tiled && decoder->stride == 1)
         return decode_block(decoder, block, rows, corner, report);
 
@@ -481,22 +397,19 @@ static vxm_status read_block(page_decoder *decoder, size_t x, size_t y, buffer *
         if (shape->exact)
             gather_samples(from + decoder->first * size, size, decoder->stride, columns, to);
         else
-            widen_samples(decoder, from, columns, to);
+            tiff_widen_samples(shape, from, decoder->first, decoder->stride, columns, to);
     }
     return VXM_OK;
 }
 
 static vxm_status prepare_codec(TIFF *tiff, vxm_report *report) {
     const int compression = short_field(tiff, TIFFTAG_COMPRESSION);
+    const bool is_jpeg_2000 = compression == 33003 || compression == 33005 || compression == 34712;
     if (!TIFFIsCODECConfigured((uint16_t)compression))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "libtiff cannot decode its compression, number %d%s; export it with LZW, "
                     "Deflate or none",
-                    compression,
-                    compression == 33003 || compression == 33005 ||
-                            compression == COMPRESSION_JP2000
-                        ? " (JPEG 2000)"
-                        : "");
+                    compression, is_jpeg_2000 ? " (JPEG 2000)" : "");
     if (short_field(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_YCBCR)
         return VXM_OK;
     uint16_t across = 1, down = 1;

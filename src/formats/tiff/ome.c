@@ -233,13 +233,9 @@ void ome_close(ome_set *set) {
 }
 
 vxm_status ome_add_files(const ome_set *set, vxm_dataset *dataset, vxm_report *report) {
-    for (size_t i = 0; i < set->other_count; i++)
+    for (size_t i = 0; set && i < set->other_count; i++)
         TRY(dataset_add_path(dataset, set->others[i].path, report));
-    return set->companion ? dataset_add_path(dataset, set->companion, report) : VXM_OK;
-}
-
-bool ome_has_other_files(const ome_set *set) {
-    return set->other_count > 0;
+    return set && set->companion ? dataset_add_path(dataset, set->companion, report) : VXM_OK;
 }
 
 static vxm_status list_pages(ome_set *set, ome_file *file, vxm_report *report) {
@@ -280,7 +276,7 @@ vxm_status ome_locate(ome_set *set, int64_t plane, page_location *at, vxm_report
         if (block->file)
             TRY(list_pages(set, block->file, report));
         const tiff_index *index = block->file ? &block->file->index : set->index;
-        if (block->page + within < (int64_t)index->page_count)
+        if (index->pages && block->page + within < (int64_t)index->page_count)
             *at = (page_location){block->file ? block->file->path : at->path, index,
                                   index->pages[block->page + within]};
     }

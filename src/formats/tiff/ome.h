@@ -57,9 +57,8 @@ vxm_status ome_open(const read_request *request, const libtiff_module *libtiff,
                     stack_layout *layout);
 void ome_close(ome_set *set);
 
+/* The set may be NULL. */
 vxm_status ome_add_files(const ome_set *set, vxm_dataset *dataset, vxm_report *report);
-
-bool ome_has_other_files(const ome_set *set);
 
 typedef struct {
     const char *path;

@@ -8,44 +8,14 @@
 #include "base/report.h"
 #include "dataset/geometry.h"
 
-bool has_tiff_signature(const uint8_t head[4]) {
-    return memcmp(head, "II*\0", 4) == 0 || memcmp(head, "MM\0*", 4) == 0 ||
-           memcmp(head, "II+\0", 4) == 0 || memcmp(head, "MM\0+", 4) == 0;
-}
-
 /* ---- Opening ---- */
-
-static bool outranks(const tiff_page *a, const tiff_page *b) {
-    if (a->is_extra != b->is_extra)
-        return b->is_extra;
-    return (double)a->shape.width * (double)a->shape.height >
-           (double)b->shape.width * (double)b->shape.height;
-}
-
-/* Keeps the pages that are like the largest one. Returns how many others were no thumbnails. */
-static size_t drop_other_pages(tiff_index *index) {
-    tiff_page main = index->pages[0];
-    for (size_t i = 1; i < index->page_count; i++)
-        if (outranks(&index->pages[i], &main))
-            main = index->pages[i];
-    size_t kept = 0, unlike = 0;
-    for (size_t i = 0; i < index->page_count; i++) {
-        const tiff_page *page = &index->pages[i];
-        if (page->is_extra == main.is_extra && same_shape(&page->shape, &main.shape))
-            index->pages[kept++] = *page;
-        else
-            unlike += !page->is_extra;
-    }
-    index->page_count = kept;
-    return unlike;
-}
 
 /* Whether the planes follow the one page's pixels, with no directories of their own. */
 static bool runs_on(const tiff_stack *stack) {
     const tiff_index *index = &stack->index;
     const uint64_t start = index->pages[0].plain_offset, bytes = page_bytes(&stack->shape);
     return stack->layout.may_run_on && index->page_count == 1 && start > 0 &&
-           (index->file_size - start) / bytes >= (uint64_t)stack->layout.planes;
+           (index->file.size - start) / bytes >= (uint64_t)stack->layout.planes;
 }
 
 static vxm_status fit_layout_to_pages(const read_request *request, bool may_be_slice,
@@ -85,7 +55,7 @@ static vxm_status choose_position(const read_request *request, tiff_stack *stack
 
 static vxm_status open_pages(const read_request *request, bool may_be_slice, tiff_stack *stack) {
     tiff_index *index = &stack->index;
-    const size_t pages = index->page_count, unlike = drop_other_pages(index);
+    const size_t pages = index->page_count, unlike = tiff_drop_other_pages(index);
     if (unlike > 0)
         report_note(request->report, "%s: skipped the pages of another size or type, %zu of %zu",
                     request->path, unlike, pages);
@@ -134,7 +104,8 @@ vxm_status tiff_open(const read_request *request, bool may_be_slice, tiff_stack 
     return VXM_OK;
 }
 
-void tiff_close(tiff_stack *stack) {
+void tiff_close(void *state) {
+    tiff_stack *stack = state;
     if (!stack)
         return;
     ome_close(stack->ome);
@@ -143,24 +114,6 @@ void tiff_close(tiff_stack *stack) {
 }
 
 /* ---- Reading planes ---- */
-
-static vxm_status read_plain(const input_file *file, const tiff_page *page, int sample,
-                             buffer *scratch, uint8_t *pixels, vxm_report *report) {
-    const page_shape *shape = &page->shape;
-    const size_t size = vxm_type_size(shape->type), count = (size_t)(shape->width * shape->height);
-    const uint64_t start = page->plain_offset;
-    if (page->planar || shape->samples == 1)
-        return input_read(file, start + sample * count * size, pixels, count * size, report);
-    const size_t pixel_size = size * shape->samples, batch = divide_up(1 << 18, pixel_size);
-    TRY(buffer_reserve(scratch, batch * pixel_size, "a slice", report));
-    for (size_t done = 0; done < count; done += batch) {
-        const size_t now = min_size(batch, count - done);
-        TRY(input_read(file, start + done * pixel_size, scratch->bytes, now * pixel_size, report));
-        gather_samples(scratch->bytes + sample * size, size, shape->samples, now,
-                       pixels + done * size);
-    }
-    return VXM_OK;
-}
 
 /* The file is opened anew, as a series can have more files than a process may keep open. */
 static vxm_status read_page(const tiff_stack *stack, page_location at, int sample, buffer *scratch,
@@ -172,10 +125,10 @@ static vxm_status read_page(const tiff_stack *stack, page_location at, int sampl
     input_file file;
     TRY(input_open(&file, at.path, report));
     vxm_status status;
-    if (file.identity.inode != at.index->identity.inode)
+    if (file.identity.inode != at.index->file.identity.inode)
         status = FAIL(report, VXM_ERROR_FILE, "it was replaced while it was open; open it again");
     else if (plain)
-        status = read_plain(&file, &at.page, sample, scratch, pixels, report);
+        status = tiff_read_plain(&file, &at.page, sample, scratch, pixels, report);
     else
         status = stack->libtiff->decode_page(&file, &at.page, sample, scratch, pixels, report);
     input_close(&file);
@@ -184,25 +137,28 @@ static vxm_status read_page(const tiff_stack *stack, page_location at, int sampl
     return status;
 }
 
-vxm_status tiff_read_plane(const tiff_stack *stack, plane_index plane, buffer *scratch,
-                           uint8_t *pixels, vxm_report *report) {
-    const stack_layout *layout = &stack->layout;
+/* The page is zeroed if none holds the plane. */
+static vxm_status locate(const tiff_stack *stack, int64_t plane, page_location *at,
+                         vxm_report *report) {
+    const bool listed = !stack->ome && !runs_on(stack);
+    *at = (page_location){stack->path, &stack->index, stack->index.pages[listed ? plane : 0]};
+    at->page.plain_offset += listed ? 0 : plane * page_bytes(&stack->shape);
+    return stack->ome ? ome_locate(stack->ome, plane, at, report) : VXM_OK;
+}
+
+vxm_status tiff_read_plane(void *state, void *scratch, plane_index plane, void *pixels,
+                           vxm_report *report) {
+    const tiff_stack *stack = state;
     const int samples = stack->shape.samples;
-    const int64_t number = stack->first_plane + layout_offset(layout, 'z', plane.z) +
-                           layout_offset(layout, 'c', plane.channel / samples) +
-                           layout_offset(layout, 't', plane.frame);
-    page_location at = {stack->path, &stack->index, stack->index.pages[0]};
-    if (stack->ome)
-        TRY(ome_locate(stack->ome, number, &at, report));
-    else if (runs_on(stack))
-        at.page.plain_offset += number * page_bytes(&stack->shape);
-    else
-        at.page = stack->index.pages[number];
+    const int64_t number =
+        layout_plane(&stack->layout, plane.z, plane.channel / samples, plane.frame);
+    page_location at;
+    TRY(locate(stack, stack->first_plane + number, &at, report));
     if (!at.page.directory)
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its OME-XML promises %" PRId64 " slices, but no page holds slice %" PRId64
                     " of this channel and frame; export it again, or choose another",
-                    layout_size(layout, 'z'), plane.z);
+                    layout_size(&stack->layout, 'z'), plane.z);
     const vxm_status status =
         read_page(stack, at, (int)(plane.channel % samples), scratch, pixels, report);
     return at.path == stack->path ? status : report_about(report, status, text_file_name(at.path));
@@ -213,7 +169,7 @@ vxm_status tiff_read_slice(const tiff_stack *like, const char *path, int sample,
     tiff_index index;
     vxm_status status = like->libtiff->read_index(path, &index, report);
     if (status == VXM_OK)
-        drop_other_pages(&index);
+        tiff_drop_other_pages(&index);
     if (status == VXM_OK && index.page_count > 1)
         status = FAIL(report, VXM_ERROR_FORMAT,
                       "it has %zu pages, but other slices have one; move it away, or open it alone",
@@ -229,30 +185,25 @@ vxm_status tiff_read_slice(const tiff_stack *like, const char *path, int sample,
 
 vxm_status set_page_axes(vxm_dataset *dataset, const page_shape *shape, bool planar,
                          const stack_layout *layout, vxm_report *report) {
-    char letters[MAX_AXES + 1] = "";
-    int64_t sizes[MAX_AXES];
-    int count = 0;
-    for (const char *letter = shape->samples == 1 ? "xy"
-                              : planar            ? "xyc"
-                                                  : "cxy";
-         *letter; letter++) {
-        letters[count] = *letter;
-        sizes[count++] = *letter == 'x'   ? shape->width
-                         : *letter == 'y' ? shape->height
-                                          : shape->samples;
+    char letters[MAX_AXES + 1] = "cxyc";
+    int64_t sizes[MAX_AXES] = {shape->samples, shape->width, shape->height, shape->samples};
+    const int first = shape->samples == 1 || planar;
+    int end = shape->samples > 1 && planar ? 4 : 3;
+    for (const layout_axis *axis = layout->axes; axis < layout->axes + layout->axis_count; axis++) {
+        letters[end] = axis->role;
+        sizes[end] = axis->size;
+        end += axis->role != 's';
     }
-    for (int i = 0; i < layout->axis_count; i++) {
-        if (layout->axes[i].role == 's')
-            continue;
-        letters[count] = layout->axes[i].role;
-        sizes[count++] = layout->axes[i].size;
-    }
-    return dataset_set_axes(dataset, shape->type, letters, sizes, report);
+    letters[end] = '\0';
+    return dataset_set_axes(dataset, shape->type, letters + first, sizes + first, report);
 }
 
-void tiff_place(const read_request *request, const tiff_stack *stack, vxm_dataset *dataset) {
+vxm_status tiff_describe(const read_request *request, const tiff_stack *stack,
+                         const stack_layout *layout, vxm_dataset *dataset) {
+    TRY(set_page_axes(dataset, &stack->shape, stack->index.pages[0].planar, layout,
+                      request->report));
     /* In x's unit. What is unknown along y or z is taken from x. */
-    const voxel_length *lengths = stack->layout.spacing;
+    const voxel_length *lengths = layout->spacing;
     double spacing[3] = {lengths[0].size != 0 ? lengths[0].size : 1};
     for (int axis = 1; axis < 3; axis++)
         spacing[axis] = lengths[axis].size == 0
@@ -276,77 +227,48 @@ void tiff_place(const read_request *request, const tiff_stack *stack, vxm_datase
     affine[transposed ? 1 : 5] = y_signs[code] * spacing[1];
     affine[10] = spacing[2];
     memcpy(dataset->info.unit, lengths[0].unit, sizeof dataset->info.unit);
-    dataset->slope = stack->layout.slope;
-    dataset->intercept = stack->layout.intercept;
+    dataset->slope = layout->slope;
+    dataset->intercept = layout->intercept;
+    return VXM_OK;
 }
 
-/* Where the planes start if they are one uncompressed array in this file; else 0. */
-static uint64_t start_of_array(const tiff_stack *stack) {
+/* Whether the planes are one uncompressed array in this file, which can then be mapped. */
+static bool is_one_array(const tiff_stack *stack) {
     const tiff_page *first = &stack->index.pages[0];
     const stack_layout *layout = &stack->layout;
-    if (layout->planes !=
-        layout_size(layout, 'z') * layout_size(layout, 'c') * layout_size(layout, 't'))
-        return 0;
-    for (int64_t i = 0; i < stack->layout.planes && !runs_on(stack); i++) {
-        page_location at = {stack->path, &stack->index, stack->index.pages[stack->ome ? 0 : i]};
-        if (stack->ome && (ome_has_other_files(stack->ome) || ome_locate(stack->ome, i, &at, NULL)))
-            return 0;
-        if (at.page.plain_offset != first->plain_offset + i * page_bytes(&stack->shape) ||
-            !same_shape(&at.page.shape, &stack->shape) || at.page.planar != first->planar ||
-            !at.page.plain_offset || (at.page.as_greys && !layout->declared))
-            return 0;
-    }
-    return first->plain_offset;
-}
-
-static vxm_status read_source_plane(void *stack, void *scratch, plane_index plane, void *pixels,
-                                    vxm_report *report) {
-    return tiff_read_plane(stack, plane, scratch, pixels, report);
-}
-
-static void close_source(void *stack) {
-    tiff_close(stack);
-}
-
-static vxm_status set_array(const read_request *request, const tiff_stack *stack, uint64_t start,
-                            vxm_dataset *dataset) {
-    input_file file;
-    TRY(input_open(&file, stack->path, request->report));
-    dataset->swapped = endian_is_swapped(stack->index.endian);
-    const vxm_status status =
-        dataset_set_file(dataset, &file, start, request->options->map, request->report);
-    input_close(&file);
-    return status;
-}
-
-static vxm_status describe_stack(const read_request *request, const tiff_stack *stack,
-                                 vxm_dataset *dataset) {
-    vxm_report *report = request->report;
-    TRY(set_page_axes(dataset, &stack->shape, stack->index.pages[0].planar, &stack->layout,
-                      report));
-    tiff_place(request, stack, dataset);
-    TRY(dataset_add_file(dataset, stack->index.identity, report));
-    return stack->ome ? ome_add_files(stack->ome, dataset, report) : VXM_OK;
+    bool is = first->plain_offset && (layout->declared || !first->as_greys) &&
+              layout->planes ==
+                  layout_size(layout, 'z') * layout_size(layout, 'c') * layout_size(layout, 't');
+    page_location at;
+    for (int64_t i = 0; i < layout->planes && is; i++)
+        is = locate(stack, i, &at, NULL) == VXM_OK && at.path == stack->path &&
+             at.page.plain_offset == first->plain_offset + i * page_bytes(&stack->shape) &&
+             same_shape(&at.page.shape, &stack->shape) && at.page.planar == first->planar;
+    return is;
 }
 
 static vxm_status open_tiff(const read_request *request, vxm_dataset *dataset) {
-    static const source_ops ops = {.read_plane = read_source_plane,
+    static const source_ops ops = {.read_plane = tiff_read_plane,
                                    .scratch_size = sizeof(buffer),
                                    .release_scratch = release_buffer,
-                                   .close = close_source};
+                                   .close = tiff_close};
+    vxm_report *report = request->report;
     tiff_stack *stack;
     vxm_status status = tiff_open(request, false, &stack);
-    if (status == VXM_OK)
-        status = describe_stack(request, stack, dataset);
-    const uint64_t start = status == VXM_OK ? start_of_array(stack) : 0;
-    if (status == VXM_OK && !start) {
-        dataset_set_source(
-            dataset, (source_setup){&ops, stack, .plane_memory = stack->index.pages[0].scratch});
+    const size_t memory = status == VXM_OK ? stack->index.pages[0].scratch : 0;
+    dataset_set_source(dataset, (source_setup){&ops, stack, .plane_memory = memory});
+    TRY(status);
+    TRY(tiff_describe(request, stack, &stack->layout, dataset));
+    TRY(dataset_add_file(dataset, stack->index.file.identity, report));
+    TRY(ome_add_files(stack->ome, dataset, report));
+    if (!is_one_array(stack))
         return VXM_OK;
-    }
-    if (start)
-        status = set_array(request, stack, start, dataset);
-    tiff_close(stack);
+    input_file file;
+    TRY(input_open(&file, stack->path, report));
+    dataset->swapped = endian_is_swapped(stack->index.endian);
+    status = dataset_set_file(dataset, &file, stack->index.pages[0].plain_offset,
+                              request->options->map, report);
+    input_close(&file);
     return status;
 }
 

@@ -1,5 +1,4 @@
-/* The pages of a TIFF file, and their pixels: the module that links libtiff. Any number of threads
- * may call it. */
+/* The pages of a TIFF file, and their pixels. Any number of threads may share an index. */
 #pragma once
 
 #include <stdlib.h>
@@ -29,8 +28,7 @@ typedef struct {
 } tiff_tag;
 
 typedef struct {
-    file_identity identity;
-    uint64_t file_size;
+    input_file file; /* which is closed again */
     vxm_endian endian;
     tiff_page *pages;
     size_t page_count;
@@ -58,6 +56,27 @@ static inline void tiff_index_free(tiff_index *index) {
     free(index->software);
     *index = (tiff_index){0};
 }
+
+bool has_tiff_signature(const uint8_t head[4]);
+
+/* Checks that the file holds a directory, and lists its private tags unless `tags` is NULL. */
+vxm_status tiff_read_directory(const input_file *file, uint64_t directory, tiff_tag *tags,
+                               vxm_report *report);
+
+/* Keeps the pages that are like the largest one. Returns how many others were no thumbnails. */
+size_t tiff_drop_other_pages(tiff_index *index);
+
+/* Gives one sample of each pixel of a page that has a plain_offset, in the file's byte order. */
+vxm_status tiff_read_plain(const input_file *file, const tiff_page *page, int sample,
+                           buffer *scratch, uint8_t *pixels, vxm_report *report);
+
+/* Unpacks samples that no voxel type matches. `first` and `stride` count samples. */
+void tiff_widen_samples(const page_shape *shape, const uint8_t *row, size_t first, size_t stride,
+                        size_t count, void *values);
+
+/* Fills the part of a page that a sparse file leaves out: with 0, or with GDAL's no-data value. */
+vxm_status tiff_fill_absent(const input_file *file, const tiff_page *page, size_t columns,
+                            size_t rows, uint8_t *corner, vxm_report *report);
 
 typedef struct {
     /* Lists the pages, and checks that the file holds their data. The caller frees the index, even
