@@ -44,9 +44,11 @@ foreach(folder kernels src/base src/volume src/formats
         src/transfer src/settings src/image src/scene src/figure src/render)
     add_subdirectory(${folder})
 endforeach()
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/session/CMakeLists.txt) # BRIDGE
-    add_subdirectory(src/session)
-endif()
+foreach(folder src/labels src/document src/session) # BRIDGE
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+        add_subdirectory(${folder})
+    endif()
+endforeach()
 
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
 add_library(voxmarch SHARED)

@@ -62,3 +62,15 @@ void affine_point(const double matrix[16], const double point[3], double result[
     for (int row = 0; row < 3; row++)
         result[row] += matrix[4 * row + 3];
 }
+
+double affine_box_radius(const double matrix[16], const int dims[3]) {
+    double longest = 0;
+    for (int flipped = 0; flipped < 4; flipped++) {
+        double diagonal[3], in_world[3];
+        for (int axis = 0; axis < 3; axis++)
+            diagonal[axis] = axis == flipped ? -dims[axis] : dims[axis];
+        affine_vector(matrix, diagonal, in_world);
+        longest = fmax(longest, length3(in_world));
+    }
+    return longest / 2;
+}

@@ -26,3 +26,6 @@ bool affine_invert(const double matrix[16], double inverse[16]);
 /* `result` must not be the argument. */
 void affine_point(const double matrix[16], const double point[3], double result[3]);
 void affine_vector(const double matrix[16], const double vector[3], double result[3]);
+
+/* Half the longest of the four diagonals of a box of voxels, which differ if it is sheared. */
+double affine_box_radius(const double matrix[16], const int dims[3]);

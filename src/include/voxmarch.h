@@ -69,7 +69,12 @@ typedef struct vxm_report {
 VXM_API void vxm_make_printable(char *text);
 
 /* The parameter structs, for vxm_fill_defaults and the settings table. */
-typedef enum vxm_group { VXM_GROUP_READ, VXM_GROUP_SCENE, VXM_GROUP_RENDERER } vxm_group;
+typedef enum vxm_group {
+    VXM_GROUP_READ,
+    VXM_GROUP_SCENE,
+    VXM_GROUP_RENDERER,
+    VXM_GROUP_LAYER,
+} vxm_group;
 
 /* What the vxm_default_ functions call; bindings for other languages call it directly. */
 VXM_API void vxm_fill_defaults(vxm_group group, void *parameters, size_t struct_size);
@@ -89,6 +94,14 @@ typedef enum vxm_type {
 } vxm_type;
 
 typedef enum vxm_endian { VXM_ENDIAN_AUTO, VXM_LITTLE_ENDIAN, VXM_BIG_ENDIAN } vxm_endian;
+
+/* What voxels stand for. */
+typedef enum vxm_content {
+    VXM_CONTENT_SCALAR, /* a quantity, which a transfer function classifies */
+    VXM_CONTENT_LABELS, /* ids of regions, which are never interpolated; 0 is no region */
+    VXM_CONTENT_COLOR,  /* red, green, blue and perhaps alpha, from the file's channels */
+    VXM_CONTENT_AUTO,   /* whichever the header, or else the voxels, show */
+} vxm_content;
 
 /* Processes that render one volume together, as under MPI. Each reads and renders a slab of it. All
  * must open it, and render each scene, together; only rank 0 gets the picture. Every member calls
@@ -123,6 +136,9 @@ typedef struct vxm_read_options {
     const vxm_team *team; /* NULL, the default, for a process on its own */
     char order[8]; /* the file's axes, slowest first, from "tczyx"; empty is as its header says */
     char unit[16]; /* of the spacing, such as "mm"; empty is as its header says */
+    vxm_content
+        content; /* to read it as; scalar by default, as only a document renders the others */
+    char unused[4];
 } vxm_read_options;
 
 static inline vxm_read_options vxm_default_read_options(void) {
@@ -145,7 +161,16 @@ typedef struct vxm_volume_info {
     bool anatomical;       /* the world's +x, +y and +z are right, anterior and superior */
     char unit[16];         /* of the world, such as "mm"; empty if unknown */
     bool inverted;         /* the file asks that low values be shown bright, as MONOCHROME1 does */
+    vxm_content content;   /* a dataset's is what its header says, or VXM_CONTENT_AUTO */
 } vxm_volume_info;
+
+/* What a file says of one channel. The library owns it, and later releases add fields at its end.
+ */
+typedef struct vxm_channel {
+    char name[64];    /* empty if it has none */
+    double color[3];  /* or VXM_AUTO */
+    double window[2]; /* the values to show, or VXM_AUTO */
+} vxm_channel;
 
 /* An open file, of which only the headers have been read. Its stream, index or sorted series stays
  * open, so reading every frame in turn costs one pass. Any number of threads may share it. */
@@ -157,6 +182,9 @@ VXM_API vxm_status vxm_dataset_open(const char *path, const vxm_read_options *op
 
 /* All but min, max and mean, which are NaN. Valid while the dataset lives. */
 VXM_API const vxm_volume_info *vxm_dataset_describe(const vxm_dataset *dataset);
+
+/* NULL past the last one. Valid while the dataset lives. */
+VXM_API const vxm_channel *vxm_dataset_channel(const vxm_dataset *dataset, int channel);
 
 /* Reads one channel of one frame, each from 0. The volume may outlive the dataset. */
 VXM_API vxm_status vxm_dataset_read(const vxm_dataset *dataset, int channel, int frame,
@@ -365,6 +393,9 @@ typedef struct vxm_scene {
     bool fit; /* choose the zoom and the target that frame what is visible, whatever else is set */
 
     char unused[6]; /* fills the struct, so that a later field changes its size */
+
+    bool legend; /* draw the names of the layers and the labels that show */
+    char also_unused[7];
 } vxm_scene;
 
 static inline vxm_scene vxm_default_scene(void) {
@@ -490,7 +521,8 @@ static inline vxm_renderer_options vxm_default_renderer_options(void) {
 
 typedef struct vxm_renderer vxm_renderer;
 
-/* `options` may be NULL. */
+/* `volume` is the one that vxm_render shows; it is NULL in a renderer for documents alone.
+ * `options` may be NULL. */
 VXM_API vxm_status vxm_renderer_create(const vxm_volume *volume,
                                        const vxm_renderer_options *options, vxm_renderer **renderer,
                                        vxm_report *report);
@@ -554,6 +586,102 @@ VXM_API vxm_status vxm_time_frames(vxm_renderer *renderer, const vxm_scene *cons
 VXM_API vxm_status vxm_probe_device(const vxm_renderer_options *options, char *name,
                                     size_t name_size, vxm_report *report);
 
+/* ---- Documents: several layers in one picture ------------------------------------------------ */
+
+enum { VXM_MAX_LAYERS = 16, VXM_PATH_SIZE = 4096, VXM_LIST_SIZE = 1024 };
+
+typedef enum vxm_choice { VXM_CHOICE_AUTO, VXM_CHOICE_OFF, VXM_CHOICE_ON } vxm_choice;
+
+/* How one volume looks. docs/layers.md defines the fields. */
+typedef struct vxm_layer {
+    size_t struct_size;
+    vxm_transfer transfer; /* these four are as in vxm_scene */
+    double range[2];
+    double iso;
+    bool log_scale;
+
+    bool visible;
+    bool mask_out;     /* show what is outside the mask, instead of what is inside */
+    vxm_choice labels; /* whether to read it as a label map */
+    vxm_choice lit;    /* whether the view's shading applies, or it only glows */
+    double density;    /* a factor on the extinction, or VXM_AUTO */
+
+    /* Empty text is automatic, or none. */
+    char name[64];
+    char channels[VXM_LIST_SIZE];     /* "all" or "0,2": reading makes a layer of each */
+    char color[VXM_LIST_SIZE];        /* of a ramp from black; one for each of those channels */
+    char show[VXM_LIST_SIZE];         /* the labels that show, as ids or names: "5,7-9,liver" */
+    char label_colors[VXM_PATH_SIZE]; /* a file with a table of names and colours */
+    char mask[VXM_PATH_SIZE];         /* a file with a label map */
+    char mask_labels[VXM_LIST_SIZE];  /* those of its labels that count */
+} vxm_layer;
+
+/* One label of a layer. */
+typedef struct vxm_label {
+    int64_t id;
+    const char *name; /* never NULL; valid until the document next changes */
+    double color[3];
+    double opacity; /* over one unit of length */
+    bool visible;
+} vxm_label;
+
+/* Layers and a view: what a scene file holds. It serves one thread at a time. */
+typedef struct vxm_document vxm_document;
+
+VXM_API vxm_status vxm_document_create(vxm_document **document, vxm_report *report);
+VXM_API void vxm_document_destroy(vxm_document *document);
+
+/* Adds a layer. A file is not opened before vxm_document_read. `options` may be NULL. */
+VXM_API vxm_status vxm_document_add_file(vxm_document *document, const char *path,
+                                         const vxm_read_options *options, vxm_report *report);
+VXM_API vxm_status vxm_document_add_volume(vxm_document *document, const vxm_volume *volume,
+                                           const char *name, vxm_report *report);
+VXM_API void vxm_document_remove(vxm_document *document, int layer);
+VXM_API int vxm_document_layer_count(const vxm_document *document);
+
+/* Sets a reading, layer or view setting from text. A view setting takes no notice of `layer`. */
+VXM_API vxm_status vxm_document_set(vxm_document *document, int layer, const char *name,
+                                    const char *text, vxm_report *report);
+
+/* The structs themselves, valid until a layer is added, removed or read. Of the view, the transfer
+ * function, `range`, `log_scale` and `iso` play no part. */
+VXM_API vxm_scene *vxm_document_view(vxm_document *document);
+VXM_API vxm_layer *vxm_document_layer(vxm_document *document, int layer);
+VXM_API vxm_read_options *vxm_document_source(vxm_document *document, int layer);
+VXM_API const char *vxm_document_path(const vxm_document *document, int layer);
+
+/* Reads the volumes, masks and tables that are new or have changed, and no others. */
+VXM_API vxm_status vxm_document_read(vxm_document *document, vxm_report *report);
+
+/* NULL until the layer is read. */
+VXM_API const vxm_volume *vxm_document_volume(const vxm_document *document, int layer);
+
+/* The labels that occur in a layer that has been read, by rising id. False past the last one. */
+VXM_API bool vxm_document_label(const vxm_document *document, int layer, size_t index,
+                                vxm_label *label);
+
+/* Changes the label that has this one's id. */
+VXM_API vxm_status vxm_document_set_label(vxm_document *document, int layer, const vxm_label *label,
+                                          vxm_report *report);
+
+/* As vxm_scene_resolve, or with `orbit` as vxm_scene_resolve_orbit. */
+VXM_API vxm_status vxm_document_resolve(vxm_document *document, bool orbit, vxm_report *report);
+
+/* As vxm_scene_load, vxm_scene_save and vxm_image_attach_scene, for scenes of any version. */
+VXM_API vxm_status vxm_document_load(const char *path, vxm_document **document, vxm_report *report);
+VXM_API vxm_status vxm_document_save(const vxm_document *document, const char *path,
+                                     vxm_report *report);
+VXM_API vxm_status vxm_image_attach_document(vxm_image *image, const vxm_document *document,
+                                             vxm_report *report);
+
+/* As vxm_render and vxm_time_frames, for a document that has been read. The renderer keeps the
+ * voxels from one call to the next. Each of the timed frames has a view of its own. */
+VXM_API vxm_status vxm_render_document(vxm_renderer *renderer, const vxm_document *document,
+                                       vxm_image **image, vxm_report *report);
+VXM_API vxm_status vxm_time_document(vxm_renderer *renderer, const vxm_document *document,
+                                     const vxm_scene *const *views, int count, double *seconds,
+                                     vxm_report *report);
+
 /* ---- The settings table ---------------------------------------------------------------------- */
 
 /* The C type of a setting's field. */
@@ -590,6 +718,10 @@ VXM_API const vxm_setting *vxm_setting_at(size_t index);
 
 /* NULL if there is none of that name. */
 VXM_API const vxm_setting *vxm_setting_find(const char *name);
+
+/* The settings of VXM_GROUP_LAYER, which those two never give. */
+VXM_API const vxm_setting *vxm_layer_setting_at(size_t index);
+VXM_API const vxm_setting *vxm_layer_setting_find(const char *name);
 
 /* Sets the field in `parameters`, a struct of the setting's group, from text as a person types it.
  * The locale plays no part. A failure changes nothing. A Slicer file given to "tf" also sets the

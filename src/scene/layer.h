@@ -4,13 +4,42 @@
 #include "base/numbers.h"
 #include "volume/volume.h"
 
-/* The fields after the volume are those of vxm_scene. */
+/* How each label shows, by its dense index: the level of a label volume, where 0 is no label. It
+ * never changes, so a renderer may keep its copy by the id. */
+typedef struct label_palette {
+    uint64_t id; /* no other palette of the process has had it */
+    size_t count;
+    const float (*rgba)[4];   /* with the opacity over one unit, which is 0 if it is hidden */
+    const char *const *names; /* for the legend and the probe */
+} label_palette;
+
+/* Where a volume lies in the view's world, whose unit may not be that of its file. */
 typedef struct {
-    const vxm_volume *volume; /* borrowed */
+    double affine[16], world_to_index[16];
+    double scale; /* a length in the file's world, times this, is one in the view's */
+    double unit;  /* the smallest spacing, in the view's world */
+} layer_placement;
+
+/* It borrows all that it points to. */
+typedef struct {
+    const vxm_volume *volume; /* whose content is the layer's kind */
+    const char *name;
     vxm_transfer transfer;
     double range[2];
     bool log_scale;
     double iso;
+    double color[3]; /* of a ramp from black, if the colours are automatic; or VXM_AUTO */
+    double density;  /* or VXM_AUTO */
+    vxm_choice lit;
+    bool hidden;                  /* it still counts toward the space, so nothing moves */
+    const label_palette *palette; /* for labels */
+
+    /* If not NULL, a label volume: the layer shows only at labels whose opacity in `mask_palette`
+     * is above 0. Outside the mask's box, the label is 0. */
+    const vxm_volume *mask;
+    const label_palette *mask_palette;
+
+    layer_placement placement, mask_placement; /* set when the layer is resolved */
 } scene_layer;
 
 /* Normalises values: a range becomes the coordinates from 0 to 1, evenly or by their logarithms. */

@@ -3,16 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/affine.h"
 #include "base/report.h"
 #include "scene/auto_look.h"
 #include "scene/framing.h"
+#include "scene/space.h"
 #include "settings/settings.h"
 
 /* clang-format off */
 #define LAYER_FIELDS(X) X(transfer) X(range) X(log_scale) X(iso)
 #define VIEW_FIELDS(X) \
-    X(size) X(background) X(scale_bar) X(color_bar) X(axes) \
+    X(size) X(background) X(scale_bar) X(color_bar) X(axes) X(legend) \
     X(mode) X(sampling) X(filter) X(step) X(supersample) \
     X(shade) X(ambient) X(diffuse) X(specular) X(specular_power) \
     X(key_azimuth) X(key_elevation) X(key_light) X(sky_light) \
@@ -24,7 +24,8 @@ vxm_status scene_split(const vxm_scene *scene, const vxm_volume *volume, scene_l
                        scene_view *view, vxm_report *report) {
     vxm_scene checked;
     TRY(settings_import(VXM_GROUP_SCENE, scene, &checked, report));
-    layer->volume = volume;
+    *layer =
+        (scene_layer){volume, "", .color = {NAN, NAN, NAN}, .density = 1, .lit = VXM_CHOICE_ON};
     view->space = (view_space){0};
 #define TO_LAYER(name) memcpy(&layer->name, &checked.name, sizeof layer->name);
 #define TO_VIEW(name) memcpy(&view->name, &checked.name, sizeof view->name);
@@ -41,41 +42,25 @@ void scene_join(const scene_layer *layer, const scene_view *view, vxm_scene *sce
     VIEW_FIELDS(FROM_VIEW)
 }
 
-/* The first layer's sphere, widened about its centre until it holds the others'. */
-static view_space space_of(const scene_layer *layers, int count) {
-    view_space space = {.unit = INFINITY};
-    volume_centre(layers->volume, space.centre);
-    for (int i = 0; i < count; i++) {
-        double offset[3];
-        volume_centre(layers[i].volume, offset);
-        for (int axis = 0; axis < 3; axis++)
-            offset[axis] -= space.centre[axis];
-        space.radius = fmax(space.radius, length3(offset) + layers[i].volume->radius);
-        space.unit = fmin(space.unit, layers[i].volume->unit);
-    }
-    return space;
-}
-
 static double given_or(double given, double otherwise) {
     return isnan(given) ? otherwise : given;
 }
 
 /* Such as a few slices, or a microscope's stack, which show little from the side. */
-static bool lies_flat(const vxm_volume *volume, vxm_axis up) {
+static bool lies_flat(const view_space *space, vxm_axis up) {
     double height = 0;
     for (int axis = 0; axis < 3; axis++)
-        height += fabs(volume->info.affine[4 * up + axis]) * volume->info.dims[axis];
-    return height < 0.4 * volume->radius;
+        height += fabs(space->affine[4 * up + axis]) * space->dims[axis];
+    return height < 0.4 * space->radius;
 }
 
-/* The first layer's volume says which way is the front. */
-static void complete_camera(scene_view *view, const vxm_volume *volume) {
+static void complete_camera(scene_view *view) {
     /* Anatomy faces +y, with its right at +x. From above and below, its front is at the top. */
-    const bool anatomical = volume->info.anatomical;
+    const bool anatomical = view->space.anatomical;
     const double angles[][2] = {
-        [VXM_VIEW_AUTO] = {anatomical ? 55 : 35, lies_flat(volume, view->up) ? 55
-                                                 : anatomical                ? 12
-                                                                             : 22},
+        [VXM_VIEW_AUTO] = {anatomical ? 55 : 35, lies_flat(&view->space, view->up) ? 55
+                                                 : anatomical                      ? 12
+                                                                                   : 22},
         [VXM_VIEW_ANTERIOR] = {90, 0},
         [VXM_VIEW_POSTERIOR] = {270, 0},
         [VXM_VIEW_LEFT] = {180, 0},
@@ -120,7 +105,8 @@ static vxm_status resolve_layer(scene_layer *layer, const scene_view *view, reso
 
 static vxm_status resolve_with(volume_survey *surveys, scene_layer *layers, int count,
                                scene_view *view, resolve_purpose purpose, vxm_report *report) {
-    if (view->view != VXM_VIEW_AUTO && !layers->volume->info.anatomical)
+    view->space = place_layers(layers, count);
+    if (view->view != VXM_VIEW_AUTO && !view->space.anatomical)
         report_note(report, "the file has no anatomical orientation, so `view` takes +x for right, "
                             "+y for anterior and +z for superior");
     follow_inversion(layers, view, report);
@@ -128,8 +114,7 @@ static vxm_status resolve_with(volume_survey *surveys, scene_layer *layers, int 
         TRY(resolve_layer(&layers[i], view, purpose, &surveys[i], report));
     const bool framed = view_wants_framing(view);
     view->fit = false;
-    view->space = space_of(layers, count);
-    complete_camera(view, layers->volume);
+    complete_camera(view);
     const framing_subject subject = {layers, surveys, count};
     return framed ? framing_fit(view, subject, purpose == RESOLVE_TO_ORBIT, report) : VXM_OK;
 }

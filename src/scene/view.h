@@ -3,10 +3,17 @@
 
 #include "voxmarch.h"
 
-/* All that a view needs of its layers: the sphere round their boxes, and their finest spacing. */
+/* All that a view needs of its layers. The box round them all lies on the grid of the largest, and
+ * runs from -0.5 to dims - 0.5 in its indices. Steps and crops are cut from it. For one layer, or
+ * one that holds all the others, it is exactly that layer's own. */
 typedef struct {
+    double affine[16], world_to_index[16];
+    int dims[3];
     double centre[3], radius;
-    double unit;
+    double unit;         /* the finest spacing of any layer */
+    double mean_spacing; /* of the layer that has it */
+    bool anatomical;
+    char unit_name[16];
 } view_space;
 
 /* The fields after the space are those of vxm_scene. */
@@ -15,7 +22,7 @@ typedef struct {
 
     int size[2];
     double background[4];
-    bool scale_bar, color_bar, axes;
+    bool scale_bar, color_bar, axes, legend;
 
     vxm_mode mode;
     vxm_sampling sampling;
