@@ -12,7 +12,9 @@
 
 vxm_dataset dataset_blank(const char *format) {
     vxm_dataset dataset = {
-        .info = {format, {1, 1, 1}, .channels = 1, .frames = 1}, .slope = 1, .levels = 1};
+        .info = {format, {1, 1, 1}, .channels = 1, .frames = 1, .content = VXM_CONTENT_AUTO},
+        .slope = 1,
+        .levels = 1};
     affine_from_spacing((const double[3]){1, 1, 1}, dataset.info.affine);
     return dataset;
 }

@@ -22,10 +22,15 @@ typedef struct {
 
 /* A plain value, but for the one reference that it holds to its source. */
 struct vxm_dataset {
-    /* All but min, max and mean. A spacing left at 0 is the length of the affine's axis. */
+    /* All but min, max and mean. A spacing left at 0 is the length of the affine's axis. The
+     * content stays VXM_CONTENT_AUTO unless the header gives it. Colour is from a palette, or else
+     * from the fastest axis of channels, whose 3 or 4 are red, green, blue and straight alpha. */
     vxm_volume_info info;
     double slope, intercept; /* a voxel's value is slope * stored + intercept */
     bool swapped;            /* the source's byte order is not this machine's */
+    /* Its VXM_FLOAT64 voxels are really 64-bit integers. A reader gives those, instead of widening
+     * them, only if the options' content is VXM_CONTENT_LABELS. */
+    bool holds_int64;
 
     int axis_count;
     array_axis axes[MAX_AXES]; /* the fastest first */
@@ -70,6 +75,9 @@ static inline size_t dataset_volume_bytes(const vxm_dataset *dataset) {
  * shares the source. The caller releases it, even after a failure. */
 vxm_status dataset_select(const vxm_dataset *dataset, const vxm_read_options *options, int level,
                           vxm_dataset *volume, vxm_report *report);
+
+/* What the file says of a channel, counted as in a selected `volume`. */
+const vxm_channel *dataset_channel(const vxm_dataset *volume, int channel);
 
 /* Notes the `order` that would read a likely z-stack, which the header calls something else. */
 void dataset_suggest_order(const vxm_dataset *dataset, const char *path, vxm_report *report);

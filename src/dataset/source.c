@@ -37,6 +37,8 @@ void dataset_release(vxm_dataset *dataset) {
         jobs_free_scratches(source->scratches);
         dataset_set_source(dataset, (source_setup){0});
         free(source->files.identities);
+        free(source->channels);
+        free(source->palette.rgb);
         free(source->path);
         free(source);
     }
@@ -58,6 +60,51 @@ vxm_status dataset_add_path(vxm_dataset *dataset, const char *path, vxm_report *
     return stat(path, &facts) == 0
                ? dataset_add_file(dataset, (file_identity){facts.st_dev, facts.st_ino}, report)
                : VXM_OK;
+}
+
+const vxm_channel BLANK_CHANNEL = {"", {VXM_AUTO, VXM_AUTO, VXM_AUTO}, {VXM_AUTO, VXM_AUTO}};
+
+vxm_status dataset_set_channel(vxm_dataset *dataset, int index, const vxm_channel *channel,
+                               vxm_report *report) {
+    enum { MOST_DESCRIBED = 4096 };
+    voxel_source *source = dataset->source;
+    if (index < 0 || index >= MOST_DESCRIBED)
+        return VXM_OK;
+    while (source->channel_count <= index) {
+        vxm_channel *channels =
+            list_with_room(source->channels, source->channel_count, sizeof *channel);
+        if (!channels)
+            return FAIL_OUT_OF_MEMORY(report);
+        source->channels = channels;
+        channels[source->channel_count++] = BLANK_CHANNEL;
+    }
+    vxm_channel *kept = &source->channels[index];
+    *kept = *channel;
+    kept->name[sizeof kept->name - 1] = '\0';
+    vxm_make_printable(kept->name);
+    return VXM_OK;
+}
+
+const vxm_channel *dataset_channel(const vxm_dataset *volume, int channel) {
+    bool described = volume->source && channel < volume->source->channel_count;
+    for (const array_axis *axis = volume->axes; axis < volume->axes + volume->axis_count; axis++)
+        described = described && (axis->size == 1 || (axis->stated == 'c') == (axis->role == 'c'));
+    return described ? &volume->source->channels[channel] : &BLANK_CHANNEL;
+}
+
+vxm_status dataset_set_palette(vxm_dataset *dataset, const uint8_t (*rgb)[3], size_t count,
+                               int first, vxm_report *report) {
+    voxel_source *source = dataset->source;
+    if (count == 0)
+        return VXM_OK;
+    free(source->palette.rgb);
+    if (!(source->palette.rgb = calloc(count, sizeof *rgb)))
+        return FAIL_OUT_OF_MEMORY(report);
+    memcpy(source->palette.rgb, rgb, count * sizeof *rgb);
+    source->palette.count = count;
+    source->palette.first = first;
+    dataset->info.content = VXM_CONTENT_COLOR;
+    return VXM_OK;
 }
 
 bool file_set_holds(const file_set *files, const char *path) {

@@ -80,6 +80,18 @@ vxm_status dataset_add_file(vxm_dataset *dataset, file_identity file, vxm_report
 /* The same by name. A file that is missing is left for the read to report. */
 vxm_status dataset_add_path(vxm_dataset *dataset, const char *path, vxm_report *report);
 
+/* A channel of which nothing is said. */
+extern const vxm_channel BLANK_CHANNEL;
+
+/* Records what the file says of a channel. Those past the first 4096 stay blank. */
+vxm_status dataset_set_channel(vxm_dataset *dataset, int index, const vxm_channel *channel,
+                               vxm_report *report);
+
+/* Makes the content colour, by a copy of the table: the stored value `first` has its first entry.
+ * Values beyond its ends have the colours of the ends. */
+vxm_status dataset_set_palette(vxm_dataset *dataset, const uint8_t (*rgb)[3], size_t count,
+                               int first, vxm_report *report);
+
 /* ---- For the source's clients ---------------------------------------------------------------- */
 
 typedef struct {
@@ -96,7 +108,15 @@ typedef struct voxel_source {
     char *path;
     vxm_read_options options;
     file_set files;
-    pthread_mutex_t turn; /* to read, unless access is random */
+    vxm_channel *channels;
+    int channel_count;
+    struct {
+        uint8_t (*rgb)[3];
+        size_t count;
+        int first;
+    } palette;
+    struct label_table *label_table; /* the file's names and colours, or NULL; a reader sets it */
+    pthread_mutex_t turn;            /* to read, unless access is random */
     idle_scratch *scratches;
 } voxel_source;
 

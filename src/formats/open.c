@@ -127,6 +127,11 @@ const vxm_volume_info *vxm_dataset_describe(const vxm_dataset *dataset) {
     return &dataset->info;
 }
 
+const vxm_channel *vxm_dataset_channel(const vxm_dataset *dataset, int channel) {
+    return channel >= 0 && channel < dataset->info.channels ? dataset_channel(dataset, channel)
+                                                            : NULL;
+}
+
 vxm_status vxm_dataset_read(const vxm_dataset *dataset, int channel, int frame, vxm_volume **volume,
                             vxm_report *report) {
     *volume = NULL;

@@ -7,19 +7,6 @@
 #include "volume/survey.h"
 #include "volume/volume.h"
 
-/* Half the longest of the box's four diagonals, which differ if it is sheared. */
-static double radius_of(const vxm_volume_info *info) {
-    double longest = 0;
-    for (int flipped = 0; flipped < 4; flipped++) {
-        double diagonal[3], in_world[3];
-        for (int axis = 0; axis < 3; axis++)
-            diagonal[axis] = axis == flipped ? -info->dims[axis] : info->dims[axis];
-        affine_vector(info->affine, diagonal, in_world);
-        longest = fmax(longest, length3(in_world));
-    }
-    return longest / 2;
-}
-
 static vxm_status take_slab(vxm_volume *volume, const vxm_team *team, vxm_report *report) {
     volume->team = team ? *team : (vxm_team){.size = 1};
     const int slices = volume->info.dims[2], rank = volume->team.rank, members = volume->team.size;
@@ -42,11 +29,13 @@ static vxm_status begin(const vxm_dataset *stored, const vxm_team *team, vxm_vol
                            .references = 1,
                            .info = stored->info,
                            .unit = affine_shortest_axis(stored->info.affine),
-                           .radius = radius_of(&stored->info),
+                           .radius = affine_box_radius(stored->info.affine, stored->info.dims),
                            .level_type = stored->info.type,
                            .slope = stored->slope,
                            .intercept = stored->intercept,
                            .memory = INFINITY};
+    volume->info.content = VXM_CONTENT_SCALAR;
+    volume->channel = BLANK_CHANNEL;
     if (!affine_invert(volume->info.affine, volume->world_to_index))
         return FAIL(report, VXM_ERROR_FORMAT, "its axes span no box; give `spacing`");
     const file_set *files = stored->source ? &stored->source->files : &(file_set){0};

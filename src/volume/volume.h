@@ -7,6 +7,16 @@
 #include "base/report.h"
 #include "dataset/source.h"
 
+/* The ids of a label volume, by its levels. */
+typedef struct label_ids {
+    atomic_int references;
+    size_t count;
+    int64_t *ids; /* 0, whether or not it occurs; then the others that do, rising */
+
+    struct label_slot *slots; /* a hash table from id to level */
+    int slot_bits;
+} label_ids;
+
 /* stored = scale * level + offset */
 typedef struct {
     vxm_type type, level_type;
@@ -28,6 +38,15 @@ struct vxm_volume {
     double slope, intercept; /* value = slope * level + intercept */
     level_conversion conversion;
 
+    /* By info.content. The levels of labels are indices of their ids, and are never interpolated.
+     * Those of colour are the 8-bit key: alpha if that varies, and otherwise luminance. */
+    vxm_channel channel;
+    label_ids *labels;
+    struct label_table *label_table; /* the file's names and colours, or NULL */
+    /* A volume of the same grid, for the box functions, whose VXM_UINT32 levels are bytes of red,
+     * green, blue and alpha, premultiplied. Without alpha in the file, only black is clear. */
+    vxm_volume *colors;
+
     vxm_dataset stored; /* keeps its source only if paged */
     bool paged;         /* BRIDGE */
     double memory;      /* bytes that a renderer may hold of it */
@@ -45,6 +64,15 @@ vxm_volume *volume_retain(const vxm_volume *volume);
 static inline double volume_level_of(const vxm_volume *volume, double value) {
     return (value - volume->intercept) / volume->slope;
 }
+
+/* What a level stands for: a value, or an id. */
+static inline double volume_value_of(const vxm_volume *volume, double level) {
+    return volume->labels ? (double)volume->labels->ids[(size_t)level]
+                          : volume->slope * level + volume->intercept;
+}
+
+/* The level of a label volume that stands for `id`; 0 if it does not occur. */
+size_t volume_label_index(const vxm_volume *volume, double id);
 
 static inline double volume_mean_spacing(const vxm_volume *volume) {
     return (volume->info.spacing[0] + volume->info.spacing[1] + volume->info.spacing[2]) / 3;
