@@ -46,3 +46,24 @@ void label_table_free(label_table *table) {
     free(table->entries);
     *table = (label_table){0};
 }
+
+vxm_status label_table_add_shared(label_table **table, label_entry entry, vxm_report *report) {
+    if (!*table)
+        *table = label_table_retain(calloc(1, sizeof **table));
+    return *table ? label_table_add(*table, entry, report) : FAIL_OUT_OF_MEMORY(report);
+}
+
+label_table *label_table_retain(const label_table *table) {
+    label_table *shared = (label_table *)table;
+    if (shared)
+        shared->references++;
+    return shared;
+}
+
+void label_table_release(const label_table *table) {
+    label_table *shared = (label_table *)table;
+    if (shared && --shared->references == 0) {
+        label_table_free(shared);
+        free(shared);
+    }
+}

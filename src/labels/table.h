@@ -23,9 +23,10 @@ static inline label_entry label_blank(int64_t id) {
 
 /* In any order; a later entry overrides what an earlier one says. It starts as zeros, and owns its
  * names. The caller frees it, even after a failure. */
-typedef struct {
+typedef struct label_table {
     label_entry *entries;
     size_t count;
+    _Atomic int references; /* if it is shared */
 } label_table;
 
 /* Copies the name. An empty one is none. */
@@ -38,6 +39,14 @@ vxm_status label_table_set(label_table *table, label_entry entry, vxm_report *re
 vxm_status label_table_append(label_table *table, const label_table *from, vxm_report *report);
 
 void label_table_free(label_table *table);
+
+/* A volume's own table is shared, once its reader is done. This adds to one, which it first makes
+ * if `*table` is NULL. */
+vxm_status label_table_add_shared(label_table **table, label_entry entry, vxm_report *report);
+
+/* Each takes NULL. The last release frees it. */
+label_table *label_table_retain(const label_table *table);
+void label_table_release(const label_table *table);
 
 /* Reads a table of ITK-SNAP, FreeSurfer, 3D Slicer or NiiVue, or one in CSV or TSV, into an empty
  * `table`. The content tells which. Messages name the file. */

@@ -28,11 +28,21 @@ static bool read_fractions(const char **cursor, double rgba[4]) {
     return count >= 3;
 }
 
+#define GRAY (128 / 255.0)
+
+/* Green is the pure one of microscopy, not the dark one of CSS. */
 bool color_read(const char **cursor, double rgba[4]) {
     static const struct {
         const char *name;
         double rgba[4];
-    } named[] = {{"black", {0, 0, 0, 1}}, {"white", {1, 1, 1, 1}}, {"transparent", {0, 0, 0, 0}}};
+    } named[] = {
+        {"black", {0, 0, 0, 1}},         {"white", {1, 1, 1, 1}},
+        {"transparent", {0, 0, 0, 0}},   {"red", {1, 0, 0, 1}},
+        {"green", {0, 1, 0, 1}},         {"blue", {0, 0, 1, 1}},
+        {"cyan", {0, 1, 1, 1}},          {"magenta", {1, 0, 1, 1}},
+        {"yellow", {1, 1, 0, 1}},        {"orange", {1, 165 / 255.0, 0, 1}},
+        {"gray", {GRAY, GRAY, GRAY, 1}}, {"grey", {GRAY, GRAY, GRAY, 1}},
+    };
     for (size_t i = 0; i < COUNT_OF(named); i++) {
         if (strncasecmp(*cursor, named[i].name, strlen(named[i].name)) == 0) {
             memcpy(rgba, named[i].rgba, sizeof named[i].rgba);
