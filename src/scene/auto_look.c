@@ -1,6 +1,9 @@
 #include "scene/auto_look.h"
 
+#include <string.h>
+
 #include "base/report.h"
+#include "scene/histogram.h"
 #include "transfer/transfer.h"
 
 static const look PROJECTED = {.count = 5,
@@ -37,7 +40,7 @@ static void clear_the_top(look *chosen) {
 
 bool auto_look_needs_survey(const scene_layer *layer) {
     const vxm_transfer *transfer = &layer->transfer;
-    return transfer->color_count == 0 || transfer->opacity_count == 0 ||
+    return transfer->color_count == 0 || transfer->opacity_count == 0 || !isnan(layer->color[0]) ||
            (isnan(layer->range[0]) && (transfer->robust || layer->log_scale));
 }
 
@@ -67,14 +70,80 @@ static void reverse_transfer(vxm_transfer *transfer, const double span[2]) {
     }
 }
 
-/* An inverted look is the ordinary one of the reflected values, turned end for end. */
-vxm_status auto_look_complete(scene_layer *layer, vxm_mode mode, volume_survey *survey,
-                              bool wants_iso, vxm_report *report) {
+/* A ramp from black. With no colour of the layer's or the file's, a channel takes the next of
+ * green, magenta and so on, which stay apart under the common kinds of colour blindness. */
+static void add_ramp(scene_layer *layer, int rank, const double span[2]) {
+    static const double palette[][3] = {{0, 1, 0.25},   {1, 0.1, 1},    {0.1, 0.75, 1},
+                                        {1, 0.85, 0.1}, {1, 1, 1},      {1, 0.45, 0.05},
+                                        {0.35, 0.4, 1}, {0.8, 0.6, 0.7}};
+    const double *own = layer->volume->channel.color;
+    const double *rgb = !isnan(layer->color[0]) ? layer->color
+                        : !isnan(own[0])        ? own
+                                                : palette[rank % COUNT_OF(palette)];
     vxm_transfer *transfer = &layer->transfer;
-    if (!wants_iso && !auto_look_needs_survey(layer))
-        return isnan(layer->range[0]) ? auto_range(layer, survey, (data_traits){0}, report)
-                                      : VXM_OK;
-    const bool inverted = auto_look_inverts(layer);
+    transfer->color_space = VXM_COLOR_RGB;
+    transfer->color_count = 2;
+    transfer->colors[0] = (vxm_color_point){span[0], {0, 0, 0}};
+    transfer->colors[1] = (vxm_color_point){span[1], {rgb[0], rgb[1], rgb[2]}};
+    layer->color[0] = layer->color[1] = layer->color[2] = NAN;
+}
+
+/* A projection takes no notice of opacity, and adds the layers' colours: so what should not show
+ * has to be black. */
+static look projected_look(look chosen, layer_role role) {
+    if (role == ROLE_ALONE)
+        return PROJECTED;
+    if (role != ROLE_OVERLAY)
+        return (look){2, {{0, 0x000000, 0}, {1, 0xffffff, 0}}, 0};
+    for (stop *at = chosen.stops; at < chosen.stops + chosen.count; at++)
+        at->rgb = at->opacity > 0 ? at->rgb : 0x000000;
+    return chosen;
+}
+
+/* The mean optical depth of the rays along x and y, each weighted by its opacity. */
+static double typical_depth(const scene_layer *layer, const volume_survey *survey) {
+    const int *counts = survey->counts;
+    double sigma_t[HISTOGRAM_BINS], span[2], sum = 0, weights = 0;
+    vxm_transfer_span(&layer->transfer, span);
+    for (int i = 0; i < HISTOGRAM_BINS; i++)
+        sigma_t[i] = -log1p(
+            -transfer_opacity(&layer->transfer, mix(span[0], span[1], i / (HISTOGRAM_BINS - 1.0))));
+    const value_scale scale = layer_scale(layer);
+    for (int axis = 0; axis < 2; axis++) {
+        const vxm_volume *volume = layer->volume;
+        const double length =
+            volume->info.dims[axis] * volume->info.spacing[axis] / volume->unit / counts[axis];
+        for (int ray = 0; ray < counts[1 - axis] * counts[2]; ray++) {
+            const double *values =
+                survey->values + (axis ? ray / counts[0] * counts[0] * counts[1] + ray % counts[0]
+                                       : ray * counts[0]);
+            double depth = 0;
+            for (int i = 0; i < counts[axis]; i++, values += axis ? counts[0] : 1)
+                if (!isnan(*values))
+                    depth += length * sigma_t[lround(clamp(scale_coord(scale, *values), 0, 1) *
+                                                     (HISTOGRAM_BINS - 1))];
+            sum += depth * -expm1(-depth);
+            weights += -expm1(-depth);
+        }
+    }
+    return weights > 0 ? sum / weights : 0;
+}
+
+/* Context is thinned until most of the light from the layers within it gets out. */
+static double context_density(const scene_layer *layer, vxm_mode mode,
+                              const volume_survey *survey) {
+    const double depth = 0.9;
+    if (is_projection(mode))
+        return 0.7;
+    const double density = fmin(1, depth / typical_depth(layer, survey));
+    return round_to_precision(density, density / 10);
+}
+
+/* An inverted look is the ordinary one of the reflected values, turned end for end. */
+static vxm_status choose_from_survey(scene_layer *layer, look_request request,
+                                     volume_survey *survey, vxm_report *report) {
+    vxm_transfer *transfer = &layer->transfer;
+    const bool inverted = auto_look_inverts(layer), has_opacities = transfer->opacity_count > 0;
     if (inverted)
         reflect_values(layer, survey);
     data_traits traits = find_traits(survey);
@@ -82,23 +151,53 @@ vxm_status auto_look_complete(scene_layer *layer, vxm_mode mode, volume_survey *
     if (transfer->color_count + transfer->opacity_count == 0 || inverted)
         transfer->in_data_units = false;
     if (isnan(layer->range[0]))
-        TRY(auto_range(layer, survey, traits, report));
+        TRY(auto_range(layer, request.role, survey, traits, report));
 
-    look chosen = choose_look(layer, survey, traits);
+    look chosen = choose_look(layer, request, survey, traits);
     if (traits.high_padding > layer->range[1])
         clear_the_top(&chosen);
     double span[2];
     vxm_transfer_span(transfer, span);
+    const look colors = is_projection(request.mode) ? projected_look(chosen, request.role) : chosen;
+    if (request.role == ROLE_CHANNEL && (transfer->color_count == 0 || !isnan(layer->color[0])))
+        add_ramp(layer, request.rank, span);
     if (transfer->color_count == 0)
-        add_colors(transfer, is_projection(mode) ? &PROJECTED : &chosen, span);
-    if (transfer->opacity_count == 0)
+        add_colors(transfer, &colors, span);
+    if (!has_opacities)
         add_opacities(transfer, &chosen, span);
+    if (!has_opacities && request.role == ROLE_CONTEXT && isnan(layer->density))
+        layer->density = context_density(layer, request.mode, survey);
     if (inverted) {
         reflect_values(layer, survey);
         reverse_transfer(transfer, span);
     }
-    if (wants_iso)
+    if (request.wants_iso)
         layer->iso =
             scale_value(layer_scale(layer), inverted ? 1 - chosen.surface : chosen.surface);
+    return VXM_OK;
+}
+
+/* Labels show by their palette. They get a function all the same, so that any layer has one. */
+static void complete_labels(scene_layer *layer) {
+    static const look WHITE = {2, {{0, 0xffffff, 0}, {1, 0xffffff, 1}}, 0};
+    static const double span[2] = {0, 1};
+    layer->transfer = (vxm_transfer){0};
+    add_colors(&layer->transfer, &WHITE, span);
+    add_opacities(&layer->transfer, &WHITE, span);
+    memcpy(layer->range, span, sizeof span);
+    layer->log_scale = false;
+    layer->iso = 0.5;
+}
+
+vxm_status auto_look_complete(scene_layer *layer, look_request request, volume_survey *survey,
+                              vxm_report *report) {
+    if (request.role == ROLE_LABELS)
+        complete_labels(layer);
+    else if (request.wants_iso || auto_look_needs_survey(layer))
+        TRY(choose_from_survey(layer, request, survey, report));
+    else if (isnan(layer->range[0]))
+        TRY(auto_range(layer, request.role, survey, (data_traits){0}, report));
+    if (isnan(layer->density))
+        layer->density = 1;
     return VXM_OK;
 }

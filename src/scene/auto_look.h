@@ -5,16 +5,33 @@
 #include "scene/layer.h"
 #include "volume/survey.h"
 
+/* The part that a layer plays in the picture, which its automatic look follows. */
+typedef enum {
+    ROLE_ALONE,
+    ROLE_CONTEXT, /* anatomy behind other layers: a CT under its PET, or under its labels */
+    ROLE_OVERLAY, /* a quantity whose extremes matter: that PET, or a statistical map */
+    ROLE_CHANNEL, /* one dye among several, or any layer that is given one colour */
+    ROLE_COLOR,
+    ROLE_LABELS,
+} layer_role;
+
+typedef struct {
+    layer_role role;
+    int rank; /* among the layers of that role, so that each has its own hue */
+    vxm_mode mode;
+    bool wants_iso;
+} look_request;
+
 /* If not, and no level is wanted, auto_look_complete takes an empty survey. */
 bool auto_look_needs_survey(const scene_layer *layer);
 
 /* Whether the file asks for low values to be bright, and the layer leaves its opacities to us. */
 bool auto_look_inverts(const scene_layer *layer);
 
-/* Chooses the range if it is automatic, each list of the transfer function that is empty and, if
- * `wants_iso`, the level for VXM_ISO. Padding in the survey becomes NaN. */
-vxm_status auto_look_complete(scene_layer *layer, vxm_mode mode, volume_survey *survey,
-                              bool wants_iso, vxm_report *report);
+/* Chooses whatever is automatic of the range, each list of the transfer function and the density,
+ * and if asked the level for VXM_ISO. Padding in the survey becomes NaN. */
+vxm_status auto_look_complete(scene_layer *layer, look_request request, volume_survey *survey,
+                              vxm_report *report);
 
 /* What the survey shows about the data, whatever the range. */
 typedef struct {
@@ -31,8 +48,8 @@ static inline double reflect_value(const vxm_volume *volume, double value) {
 /* Finds the traits, and turns the survey's padding into NaN. */
 data_traits find_traits(volume_survey *survey);
 
-vxm_status auto_range(scene_layer *layer, const volume_survey *survey, data_traits traits,
-                      vxm_report *report);
+vxm_status auto_range(scene_layer *layer, layer_role role, const volume_survey *survey,
+                      data_traits traits, vxm_report *report);
 
 enum { MAX_STOPS = 16 };
 
@@ -49,4 +66,5 @@ typedef struct {
 } look;
 
 /* The layer's range must be resolved. */
-look choose_look(const scene_layer *layer, const volume_survey *survey, data_traits traits);
+look choose_look(const scene_layer *layer, look_request request, const volume_survey *survey,
+                 data_traits traits);

@@ -147,8 +147,25 @@ static void fit_bulk(scene_layer *layer, const volume_survey *survey, data_trait
     }
 }
 
-vxm_status auto_range(scene_layer *layer, const volume_survey *survey, data_traits traits,
-                      vxm_report *report) {
+/* A dye's window is the file's, or runs from the background to where all but its brightest specks
+ * are. */
+static void fit_signal(scene_layer *layer, const volume_survey *survey) {
+    double *range = layer->range;
+    const double *window = layer->volume->channel.window;
+    histogram values;
+    histogram_count(survey, layer_scale(layer), &values);
+    const double onset = histogram_background_end(&values), span = range[1] - range[0];
+    const double top = histogram_quantile(&values, histogram_split(&values, onset, 1), 0.8);
+    const double low = range[0] + span * histogram_mode(&values, onset);
+    const double high = range[0] + span * fmax(top, onset + 1.0 / HISTOGRAM_BINS);
+    /* A window far wider than the data is only the type's own range, and would show nothing. */
+    const bool has_window = window[0] < high && window[1] > low && window[1] - window[0] < 4 * span;
+    range[0] = has_window ? window[0] : low;
+    range[1] = has_window ? window[1] : high;
+}
+
+vxm_status auto_range(scene_layer *layer, layer_role role, const volume_survey *survey,
+                      data_traits traits, vxm_report *report) {
     const vxm_transfer *transfer = &layer->transfer;
     double *range = layer->range;
     vxm_transfer_span(transfer, range);
@@ -156,8 +173,11 @@ vxm_status auto_range(scene_layer *layer, const volume_survey *survey, data_trai
         return VXM_OK;
     range[0] = layer->volume->info.min;
     range[1] = layer->volume->info.max;
-    if (transfer->opacity_count == 0 || transfer->robust)
+    if (role != ROLE_COLOR && (transfer->opacity_count == 0 || transfer->robust))
         fit_bulk(layer, survey, traits);
+    if (role == ROLE_CHANNEL && transfer->opacity_count == 0 && !layer->log_scale &&
+        range[0] < range[1])
+        fit_signal(layer, survey);
     if (layer->log_scale && range[1] <= 0)
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "`log-scale` needs values above 0, and the volume has none; leave it out");

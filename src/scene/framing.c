@@ -48,81 +48,95 @@ static void weigh_values(const scene_layer *layer, vxm_mode mode,
     }
 }
 
-static bool is_cut_away(const scene_view *view, const vxm_volume *volume, const double index[3]) {
+static bool is_cut_away(const scene_view *view, const double position[3]) {
+    double index[3];
+    affine_point(view->space.world_to_index, position, index);
     for (int axis = 0; axis < 3; axis++) {
-        const double fraction = (index[axis] + 0.5) / volume->info.dims[axis];
+        const double fraction = (index[axis] + 0.5) / view->space.dims[axis];
         if (fraction < view->crop[2 * axis] || fraction > view->crop[2 * axis + 1])
             return true;
     }
-    double position[3];
-    for (int i = 0; i < view->clip.count; i++) {
-        affine_point(volume->info.affine, index, position);
+    for (int i = 0; i < view->clip.count; i++)
         if (dot3(view->clip.planes[i], position) > view->clip.planes[i][3])
             return true;
-    }
     return false;
 }
 
-static void add_voxel(extent_tally *tally, const vxm_volume *volume, const double index[3],
-                      const double centre[3], double weight) {
-    double from_centre[3], position[3];
+static double label_opacity(const vxm_volume *labels, const label_palette *palette, double id) {
+    return palette->rgba[volume_label_index(labels, id)][3];
+}
+
+static bool is_masked(const scene_layer *layer, const double position[3]) {
+    if (!layer->mask || vxm_volume_is_paged(layer->mask)) /* each voxel would be a read */
+        return false;
+    double at[3];
+    affine_point(layer->mask_placement.world_to_index, position, at);
+    int voxel[3];
     for (int axis = 0; axis < 3; axis++)
-        from_centre[axis] = index[axis] - (volume->info.dims[axis] - 1) / 2.0;
-    affine_vector(volume->info.affine, from_centre, position);
+        voxel[axis] = (int)clamp(round(at[axis]), -1, MAX_AXIS_VOXELS);
+    const double id = vxm_volume_value(layer->mask, voxel[0], voxel[1], voxel[2]);
+    return label_opacity(layer->mask, layer->mask_palette, isnan(id) ? 0 : id) == 0;
+}
+
+static void add_voxel(extent_tally *tally, const view_space *space, const double position[3],
+                      double weight) {
+    double from_centre[3];
     for (int axis = 0; axis < 3; axis++)
-        position[axis] += centre[axis];
+        from_centre[axis] = position[axis] - space->centre[axis];
     for (int side = 0; side < SIDES; side++) {
-        const double coord = (dot3(position, tally->seen->normals[side]) / tally->reach + 1) / 2;
+        const double coord = (dot3(from_centre, tally->seen->normals[side]) / tally->reach + 1) / 2;
         tally->weights[side][(int)clamp(coord * BINS, 0, BINS - 1)] += (float)weight;
     }
     tally->total += weight;
 }
 
+static double weight_of(const scene_layer *layer, vxm_mode mode, const double *weights,
+                        value_scale scale, double value) {
+    if (layer->palette)
+        return fmin(label_opacity(layer->volume, layer->palette, value), 0.1);
+    if (mode == VXM_ISO)
+        return layer->volume->info.inverted ? value <= layer->iso : value >= layer->iso;
+    return weights[(int)(clamp(scale_coord(scale, value), 0, 1) * WEIGHT_STEPS)];
+}
+
 static void add_visible(extent_tally *tally, const scene_view *view, const scene_layer *layer,
                         const volume_survey *survey) {
-    const vxm_volume *volume = layer->volume;
-    double weights[WEIGHT_STEPS + 1], centre[3];
+    double weights[WEIGHT_STEPS + 1];
     weigh_values(layer, view->mode, weights);
-    volume_centre(volume, centre);
-    for (int axis = 0; axis < 3; axis++)
-        centre[axis] -= view->space.centre[axis];
     const value_scale scale = layer_scale(layer);
     for (size_t i = 0; i < survey->count; i++) {
         const double value = survey->values[i];
-        const int step = (int)(clamp(scale_coord(scale, value), 0, 1) * WEIGHT_STEPS);
-        const bool inside = volume->info.inverted ? value <= layer->iso : value >= layer->iso;
-        const double weight = view->mode == VXM_ISO ? inside : weights[step];
-        if (weight == 0 || isnan(value))
+        const double weight =
+            isnan(value) ? 0 : weight_of(layer, view->mode, weights, scale, value);
+        if (weight == 0)
             continue;
         int voxel[3];
+        double position[3];
         survey_voxel(survey, i, voxel);
-        const double index[3] = {voxel[0], voxel[1], voxel[2]};
-        if (!is_cut_away(view, volume, index))
-            add_voxel(tally, volume, index, centre, weight);
+        affine_point(layer->placement.affine, (double[3]){voxel[0], voxel[1], voxel[2]}, position);
+        if (!is_cut_away(view, position) && !is_masked(layer, position))
+            add_voxel(tally, &view->space, position, weight);
     }
 }
 
-/* How far the visible part reaches along a side's normal, from the space's centre. */
-static double extent_along(const extent_tally *tally, int side, framing_subject subject) {
+/* How far the visible part of a layer reaches along a side's normal, from the space's centre. */
+static double extent_along(const extent_tally *tally, int side, const scene_layer *layer,
+                           const volume_survey *survey) {
     int bin = BINS - 1;
     for (double outside = 0; bin > 0; bin--) {
         outside += tally->weights[side][bin];
         if (outside > STRAY_FRACTION * tally->total)
             break;
     }
-    double furthest = -INFINITY;
-    for (int i = 0; i < subject.count; i++) {
-        const vxm_volume_info *info = &subject.layers[i].volume->info;
-        double extent = ((bin + 1) * 2.0 / BINS - 1) * tally->reach;
-        for (int axis = 0; axis < 3; axis++) { /* a sample stands for the voxels around it */
-            double half_block[3] = {0}, in_world[3];
-            half_block[axis] = info->dims[axis] / 2.0 / subject.surveys[i].counts[axis];
-            affine_vector(info->affine, half_block, in_world);
-            extent += fabs(dot3(in_world, tally->seen->normals[side]));
-        }
-        furthest = fmax(furthest, extent);
+    double extent = ((bin + 1) * 2.0 / BINS - 1) * tally->reach;
+    /* A sample stands for the block of voxels around it. */
+    for (int axis = 0; axis < 3; axis++) {
+        double half_block[3] = {0}, in_world[3];
+        half_block[axis] = survey->dims[axis] / 2.0 / survey->counts[axis];
+        affine_vector(layer->placement.affine, half_block, in_world);
+        extent += fabs(dot3(in_world, tally->seen->normals[side]));
     }
-    return furthest;
+    return extent;
 }
 
 static outline find_outline(const scene_view *view, framing_subject subject) {
@@ -138,13 +152,17 @@ static outline find_outline(const scene_view *view, framing_subject subject) {
         seen.normals[NEAR][i] = -camera.forward[i];
         seen.normals[FAR][i] = camera.forward[i];
     }
-    extent_tally tally = {&seen,
-                          .reach = view->space.radius * hypot(1, fmax(slopes[0], slopes[1]))};
-    for (int i = 0; i < subject.count; i++)
-        add_visible(&tally, view, &subject.layers[i], &subject.surveys[i]);
-    seen.found = tally.total > 0;
-    for (int side = 0; side < SIDES; side++)
-        seen.extents[side] = extent_along(&tally, side, subject);
+    for (int i = 0; i < subject.count; i++) {
+        const scene_layer *layer = &subject.layers[i];
+        extent_tally tally = {&seen,
+                              .reach = view->space.radius * hypot(1, fmax(slopes[0], slopes[1]))};
+        if (!layer->hidden && layer->density > 0)
+            add_visible(&tally, view, layer, &subject.surveys[i]);
+        for (int side = 0; side < SIDES && tally.total > 0; side++)
+            seen.extents[side] = fmax(extent_along(&tally, side, layer, &subject.surveys[i]),
+                                      seen.found ? seen.extents[side] : -INFINITY);
+        seen.found |= tally.total > 0;
+    }
     return seen;
 }
 

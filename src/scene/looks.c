@@ -189,21 +189,25 @@ static look field_look(const landmarks *at) {
     return look_of(stops, FIELD_STOPS, core_of(at));
 }
 
-/* `at` is for the distance from 0, which is the middle of the range. */
+/* Puts two sets of stops, given by their distance from 0, on either side of the range's middle. */
+static look mirrored_look(const stop *above, const stop *below, int count, double surface) {
+    stop stops[MAX_STOPS];
+    for (int i = 0; i < count; i++) {
+        const double distance = fmax(round(above[i].coord / 2 / GRID), i + 1) * GRID;
+        stops[count + i] = (stop){0.5 + distance, above[i].rgb, above[i].opacity};
+        stops[count - 1 - i] = (stop){0.5 - distance, below[i].rgb, below[i].opacity};
+    }
+    return look_of(stops, 2 * (size_t)count, 0.5 + surface / 2);
+}
+
+/* `at` is for the distance from 0. */
 static look signed_look(const landmarks *at, bool mostly_above) {
-    stop above[FIELD_STOPS], below[FIELD_STOPS], stops[2 * FIELD_STOPS];
+    stop above[FIELD_STOPS], below[FIELD_STOPS];
     field_stops(at, (uint32_t[]){0xe02828, 0xff4830, 0xff6830, 0xff8838, 0xffa848, 0xfff8c8},
                 above);
     field_stops(at, (uint32_t[]){0x2850f0, 0x3078ff, 0x3898ff, 0x48b0ff, 0x68d0ff, 0xe0ffff},
                 below);
-    for (int i = 0; i < FIELD_STOPS; i++) {
-        const double distance = fmax(round(above[i].coord / 2 / GRID), i + 1) * GRID;
-        above[i].coord = 0.5 + distance;
-        below[i].coord = 0.5 - distance;
-        stops[FIELD_STOPS + i] = above[i];
-        stops[FIELD_STOPS - 1 - i] = below[i];
-    }
-    return look_of(stops, COUNT_OF(stops), 0.5 + (mostly_above ? 0.5 : -0.5) * core_of(at));
+    return mirrored_look(above, below, FIELD_STOPS, mostly_above ? core_of(at) : -core_of(at));
 }
 
 /* How much of the way from the background to the dense part a step of one voxel goes, on average,
@@ -231,26 +235,95 @@ static double steepness(const landmarks *at, value_scale scale, const vxm_volume
     return count ? sum / count : 1;
 }
 
-look choose_look(const scene_layer *layer, const volume_survey *survey, data_traits traits) {
+/* ---- One layer among several ---- */
+
+/* Context is grey glass: the skin is a thin shell, and only a CT's bone is more than a veil. */
+static look ct_context_look(value_scale scale) {
+    stop stops[] = {{-640, 0x8098b0, 0}, {-448, 0xa8c0d8, 0.03}, {-256, 0xa8c0d8, 0},
+                    {128, 0xc8c0b0, 0},  {272, 0xf0e8d8, 0.3},   {560, 0xffffff, 0.5}};
+    for (size_t i = 0; i < COUNT_OF(stops); i++)
+        stops[i].coord = scale_coord(scale, stops[i].coord);
+    return look_of(stops, COUNT_OF(stops), scale_coord(scale, 300));
+}
+
+static look context_look(const landmarks *at, double material) {
+    const double low = at->background, rise = fmax(at->onset, mix(low, material, 0.4));
+    const stop stops[] = {
+        {rise, 0xb0b8c8, 0},
+        {mix(rise, material, 0.4), 0xe8ecf8, 0.4},
+        {mix(rise, material, 0.9), 0xffffff, 0.01},
+    };
+    return look_of(stops, COUNT_OF(stops), mix(low, material, 0.62));
+}
+
+enum { OVERLAY_STOPS = 4 };
+
+/* Only the highest few hundredths show, as the context behind them has to be seen too. */
+static void overlay_stops(const landmarks *at, int hue, stop stops[OVERLAY_STOPS]) {
+    static const uint32_t hues[][OVERLAY_STOPS] = {{0xc01008, 0xff3810, 0xff9818, 0xfff890},
+                                                   {0x1040e0, 0x2078ff, 0x38c0ff, 0xc8ffff},
+                                                   {0x008848, 0x10b868, 0x68e878, 0xe8ffc0},
+                                                   {0x8020c0, 0xc040e8, 0xf880f0, 0xffe0ff}};
+    const double rise =
+        fmin(fmax(at->dense, coord_under(at, 0.03)), mix(at->background, at->top, 0.85));
+    const double top = fmax(histogram_quantile(&at->values, rise, 0.9), mix(rise, 1, 0.2));
+    const double along[] = {0, 0.15, 0.5, 1}, opacities[] = {0, 0.15, 0.5, 0.85};
+    for (int i = 0; i < OVERLAY_STOPS; i++)
+        stops[i] = (stop){mix(rise, top, along[i]), hues[hue % COUNT_OF(hues)][i], opacities[i]};
+}
+
+static look overlay_look(const landmarks *at, int rank, bool is_signed) {
+    stop above[OVERLAY_STOPS], below[OVERLAY_STOPS];
+    overlay_stops(at, rank, above);
+    overlay_stops(at, rank + 1, below);
+    return is_signed ? mirrored_look(above, below, OVERLAY_STOPS, above[1].coord)
+                     : look_of(above, OVERLAY_STOPS, above[1].coord);
+}
+
+/* A dye glows in proportion to its signal. The colour is the layer's own. */
+static look channel_look(const landmarks *at) {
+    const double rise = fmax(at->onset, mix(at->background, at->dense, 0.4));
+    const double most = fmin(veil(at, rise, 1, 2.5) * 2, 0.5);
+    const stop stops[] = {
+        {rise, 0xffffff, 0}, {mix(rise, 1, 0.5), 0xffffff, 0.35 * most}, {1, 0xffffff, most}};
+    return look_of(stops, COUNT_OF(stops), fmax(at->dense, rise));
+}
+
+/* Solid soon above the background, as a pure blue has little luminance. */
+static look color_look(const landmarks *at) {
+    const stop stops[] = {
+        {at->onset, 0xffffff, 0}, {at->onset + 0.08, 0xffffff, 0.6}, {1, 0xffffff, 0.9}};
+    return look_of(stops, COUNT_OF(stops), at->onset + 0.04);
+}
+
+look choose_look(const scene_layer *layer, look_request request, const volume_survey *survey,
+                 data_traits traits) {
     const vxm_volume *volume = layer->volume;
     const value_scale scale = layer_scale(layer);
     const double *range = layer->range;
-    if (traits.hounsfield && !layer->log_scale && range[0] <= -900 && range[1] >= 1200 &&
-        range[1] - range[0] < 8000)
-        return ct_look(scale, survey);
+    const layer_role role = request.role;
+    if (traits.hounsfield && (role == ROLE_ALONE || role == ROLE_CONTEXT) && !layer->log_scale &&
+        range[0] <= -900 && range[1] >= 1200 && range[1] - range[0] < 8000)
+        return role == ROLE_ALONE ? ct_look(scale, survey) : ct_context_look(scale);
     landmarks at = {.width = volume->radius / volume->unit};
     histogram_count(survey, scale, &at.values);
-    const bool is_signed =
-        range[0] == -range[1] && fabs(histogram_mode(&at.values, 1) - 0.5) < 0.05;
+    const bool is_signed = role != ROLE_CHANNEL && range[0] == -range[1] &&
+                           fabs(histogram_mode(&at.values, 1) - 0.5) < 0.05;
     const bool mostly_above = fraction_between(&at, 0.625, 1) >= fraction_between(&at, 0, 0.375);
     if (is_signed)
         histogram_fold(&at.values);
     find_landmarks(&at);
+    if (role == ROLE_OVERLAY)
+        return overlay_look(&at, request.rank, is_signed);
+    if (role == ROLE_CHANNEL || role == ROLE_COLOR)
+        return role == ROLE_CHANNEL ? channel_look(&at) : color_look(&at);
     if (is_signed)
         return signed_look(&at, mostly_above);
     const bool anatomical = volume->info.anatomical;
     const double material =
         histogram_first_peak(&at.values, at.onset, mix(at.background, at.dense, 0.5));
+    if (role == ROLE_CONTEXT)
+        return context_look(&at, isnan(material) ? at.dense : material);
     if (!isnan(material) && !anatomical && has_much_faint_matter(&at, material))
         return veiled_look(&at, material);
     if (!isnan(material))

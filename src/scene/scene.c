@@ -54,7 +54,13 @@ static bool lies_flat(const view_space *space, vxm_axis up) {
     return height < 0.4 * space->radius;
 }
 
-static void complete_camera(scene_view *view) {
+static void complete_camera(scene_view *view, bool is_stack) {
+    /* A microscope blurs along z, so its stack is sharpest from near there, with x to the right. */
+    if (is_stack && !view->space.anatomical && view->view == VXM_VIEW_AUTO &&
+        view->up == VXM_AXIS_Z) {
+        view->azimuth = given_or(view->azimuth, 280);
+        view->elevation = given_or(view->elevation, 72);
+    }
     /* Anatomy faces +y, with its right at +x. From above and below, its front is at the top. */
     const bool anatomical = view->space.anatomical;
     const double angles[][2] = {
@@ -88,33 +94,62 @@ static void follow_inversion(const scene_layer *layer, scene_view *view, vxm_rep
                 view->mode == VXM_MIP ? "mip" : "minip");
 }
 
+static layer_role role_of(const scene_layer *layers, int count, int index) {
+    const vxm_volume_info *info = &layers[index].volume->info;
+    if (info->content != VXM_CONTENT_SCALAR)
+        return info->content == VXM_CONTENT_LABELS ? ROLE_LABELS : ROLE_COLOR;
+    if (!isnan(layers[index].color[0]) || (count > 1 && info->channels > 1))
+        return ROLE_CHANNEL;
+    if (count == 1)
+        return ROLE_ALONE;
+    for (int i = 0; i < index; i++) /* a scan is the context of its labels, whichever came first */
+        if (layers[i].volume->info.content != VXM_CONTENT_LABELS)
+            return ROLE_OVERLAY;
+    return ROLE_CONTEXT;
+}
+
 /* Surveying a volume takes milliseconds, so a layer that needs none gets none. */
-static vxm_status resolve_layer(scene_layer *layer, const scene_view *view, resolve_purpose purpose,
+static vxm_status resolve_layer(scene_layer *layer, const scene_view *view, look_request request,
                                 volume_survey *survey, vxm_report *report) {
     if (layer->log_scale && layer->range[0] <= 0)
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "`log-scale` needs a `range` above 0, and this one starts at %g; raise it, or "
                     "give `range=auto`",
                     layer->range[0]);
-    const bool wants_iso =
-        isnan(layer->iso) && (view->mode == VXM_ISO || purpose != RESOLVE_TO_RENDER);
-    if (view_wants_framing(view) || wants_iso || auto_look_needs_survey(layer))
+    if (layer->lit == VXM_CHOICE_AUTO) { /* a dye gives off light, and reflects none */
+        const bool glows = request.role == ROLE_CHANNEL && layer->transfer.opacity_count == 0 &&
+                           view->mode == VXM_COMPOSITE && view->shade == VXM_SHADE_PHONG;
+        layer->lit = glows ? VXM_CHOICE_OFF : VXM_CHOICE_ON;
+    }
+    const bool chooses =
+        request.role != ROLE_LABELS && (request.wants_iso || auto_look_needs_survey(layer));
+    if (view_wants_framing(view) || chooses)
         TRY(survey_take(layer->volume, survey, report));
-    return auto_look_complete(layer, view->mode, survey, wants_iso, report);
+    return auto_look_complete(layer, request, survey, report);
 }
 
 static vxm_status resolve_with(volume_survey *surveys, scene_layer *layers, int count,
                                scene_view *view, resolve_purpose purpose, vxm_report *report) {
     view->space = place_layers(layers, count);
+    if (isnan(layers->density) || layers->lit == VXM_CHOICE_AUTO) /* not for each frame */
+        note_placement(layers, count, &view->space, report);
     if (view->view != VXM_VIEW_AUTO && !view->space.anatomical)
         report_note(report, "the file has no anatomical orientation, so `view` takes +x for right, "
                             "+y for anterior and +z for superior");
-    follow_inversion(layers, view, report);
-    for (int i = 0; i < count; i++)
-        TRY(resolve_layer(&layers[i], view, purpose, &surveys[i], report));
+    if (count == 1)
+        follow_inversion(layers, view, report);
+    int ranks[ROLE_LABELS + 1] = {0};
+    for (int i = 0; i < count; i++) {
+        const layer_role role = role_of(layers, count, i);
+        const bool wants_iso =
+            isnan(layers[i].iso) && (view->mode == VXM_ISO || purpose != RESOLVE_TO_RENDER);
+        const look_request request = {role, ranks[role]++, view->mode, wants_iso};
+        const vxm_status status = resolve_layer(&layers[i], view, request, &surveys[i], report);
+        TRY(count > 1 ? report_about(report, status, layers[i].name) : status);
+    }
     const bool framed = view_wants_framing(view);
     view->fit = false;
-    complete_camera(view);
+    complete_camera(view, ranks[ROLE_CHANNEL] > 1);
     const framing_subject subject = {layers, surveys, count};
     return framed ? framing_fit(view, subject, purpose == RESOLVE_TO_ORBIT, report) : VXM_OK;
 }

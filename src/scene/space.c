@@ -15,12 +15,6 @@ static layer_placement placement_of(const vxm_volume *volume, const char *unit) 
     return placed;
 }
 
-void layer_centre(const scene_layer *layer, double centre[3]) {
-    const int *dims = layer->volume->info.dims;
-    const double middle[3] = {(dims[0] - 1) / 2.0, (dims[1] - 1) / 2.0, (dims[2] - 1) / 2.0};
-    affine_point(layer->placement.affine, middle, centre);
-}
-
 /* Whole voxels of some grid: from `low` up to, but not including, `high`. */
 typedef struct {
     double low[3], high[3];

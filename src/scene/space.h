@@ -10,6 +10,3 @@ view_space place_layers(scene_layer *layers, int count);
 /* Notes what placing them had to assume, and any layer that meets no other. */
 void note_placement(const scene_layer *layers, int count, const view_space *space,
                     vxm_report *report);
-
-/* The centre of a placed layer's box. */
-void layer_centre(const scene_layer *layer, double centre[3]);
