@@ -1,9 +1,13 @@
 #include "labels/table.h"
 
 #include <string.h>
+#ifdef VOXMARCH_EXPAT
+#include <expat.h>
+#endif
 
 #include "base/buffer.h"
 #include "base/report.h"
+#include "base/words.h"
 
 static vxm_status own_name(label_entry *entry, vxm_report *report) {
     const bool is_named = entry->name && *entry->name;
@@ -67,3 +71,80 @@ void label_table_release(const label_table *table) {
         free(shared);
     }
 }
+
+/* ---- GIFTI's XML: <Label Key="1" Red="1" Green="0" Blue="0" Alpha="1">liver</Label> ---- */
+
+#ifdef VOXMARCH_EXPAT
+
+typedef struct {
+    XML_Parser parser;
+    label_table **table;
+    vxm_report *report;
+    vxm_status status;
+    bool in_label;
+    label_entry entry;
+    char name[256];
+    text_builder text;
+} xml_reader;
+
+static double fraction_at(const char **attributes, const char *name) {
+    double value;
+    return parse_numbers(xml_attribute(attributes, name, ""), 1, &value) ? value : VXM_AUTO;
+}
+
+static void on_start(void *user, const char *element, const char **attributes) {
+    xml_reader *reader = user;
+    int64_t id;
+    const char *key = xml_attribute(attributes, "Key", xml_attribute(attributes, "Index", ""));
+    reader->in_label = strcmp(element, "Label") == 0 && parse_integers(key, 1, &id);
+    if (!reader->in_label)
+        return;
+    reader->text = text_begin(reader->name, sizeof reader->name);
+    reader->entry = label_blank(id);
+    reader->entry.name = reader->name;
+    reader->entry.opacity = fraction_at(attributes, "Alpha");
+    for (int part = 0; part < 3; part++)
+        reader->entry.color[part] =
+            fraction_at(attributes, (const char *[]){"Red", "Green", "Blue"}[part]);
+}
+
+static void on_text(void *user, const char *text, int length) {
+    xml_reader *reader = user;
+    if (reader->in_label)
+        text_append(&reader->text, "%.*s", length, text);
+}
+
+static void on_end(void *user, const char *element) {
+    xml_reader *reader = user;
+    if (reader->in_label)
+        reader->status = label_table_add_shared(reader->table, reader->entry, reader->report);
+    reader->in_label = false;
+    if (reader->status != VXM_OK || strcmp(element, "LabelTable") == 0)
+        XML_StopParser(reader->parser, XML_FALSE);
+}
+
+vxm_status label_table_from_xml(const char *xml, size_t size, label_table **table,
+                                vxm_report *report) {
+    xml_reader reader = {XML_ParserCreate(NULL), table, .report = report};
+    if (!reader.parser)
+        return FAIL_OUT_OF_MEMORY(report);
+    XML_SetUserData(reader.parser, &reader);
+    XML_SetElementHandler(reader.parser, on_start, on_end);
+    XML_SetCharacterDataHandler(reader.parser, on_text);
+    XML_SetDefaultHandler(reader.parser, NULL); /* entities then stay unexpanded */
+    XML_Parse(reader.parser, xml, (int)size, XML_TRUE);
+    if (XML_GetErrorCode(reader.parser) == XML_ERROR_NO_MEMORY)
+        reader.status = FAIL_OUT_OF_MEMORY(report);
+    XML_ParserFree(reader.parser);
+    return reader.status;
+}
+
+#else
+
+vxm_status label_table_from_xml(const char *xml, size_t size, label_table **table,
+                                vxm_report *report) {
+    (void)xml, (void)size, (void)table, (void)report;
+    return VXM_OK;
+}
+
+#endif

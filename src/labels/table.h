@@ -48,6 +48,11 @@ vxm_status label_table_add_shared(label_table **table, label_entry entry, vxm_re
 label_table *label_table_retain(const label_table *table);
 void label_table_release(const label_table *table);
 
+/* Adds the first LabelTable in XML, as GIFTI defines it, as far as that is sound. A build without
+ * expat adds nothing. */
+vxm_status label_table_from_xml(const char *xml, size_t size, label_table **table,
+                                vxm_report *report);
+
 /* Reads a table of ITK-SNAP, FreeSurfer, 3D Slicer or NiiVue, or one in CSV or TSV, into an empty
  * `table`. The content tells which. Messages name the file. */
 vxm_status label_table_read(const char *path, label_table *table, vxm_report *report);

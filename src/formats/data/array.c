@@ -301,10 +301,25 @@ static void apply_options(const vxm_read_options *options, array_shape *shape,
         source->surplus = SURPLUS_REFUSED;
 }
 
+/* By a wide convention, three or four bytes in each voxel are red, green, blue and alpha. */
+static bool looks_like_color(const array_shape *shape, const char *order) {
+    const bool interleaved = *order ? text_ends_with(order, "c") : shape->roles[0] == AXIS_CHANNEL;
+    return interleaved && shape->element == VXM_UINT8 &&
+           (shape->sizes[0] == 3 || shape->sizes[0] == 4);
+}
+
 static vxm_status describe_array(const read_request *request, array_shape *shape,
                                  array_source *array, vxm_dataset *dataset) {
     apply_options(request->options, shape, &array->source);
     const vxm_type type = element_voxel_type(shape->element);
+    dataset->holds_int64 = request->options->content == VXM_CONTENT_LABELS &&
+                           array->source.encoding != ENCODING_TEXT &&
+                           (shape->element == ELEMENT_INT64 || shape->element == ELEMENT_UINT64);
+    if (dataset->holds_int64) /* a double would round the largest ids */
+        shape->element = type;
+    if (dataset->info.content == VXM_CONTENT_AUTO && dataset->channels_before == 0 &&
+        looks_like_color(shape, request->options->order))
+        dataset->info.content = VXM_CONTENT_COLOR;
     char letters[MAX_AXES + 1] = "", next = 'x';
     uint64_t values = 1; /* it may wrap, but then the axes are refused */
     for (int axis = 0; axis < shape->axis_count; axis++) {

@@ -57,6 +57,7 @@ typedef struct {
 } data_source;
 
 /* Sets the dataset's axes, byte order, files and source, once it is plain that the files can hold
- * the array. The request's dims, type, byte order and offset override what the header says. */
+ * the array. The request's dims, type, byte order and offset override what the header says. If the
+ * content is not set, interleaved bytes in threes or fours make it colour. */
 vxm_status array_open(const read_request *request, array_shape shape, data_source source,
                       vxm_dataset *dataset);

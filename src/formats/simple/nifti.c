@@ -1,4 +1,5 @@
 /* NIfTI-1 and NIfTI-2, in one file or a pair, and Analyze 7.5, which NIfTI-1 grew from. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/affine.h"
@@ -7,6 +8,7 @@
 #include "formats/data/array.h"
 #include "formats/files.h"
 #include "formats/simple/matlab.h"
+#include "labels/table.h"
 
 /* The two versions have the same fields, in other places and widths. */
 typedef struct {
@@ -308,8 +310,9 @@ static vxm_status describe_data(const read_request *request, const nifti_header 
 }
 
 static vxm_status read_header(const char *path, stream *in, nifti_header *nifti) {
-    const size_t size = stream_read(in, nifti->bytes, sizeof nifti->bytes);
+    size_t size = stream_read(in, nifti->bytes, VERSION_1.size);
     const bool known = identify(nifti);
+    size += stream_read(in, nifti->bytes + size, nifti->layout->size - size);
     if (in->status != VXM_OK || size < (known ? nifti->layout->size : VERSION_1.size))
         return stream_fail_short(in, "its header");
     if (!known)
@@ -319,6 +322,52 @@ static vxm_status read_header(const char *path, stream *in, nifti_header *nifti)
         return FAIL(in->report, VXM_ERROR_FORMAT,
                     "its header lacks NIfTI's signature; copy the file again");
     return VXM_OK;
+}
+
+/* Connectome Workbench and TotalSegmentator keep a table of labels in an extension. The extensions
+ * follow a flag, up to `end`, and each starts with its size and a code. Damage there is passed
+ * over. */
+static vxm_status read_label_table(stream *in, const nifti_header *nifti, uint64_t end,
+                                   vxm_dataset *dataset) {
+    enum { MOST_BYTES = 16 << 20 };
+    uint8_t lead[8];
+    if (stream_read(in, lead, 4) < 4 || lead[0] == 0)
+        return in->status;
+    end = min_size(end, MOST_BYTES);
+    while (in->position + sizeof lead < end && stream_read(in, lead, sizeof lead) == sizeof lead) {
+        const uint64_t size = unsigned_at(lead, 4, nifti->endian) - sizeof lead;
+        if (size > end - in->position)
+            break;
+        char start[STREAM_LOOKAHEAD];
+        stream_peek_text(in, start, min_size(size + 1, sizeof start));
+        if (!strstr(start, "<CaretExtension")) {
+            stream_skip(in, size);
+            continue;
+        }
+        char *xml = malloc(size);
+        const vxm_status status =
+            xml ? label_table_from_xml(xml, stream_read(in, xml, size),
+                                       &dataset->source->label_table, in->report)
+                : FAIL_OUT_OF_MEMORY(in->report);
+        free(xml);
+        return status;
+    }
+    return in->status;
+}
+
+static vxm_content content_of(const nifti_header *nifti, const array_shape *shape,
+                              const vxm_dataset *dataset) {
+    enum { LABEL = 1002, NEURONAME = 1003, VECTOR = 1007, RGB_VECTOR = 2003, RGBA_VECTOR = 2004 };
+    const double intent = field(nifti, nifti->layout->intent_code, nifti->layout->code_type, 0);
+    const int channels = dataset->info.channels;
+    const bool is_whole = shape->element < VXM_FLOAT32 && dataset->slope == 1;
+    if (intent == LABEL || intent == NEURONAME || dataset->source->label_table)
+        return VXM_CONTENT_LABELS;
+    /* ITK writes colours as it does any vector, but displacements and the like are floats. */
+    if (((intent == RGB_VECTOR || intent == RGBA_VECTOR) && (channels == 3 || channels == 4)) ||
+        (intent == VECTOR && channels == 3 && is_whole))
+        return VXM_CONTENT_COLOR;
+    return dataset->info.content;
 }
 
 static vxm_status open_nifti(const read_request *request, stream *in, vxm_dataset *dataset) {
@@ -345,6 +394,11 @@ static vxm_status open_nifti(const read_request *request, stream *in, vxm_datase
         dataset->slope = slope;
         dataset->intercept = isfinite(intercept) ? intercept : 0;
     }
+    if (nifti.is_analyze)
+        return VXM_OK;
+    TRY(read_label_table(in, &nifti, nifti.is_pair ? in->end : (uint64_t)source.bytes_to_skip,
+                         dataset));
+    dataset->info.content = content_of(&nifti, &shape, dataset);
     return VXM_OK;
 }
 

@@ -1,4 +1,5 @@
 /* NRRD, with its data attached or in other files. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/affine.h"
@@ -6,6 +7,7 @@
 #include "dataset/geometry.h"
 #include "formats/data/text_header.h"
 #include "formats/files.h"
+#include "labels/table.h"
 
 enum {
     TYPE,
@@ -67,6 +69,8 @@ typedef struct {
     array_shape shape;
     data_source source;
     space_vector directions[MAX_AXES];
+    label_table segments; /* by Slicer's number for each */
+    bool is_fractional;   /* its segments are shares of a voxel, not ids */
 } nrrd;
 
 /* Whether a blank line ends the header, or was only left between two of its fields. */
@@ -76,6 +80,42 @@ static bool field_follows(const header *fields, stream *in) {
     char *name = next + strspn(next, "\r\n");
     return header_split(name, ':') &&
            (header_find(fields, name) >= 0 || word_is_among(name, UNUSED_KEYS));
+}
+
+/* 3D Slicer describes a segmentation in fields such as "Segment3_Name". Segments that overlap lie
+ * in several layers, which are channels. In older files each has its own, in which its id is 1. */
+static vxm_status read_segment_field(nrrd *file, const char *key, const char *value) {
+    enum { MOST_SEGMENTS = 1 << 16 };
+    if (word_is_among(key, "Segmentation_MasterRepresentation|Segmentation_SourceRepresentation"))
+        file->is_fractional = strcasestr(value, "fractional") != NULL;
+    if (strncasecmp(key, "Segment", 7) != 0 || !is_digit(key[7]))
+        return VXM_OK;
+    char *property;
+    const unsigned long number = strtoul(key + 7, &property, 10);
+    if (number >= MOST_SEGMENTS || !word_is_among(property, "Name|Color|LabelValue|Layer"))
+        return VXM_OK;
+    while (file->segments.count <= number) {
+        label_entry blank = label_blank(1);
+        blank.channel = (int)file->segments.count;
+        TRY(label_table_add(&file->segments, blank, file->fields.report));
+    }
+    label_entry *segment = &file->segments.entries[number];
+    if (word_is_among(property, "Name")) {
+        free((char *)segment->name);
+        return (segment->name = strdup(value)) ? VXM_OK : FAIL_OUT_OF_MEMORY(file->fields.report);
+    }
+    double rgb[3];
+    int64_t integer;
+    if (word_is_among(property, "Color") && parse_numbers(value, 3, rgb))
+        memcpy(segment->color, rgb, sizeof rgb);
+    else if (word_is_among(property, "LabelValue") && parse_integers(value, 1, &integer))
+        segment->id = integer;
+    else if (word_is_among(property, "Layer") && parse_integers(value, 1, &integer))
+        segment->channel = (int)clamp((double)integer, 0, MOST_SEGMENTS);
+    else
+        report_note(file->fields.report, "%s: ignoring %s, as \"%.40s\" is not numbers",
+                    file->request->path, key, value);
+    return VXM_OK;
 }
 
 static vxm_status read_field(nrrd *file, char *line) {
@@ -91,7 +131,7 @@ static vxm_status read_field(nrrd *file, char *line) {
     const char *value = header_split(line, ':');
     const int key = header_find(&file->fields, line);
     if (is_custom && key != BYTE_SKIP) /* pynrrd writes that one as a custom field */
-        return VXM_OK;
+        return read_segment_field(file, line, value);
     if (key < 0 && !word_is_among(line, UNUSED_KEYS))
         report_note(file->fields.report, "%s: ignoring \"%.80s\", which is no NRRD field",
                     file->request->path, line);
@@ -362,19 +402,45 @@ static vxm_status describe_data(nrrd *file, stream *in) {
     return VXM_OK;
 }
 
+static vxm_status describe_content(const nrrd *file, vxm_dataset *dataset) {
+    int axis = 0;
+    while (axis + 1 < file->shape.axis_count && file->shape.roles[axis] != AXIS_CHANNEL)
+        axis++;
+    char kind[32];
+    axis_word(&file->fields, KINDS, axis, kind);
+    const int64_t size = file->shape.roles[axis] == AXIS_CHANNEL ? file->shape.sizes[axis] : 0;
+    vxm_content *content = &dataset->info.content;
+    if (file->is_fractional)
+        *content = VXM_CONTENT_SCALAR;
+    else if (file->segments.count > 0 ||
+             path_has_ending(file->request->path, ".seg.nrrd|.seg.nhdr"))
+        *content = VXM_CONTENT_LABELS;
+    else if (word_is_among(kind, "RGB-color|RGBA-color|3-color|4-color") &&
+             (size == 3 || size == 4))
+        *content = VXM_CONTENT_COLOR;
+    else if (*kind && !word_is_among(kind, "vector|???|none") && *content == VXM_CONTENT_COLOR)
+        *content = VXM_CONTENT_AUTO; /* bytes, but in a list or another colour space */
+    for (size_t i = 0; i < file->segments.count; i++)
+        TRY(label_table_add_shared(&dataset->source->label_table, file->segments.entries[i],
+                                   file->fields.report));
+    return VXM_OK;
+}
+
 static vxm_status read_described(nrrd *file, stream *in, vxm_dataset *dataset) {
     double spacings[MAX_AXES] = {0};
     TRY(read_fields(file, in));
     TRY(read_axes(file, spacings));
     TRY(place(file, spacings, dataset));
     TRY(describe_data(file, in));
-    return array_open(file->request, file->shape, file->source, dataset);
+    TRY(array_open(file->request, file->shape, file->source, dataset));
+    return describe_content(file, dataset);
 }
 
 static vxm_status open_nrrd(const read_request *request, stream *in, vxm_dataset *dataset) {
     nrrd file = {.request = request, .fields = {.keys = KEYS, .report = request->report}};
     const vxm_status status = read_described(&file, in, dataset);
     header_free(&file.fields);
+    label_table_free(&file.segments);
     file_list_free(&file.source.files);
     return status;
 }

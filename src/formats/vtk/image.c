@@ -49,6 +49,22 @@ static void note_arrays(const read_request *request, const vtk_image *image) {
     report_note(request->report, "%s: its arrays are channels: %s", request->path, list);
 }
 
+static vxm_status name_channels(const vtk_image *image, vxm_dataset *dataset, vxm_report *report) {
+    enum { MOST_NAMED = 4096 };
+    int index = 0;
+    for (const vtk_array *array = image->arrays; array < image->arrays + image->array_count;
+         array++) {
+        for (int part = 0; part < array->components && index < MOST_NAMED; part++) {
+            vxm_channel channel = BLANK_CHANNEL;
+            COPY_TEXT(channel.name, array->name);
+            if (array->components > 1)
+                snprintf(channel.name, sizeof channel.name, "%.50s %d", array->name, part);
+            TRY(dataset_set_channel(dataset, index++, &channel, report));
+        }
+    }
+    return VXM_OK;
+}
+
 static void place(const vtk_image *image, bool on_cells, vxm_dataset *dataset) {
     double first[3], origin[3];
     for (int axis = 0; axis < 3; axis++) {
@@ -78,6 +94,7 @@ vxm_status vtk_image_open(const read_request *request, const vtk_image *image,
     if (image->array_count > 1)
         note_arrays(request, image);
 
+    TRY(name_channels(image, dataset, request->report));
     shape.element = chosen->element;
     array_add_channels(&shape, chosen->components);
     for (int axis = 0; axis < 3; axis++)
