@@ -145,7 +145,7 @@ static vxm_status read_headed_row(table_parser *parser, double *values) {
         return fail_row(parser, field_of(parser, ID), "a label's id");
     for (column part = RED; part <= COLOR; part++) {
         const char *text = field_of(parser, part);
-        if (word_is_among(text, "|n/a|na"))
+        if (!*text || word_is_among(text, "n/a|na"))
             continue;
         if (part == VISIBLE && word_is_among(text, "true|yes|false|no"))
             values[part] = word_is_among(text, "true|yes");

@@ -15,6 +15,13 @@ from harness import lopsided  # noqa: E402
 from volume_writers import FORMS  # noqa: E402
 
 TARGETS = {"nhdr": "nrrd", "mhd": "mha", "hdr": "nii"}
+LABELS = {
+    "snap": '1,-3-7\n1 255 0 0 0.5 1 1 "a b"\n',
+    "freesurfer": "a*\n# x\n2 a_b 1 2 3 0\n",
+    "csv": '"a,b",all\nid,name,color,visible\n7,"a,b",#ff0000,yes\n',
+    "niivue": 'b\n{"R": [0], "G": [1], "B": [2], "I": [1], "labels": ["a"]}',
+    "xml": 'a\n<LabelTable><Label Key="1" Red="1" Green="0" Blue="0">a</Label></LabelTable>',
+}
 
 
 def main():
@@ -34,6 +41,10 @@ def main():
         b"POINT_DATA 2\nCOLOR_SCALARS a%20b 1\nxy\nMETADATA\nCOMPONENT_NAMES\n\n\n"
         b"LOOKUP_TABLE t 1\nrgba\nFIELD f 2\ns 1 1 string\n\xc1x\nm 1 2 bit\n@\n"
     )
+    seeds["nrrd", "segments"] = seeds["nrrd", "nrrd-ascii"].replace(
+        b"kinds", b"Segment1_Name:=a\nSegment1_Color:=1 0 0\nSegment0_Layer:=1\nkinds"
+    )
+    seeds |= {("labels", name): text.encode() for name, text in LABELS.items()}
     for (ending, name), content in seeds.items():
         (corpus / ending).mkdir(parents=True, exist_ok=True)
         (corpus / ending / name).write_bytes(content)
