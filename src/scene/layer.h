@@ -2,16 +2,8 @@
 #pragma once
 
 #include "base/numbers.h"
+#include "labels/palette.h"
 #include "volume/volume.h"
-
-/* How each label shows, by its dense index: the level of a label volume, where 0 is no label. It
- * never changes, so a renderer may keep its copy by the id. */
-typedef struct label_palette {
-    uint64_t id; /* no other palette of the process has had it */
-    size_t count;
-    const float (*rgba)[4];   /* with the opacity over one unit, which is 0 if it is hidden */
-    const char *const *names; /* for the legend and the probe */
-} label_palette;
 
 /* Where a volume lies in the view's world, whose unit may not be that of its file. */
 typedef struct {
