@@ -104,7 +104,9 @@ typedef struct {
     bool fits;     /* all of it, with its skip maps */
 } memory_budget;
 
-memory_budget storage_budget(const vxm_dataset *volume, const vxm_read_options *options);
+/* For `copies` times the volume's stored bytes. */
+memory_budget storage_budget(const vxm_dataset *volume, double copies,
+                             const vxm_read_options *options);
 
 /* Reads or maps all the voxels, in this machine's byte order, and allocates at most `memory` or
  * what it must. The caller frees them, even after a failure. */

@@ -26,6 +26,23 @@ void dataset_set_source(vxm_dataset *dataset, source_setup setup) {
     *reader = setup;
 }
 
+vxm_status dataset_derive(vxm_dataset *derived, const vxm_dataset *volume, vxm_type type,
+                          source_setup setup, vxm_report *report) {
+    *derived = (vxm_dataset){volume->info, volume->slope, volume->intercept,
+                             .holds_int64 = volume->holds_int64, .axis_count = 3};
+    derived->info.type = type;
+    for (int i = 0; i < 3; i++)
+        derived->axes[i] =
+            (array_axis){volume->info.dims[i], (char)('x' + i), .role = (char)('x' + i)};
+    const vxm_status status =
+        source_create(derived, volume->source->path, &volume->source->options, report);
+    if (status == VXM_OK)
+        derived->source->reader = setup;
+    else if (setup.ops)
+        setup.ops->close(setup.state);
+    return status;
+}
+
 vxm_dataset dataset_share(const vxm_dataset *dataset) {
     dataset->source->references++;
     return *dataset;
@@ -38,6 +55,7 @@ void dataset_release(vxm_dataset *dataset) {
         dataset_set_source(dataset, (source_setup){0});
         free(source->files.identities);
         free(source->channels);
+        label_table_release(source->label_table);
         free(source->palette.rgb);
         free(source->path);
         free(source);
@@ -104,6 +122,16 @@ vxm_status dataset_set_palette(vxm_dataset *dataset, const uint8_t (*rgb)[3], si
     source->palette.count = count;
     source->palette.first = first;
     dataset->info.content = VXM_CONTENT_COLOR;
+    return VXM_OK;
+}
+
+vxm_status file_set_copy(file_set *copy, const file_set *files, vxm_report *report) {
+    if (files->count == 0)
+        return VXM_OK;
+    if (!(copy->identities = calloc(files->count, sizeof *files->identities)))
+        return FAIL_OUT_OF_MEMORY(report);
+    memcpy(copy->identities, files->identities, files->count * sizeof *files->identities);
+    copy->count = files->count;
     return VXM_OK;
 }
 

@@ -6,6 +6,7 @@
 
 #include "dataset/dataset.h"
 #include "dataset/jobs.h"
+#include "labels/table.h"
 
 /* A box along the file's own axes, the fastest first. At most three sizes are above 1. */
 typedef struct {
@@ -101,12 +102,16 @@ typedef struct {
 
 bool file_set_holds(const file_set *files, const char *path);
 
+/* `copy` is empty at first. The caller frees its identities. */
+vxm_status file_set_copy(file_set *copy, const file_set *files, vxm_report *report);
+
 /* What all the volumes of a dataset share. */
 typedef struct voxel_source {
     atomic_int references;
     source_setup reader;
     char *path;
     vxm_read_options options;
+    bool fleeting; /* it will not outlast the call, so a volume copies it whatever its size */
     file_set files;
     vxm_channel *channels;
     int channel_count;
@@ -115,14 +120,19 @@ typedef struct voxel_source {
         size_t count;
         int first;
     } palette;
-    struct label_table *label_table; /* the file's names and colours, or NULL; a reader sets it */
-    pthread_mutex_t turn;            /* to read, unless access is random */
+    label_table *label_table; /* the file's names and colours, or NULL; a reader sets it */
+    pthread_mutex_t turn;     /* to read, unless access is random */
     idle_scratch *scratches;
 } voxel_source;
 
 /* Gives a dataset a source with no reader yet. It copies `path` and `options`. */
 vxm_status source_create(vxm_dataset *dataset, const char *path, const vxm_read_options *options,
                          vxm_report *report);
+
+/* Makes `derived` an array of x, y and z of `type`, like the selected `volume` in all else, with a
+ * source of its own. It closes that source's state after a failure. */
+vxm_status dataset_derive(vxm_dataset *derived, const vxm_dataset *volume, vxm_type type,
+                          source_setup setup, vxm_report *report);
 
 /* A copy, with a reference of its own to the source. */
 vxm_dataset dataset_share(const vxm_dataset *dataset);

@@ -15,8 +15,9 @@
 #include "base/report.h"
 #include "dataset/source.h"
 
-memory_budget storage_budget(const vxm_dataset *volume, const vxm_read_options *options) {
-    const double bytes = (double)dataset_volume_bytes(volume);
+memory_budget storage_budget(const vxm_dataset *volume, double copies,
+                             const vxm_read_options *options) {
+    const double bytes = copies * (double)dataset_volume_bytes(volume);
     const int members = options->team ? max_int(1, options->team->size) : 1;
     double memory = (double)options->memory;
     if (options->memory < 0) /* asking takes time, which a small volume need not spend */
@@ -71,40 +72,14 @@ vxm_status storage_load(const vxm_dataset *volume, double memory, buffer *voxels
 
 /* ---- In a temporary file --------------------------------------------------------------------- */
 
-/* The source of a volume whose slab has been decoded. Other slices come from the original. */
+/* A volume's slices from `first` to `end`, decoded into their places in a sparse file. */
 typedef struct {
     vxm_dataset original, copy;
-    voxel_box slab;
-} decoded_slab;
-
-static vxm_status read_decoded(void *state, const vxm_dataset *volume, const array_box *box,
-                               void *voxels, vxm_report *report) {
-    const decoded_slab *decoded = state;
-    const int first = decoded->slab.first[2], end = first + decoded->slab.size[2];
-    const int last = (int)(box->first[2] + box->size[2]);
-    voxel_box part = {{(int)box->first[0], (int)box->first[1]},
-                      {(int)box->size[0], (int)box->size[1]}};
-    uint8_t *target = voxels;
-    for (int z = (int)box->first[2]; z < last; z += part.size[2]) {
-        const bool inside = z >= first && z < end;
-        part.first[2] = inside ? z - first : z;
-        part.size[2] = min_int(last, inside ? end : z < first ? first : last) - z;
-        TRY(dataset_read_box(inside ? &decoded->copy : &decoded->original, part, target, report));
-        target += voxel_count(part.size) * vxm_type_size(volume->info.type);
-    }
-    return VXM_OK;
-}
-
-static void close_decoded(void *state) {
-    decoded_slab *decoded = state;
-    dataset_release(&decoded->original);
-    dataset_release(&decoded->copy);
-    free(decoded);
-}
-
-typedef struct {
+    double memory;
     input_file file;
     char folder[PATH_MAX];
+    pthread_mutex_t lock;
+    int first, end;
 } temporary_file;
 
 static vxm_status fail_to_write(const temporary_file *temporary, int cause, vxm_report *report) {
@@ -159,12 +134,14 @@ static box_bands pieces_of(const vxm_dataset *volume, voxel_box slab, double mem
     return (box_bands){slab, rows, slab.size[2], divide_up(slab.size[1], rows)};
 }
 
-static vxm_status write_piece(const temporary_file *temporary, voxel_box slab, voxel_box piece,
-                              size_t voxel_size, const uint8_t *voxels, vxm_report *report) {
-    const int runs = piece.size[1] == slab.size[1] ? 1 : piece.size[2];
+static vxm_status write_piece(const temporary_file *temporary, voxel_box piece,
+                              const uint8_t *voxels, vxm_report *report) {
+    const voxel_box whole = whole_box(temporary->original.info.dims);
+    const size_t voxel_size = vxm_type_size(temporary->original.info.type);
+    const int runs = piece.size[1] == whole.size[1] ? 1 : piece.size[2];
     const size_t bytes = voxel_count(piece.size) / runs * voxel_size;
     for (int run = 0; run < runs; run++, piece.first[2]++, voxels += bytes) {
-        const size_t start = box_offset(slab, piece) * voxel_size;
+        const size_t start = box_offset(whole, piece) * voxel_size;
         for (ssize_t done = 0, written; (size_t)done < bytes; done += written)
             if ((written = pwrite(temporary->file.descriptor, voxels + done, bytes - done,
                                   (off_t)start + done)) < 0)
@@ -173,9 +150,12 @@ static vxm_status write_piece(const temporary_file *temporary, voxel_box slab, v
     return VXM_OK;
 }
 
-static vxm_status decode_into(const temporary_file *temporary, const vxm_dataset *volume,
-                              voxel_box slab, double memory, vxm_report *report) {
-    const box_bands pieces = pieces_of(volume, slab, memory);
+static vxm_status decode_slices(const temporary_file *temporary, int first, int end,
+                                vxm_report *report) {
+    const vxm_dataset *volume = &temporary->original;
+    const voxel_box slab = {{0, 0, first},
+                            {volume->info.dims[0], volume->info.dims[1], end - first}};
+    const box_bands pieces = pieces_of(volume, slab, temporary->memory);
     const size_t size = vxm_type_size(volume->info.type), count = pieces.count;
     buffer voxels = {0};
     vxm_status status =
@@ -190,67 +170,75 @@ static vxm_status decode_into(const temporary_file *temporary, const vxm_dataset
         if (status == VXM_OK)
             status = dataset_read_box(volume, piece, voxels.bytes, inner);
         if (report_part_end(&part, status) == VXM_OK)
-            status = write_piece(temporary, slab, piece, size, voxels.bytes, report);
+            status = write_piece(temporary, piece, voxels.bytes, report);
     }
     buffer_free(&voxels);
     return status;
 }
 
-/* Makes `plain` an array of x, y and z with a source of its own, like `volume` in all else. */
-static vxm_status begin_plain(vxm_dataset *plain, const vxm_dataset *volume, const int dims[3],
-                              vxm_report *report) {
-    *plain = dataset_blank("");
-    TRY(source_create(plain, volume->source->path, &volume->source->options, report));
-    plain->slope = volume->slope;
-    plain->intercept = volume->intercept;
-    TRY(dataset_set_axes(plain, volume->info.type, "xyz", (int64_t[]){dims[0], dims[1], dims[2]},
-                         report));
-    plain->info = volume->info;
+/* A team's bricks reach past their member's slab, so the decoded slices grow to hold any box. A
+ * stream that has to go back starts again, and so keeps all that it passes. */
+static vxm_status decode_as_needed(temporary_file *temporary, int first, int end,
+                                   vxm_report *report) {
+    enum { FEWEST_SLICES = 4 };
+    const vxm_dataset *volume = &temporary->original;
+    if (first < temporary->first) {
+        first = volume->source->reader.ops->read_bytes ? 0 : first - first % FEWEST_SLICES;
+        TRY(decode_slices(temporary, first, temporary->first, report));
+        temporary->first = first;
+    }
+    if (end > temporary->end) {
+        end = min_int((int)divide_up(end, FEWEST_SLICES) * FEWEST_SLICES, volume->info.dims[2]);
+        TRY(decode_slices(temporary, temporary->end, end, report));
+        temporary->end = end;
+    }
     return VXM_OK;
 }
 
-static vxm_status decode_slab(decoded_slab *decoded, double memory, const char *beside,
-                              vxm_report *report) {
-    const vxm_dataset *original = &decoded->original;
-    TRY(begin_plain(&decoded->copy, original, decoded->slab.size, report));
-    temporary_file temporary = {
-        {-1, .size = voxel_count(decoded->slab.size) * vxm_type_size(original->info.type)},
-        "memory"};
-    /* A team's slab may well fit twice, here and in the renderer, and a node may have no disk. */
-    if ((1 + WITH_SKIP_MAPS) * (double)temporary.file.size <= memory)
-        temporary.file.descriptor = move_off_stdio(memfd_create("voxmarch", MFD_CLOEXEC));
-    if (temporary.file.descriptor < 0)
-        TRY(open_temporary(&temporary, beside, report));
-    vxm_status status = decode_into(&temporary, original, decoded->slab, memory, report);
-    if (status == VXM_OK)
-        status = dataset_set_file(&decoded->copy, &temporary.file, 0, false, report);
-    input_close(&temporary.file);
-    return status;
+static vxm_status read_temporary(void *state, const vxm_dataset *volume, const array_box *box,
+                                 void *voxels, vxm_report *report) {
+    (void)volume;
+    temporary_file *temporary = state;
+    pthread_mutex_lock(&temporary->lock);
+    const vxm_status status = decode_as_needed(temporary, (int)box->first[2],
+                                               (int)(box->first[2] + box->size[2]), report);
+    pthread_mutex_unlock(&temporary->lock);
+    return status == VXM_OK ? source_read(&temporary->copy, box, voxels, report) : status;
+}
+
+static void close_temporary(void *state) {
+    temporary_file *temporary = state;
+    dataset_release(&temporary->original);
+    dataset_release(&temporary->copy);
+    input_close(&temporary->file);
+    free(temporary);
 }
 
 vxm_status storage_page(vxm_dataset *volume, voxel_box slab, double memory, const char *beside,
                         vxm_report *report) {
-    static const source_ops ops = {read_decoded, .random_access = true, .close = close_decoded};
-    if (dataset_has_random_access(volume) || slab.size[2] == 0)
+    static const source_ops ops = {read_temporary, .random_access = true, .close = close_temporary};
+    if (dataset_has_random_access(volume))
         return VXM_OK;
-    decoded_slab *decoded = malloc(sizeof *decoded);
-    if (!decoded)
+    temporary_file *temporary = malloc(sizeof *temporary);
+    if (!temporary)
         return FAIL_OUT_OF_MEMORY(report);
-    /* Bricks reach past the slab by their margin, or by twice that if they are moved inward at the
-     * volume's faces. Going back for more would restart a stream. */
-    const int halo = volume->source->reader.ops->read_plane ? 4 : 16, slices = volume->info.dims[2];
-    slab.size[2] = min_int(slab.size[2] + 2 * halo, slices);
-    slab.first[2] = clamp_int(slab.first[2] - halo, 0, slices - slab.size[2]);
-    *decoded = (decoded_slab){*volume, .slab = slab};
-    const vxm_status status =
-        begin_plain(volume, &decoded->original, decoded->original.info.dims, report);
-    if (status != VXM_OK) {
-        close_decoded(decoded);
-        return status;
-    }
-    dataset_set_source(volume, (source_setup){&ops, .state = decoded});
-    TRY(decode_slab(decoded, memory, beside, report));
-    if (slab.size[2] == slices)
-        dataset_release(&decoded->original);
+    const size_t size = voxel_count(slab.size) * vxm_type_size(volume->info.type);
+    *temporary = (temporary_file){*volume,      .memory = memory,          {-1, .size = size},
+                                  "memory",     PTHREAD_MUTEX_INITIALIZER, slab.first[2],
+                                  slab.first[2]};
+    const vxm_dataset *original = &temporary->original;
+    TRY(dataset_derive(volume, original, original->info.type,
+                       (source_setup){&ops, .state = temporary}, report));
+    /* A team's slab may well fit twice, here and in the renderer, and a node may have no disk. */
+    if ((1 + WITH_SKIP_MAPS) * (double)size <= memory)
+        temporary->file.descriptor = move_off_stdio(memfd_create("voxmarch", MFD_CLOEXEC));
+    if (temporary->file.descriptor < 0)
+        TRY(open_temporary(temporary, beside, report));
+    TRY(dataset_derive(&temporary->copy, original, original->info.type, (source_setup){0}, report));
+    TRY(dataset_set_file(&temporary->copy, &temporary->file, 0, false, report));
+    if (slab.size[2] > 0)
+        TRY(decode_as_needed(temporary, slab.first[2], slab.first[2] + slab.size[2], report));
+    if (slab.size[2] == volume->info.dims[2])
+        dataset_release(&temporary->original);
     return VXM_OK;
 }

@@ -143,6 +143,7 @@ static vxm_status write_volume(const char *path, const vxm_volume *stored, vxm_t
 static vxm_status read_input(const char *input, vxm_read_options *options, const char *beside,
                              vxm_volume **volume, vxm_report *report) {
     options->team = NULL; /* one process writes it all */
+    options->content = VXM_CONTENT_SCALAR;
     vxm_dataset stored;
     vxm_status status = open_selected(&(read_request){input, options, report}, &stored);
     if (status == VXM_OK && dataset_has_random_access(&stored))

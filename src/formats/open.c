@@ -42,7 +42,7 @@ vxm_status open_selected(const read_request *request, vxm_dataset *stored) {
     const int chosen[] = {options->channel, options->frame};
     const int counts[] = {stored->info.channels, stored->info.frames};
     for (int i = 0; i < 2; i++)
-        if (counts[i] > 1)
+        if (counts[i] > (i == 0 && reads_as_color(stored, options) ? 4 : 1))
             report_note(request->report, "%s: reading %s %d of 0 to %d; choose with `%s`",
                         request->path, names[i], chosen[i], counts[i] - 1, names[i]);
     const source_ops *ops = stored->source->reader.ops;
@@ -56,17 +56,53 @@ vxm_status open_selected(const read_request *request, vxm_dataset *stored) {
     return VXM_OK;
 }
 
+/* Doubles round ids past 2^53, which a reader gives exactly only if it knows them for labels. */
+static bool has_rounded_ids(const vxm_volume *volume) {
+    return volume->labels && !volume->conversion.holds_int64 &&
+           fmax(-volume->info.min, volume->info.max) >= 0x1p53;
+}
+
+static void note_content(const read_request *request, const vxm_volume *volume) {
+    if (volume->labels)
+        report_note(request->report,
+                    "%s: read as a map of %zu label%s; `labels=off` reads its values instead",
+                    request->path, volume->labels->count - 1,
+                    volume->labels->count == 2 ? "" : "s");
+    if (volume->colors)
+        report_note(request->report,
+                    "%s: shown in its own colours; `channels=0` reads one channel instead",
+                    request->path);
+}
+
+/* Reads a volume that has been selected if `status` is VXM_OK, and releases it either way. */
+static vxm_status read_selected(vxm_status status, const read_request *request, vxm_dataset *stored,
+                                vxm_volume **volume) {
+    const bool is_automatic = request->options->content == VXM_CONTENT_AUTO;
+    if (status == VXM_OK)
+        status = volume_read(stored, request->options, 0, volume, request->report);
+    dataset_release(stored);
+    TRY(report_about(request->report, status, request->path));
+    if (is_automatic && has_rounded_ids(*volume)) {
+        vxm_read_options exact = *request->options;
+        exact.content = VXM_CONTENT_LABELS;
+        vxm_volume_destroy(*volume);
+        report_part quiet; /* its notes have been given */
+        report_part_begin(&quiet, request->report, NULL, 0, 1)->note = NULL;
+        TRY(report_part_end(&quiet, vxm_volume_open(request->path, &exact, volume, &quiet.inner)));
+    }
+    if (is_automatic)
+        note_content(request, *volume);
+    return VXM_OK;
+}
+
 vxm_status vxm_volume_open(const char *path, const vxm_read_options *options, vxm_volume **volume,
                            vxm_report *report) {
     *volume = NULL;
     vxm_read_options checked;
     TRY(settings_import(VXM_GROUP_READ, options, &checked, report));
     vxm_dataset stored;
-    vxm_status status = open_selected(&(read_request){path, &checked, report}, &stored);
-    if (status == VXM_OK)
-        status = volume_read(&stored, &checked, volume, report);
-    dataset_release(&stored);
-    return report_about(report, status, path);
+    const read_request request = {path, &checked, report};
+    return read_selected(open_selected(&request, &stored), &request, &stored, volume);
 }
 
 vxm_status vxm_volume_open_preview(const char *path, const vxm_read_options *options,
@@ -87,8 +123,10 @@ vxm_status vxm_volume_open_preview(const char *path, const vxm_read_options *opt
     if (status == VXM_OK && !(is_file && dataset_has_random_access(&stored)))
         status = FAIL(report, VXM_ERROR_UNAVAILABLE,
                       "only an uncompressed file has a preview; open it whole");
+    if (status == VXM_OK && max_voxels == 0)
+        status = FAIL(report, VXM_ERROR_ARGUMENT, "a reduced copy needs at least one voxel");
     if (status == VXM_OK)
-        status = volume_preview(&stored, max_voxels, preview, report);
+        status = volume_read(&stored, &checked, max_voxels, preview, report);
     if (status == VXM_OK)
         memcpy(full_dims, stored.info.dims, sizeof stored.info.dims);
     dataset_release(&stored);
@@ -146,11 +184,8 @@ vxm_status vxm_dataset_read(const vxm_dataset *dataset, int channel, int frame, 
          channel >= dataset->info.channels - dataset->channels_after))
         return vxm_volume_open(path, &options, volume, report);
     vxm_dataset stored;
-    vxm_status status = dataset_select(&handle->file, &options, 0, &stored, report);
-    if (status == VXM_OK)
-        status = volume_read(&stored, &options, volume, report);
-    dataset_release(&stored);
-    return report_about(report, status, path);
+    return read_selected(dataset_select(&handle->file, &options, 0, &stored, report),
+                         &(read_request){path, &options, report}, &stored, volume);
 }
 
 void vxm_dataset_destroy(vxm_dataset *dataset) {
@@ -184,6 +219,7 @@ static vxm_status open_memory(const uint8_t *voxels, size_t size, const vxm_read
                     offset + dataset_volume_bytes(array), size);
     array->swapped = options->endian != VXM_ENDIAN_AUTO && endian_is_swapped(options->endian);
     TRY(source_create(array, "memory", options, report));
+    array->source->fleeting = true;
     dataset_set_source(array, (source_setup){&ops, .state = (void *)(voxels + offset)});
     return VXM_OK;
 }
@@ -196,15 +232,11 @@ vxm_status vxm_volume_from_memory(const void *voxels, size_t size, const vxm_rea
     if (!*checked.order) /* so the options that read a file also serve for its voxels */
         checked.channel = checked.frame = 0;
     vxm_dataset array = dataset_blank("memory"), stored = array;
-    buffer copy = {0};
     vxm_status status = open_memory(voxels, size, &checked, &array, report);
     if (status == VXM_OK)
         status = dataset_select(&array, &checked, 0, &stored, report);
     if (status == VXM_OK)
-        status = storage_load(&stored, INFINITY, &copy, report);
-    if (status == VXM_OK)
-        status = volume_from_voxels(&stored, &copy, checked.team, volume, report);
-    buffer_free(&copy);
+        status = volume_read(&stored, &checked, 0, volume, report);
     dataset_release(&stored);
     dataset_release(&array);
     return status;

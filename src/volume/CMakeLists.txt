@@ -1,2 +1,3 @@
-target_sources(voxmarch_objects PRIVATE creation.c labels.c levels.c reduce.c statistics.c survey.c volume.c)
+target_sources(voxmarch_objects PRIVATE
+    colors.c creation.c labels.c levels.c recognition.c reduce.c statistics.c survey.c volume.c)
 add_subdirectory(../dataset ../dataset)

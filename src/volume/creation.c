@@ -4,8 +4,8 @@
 
 #include "base/affine.h"
 #include "base/machine.h"
+#include "volume/steps.h"
 #include "volume/survey.h"
-#include "volume/volume.h"
 
 static vxm_status take_slab(vxm_volume *volume, const vxm_team *team, vxm_report *report) {
     volume->team = team ? *team : (vxm_team){.size = 1};
@@ -18,8 +18,17 @@ static vxm_status take_slab(vxm_volume *volume, const vxm_team *team, vxm_report
     return VXM_OK;
 }
 
+/* What a volume takes from its file, or from the volume that it is made of. */
+typedef struct {
+    const file_set *files;
+    const vxm_channel *channel;
+    int channel_index;
+    const label_table *label_table;
+    const vxm_team *team;
+} volume_origin;
+
 /* A volume with all but its voxels. */
-static vxm_status begin(const vxm_dataset *stored, const vxm_team *team, vxm_volume **made,
+static vxm_status begin(const vxm_volume_info *info, volume_origin origin, vxm_volume **made,
                         vxm_report *report) {
     static atomic_uint_least64_t last_id;
     vxm_volume *volume = *made = malloc(sizeof *volume);
@@ -27,42 +36,89 @@ static vxm_status begin(const vxm_dataset *stored, const vxm_team *team, vxm_vol
         return FAIL_OUT_OF_MEMORY(report);
     *volume = (vxm_volume){.id = ++last_id,
                            .references = 1,
-                           .info = stored->info,
-                           .unit = affine_shortest_axis(stored->info.affine),
-                           .radius = affine_box_radius(stored->info.affine, stored->info.dims),
-                           .level_type = stored->info.type,
-                           .slope = stored->slope,
-                           .intercept = stored->intercept,
+                           .info = *info,
+                           .unit = affine_shortest_axis(info->affine),
+                           .radius = affine_box_radius(info->affine, info->dims),
+                           .level_type = info->type,
+                           .channel = *origin.channel,
+                           .channel_index = origin.channel_index,
+                           .label_table = label_table_retain(origin.label_table),
                            .memory = INFINITY};
     volume->info.content = VXM_CONTENT_SCALAR;
-    volume->channel = BLANK_CHANNEL;
-    if (!affine_invert(volume->info.affine, volume->world_to_index))
+    if (!affine_invert(info->affine, volume->world_to_index))
         return FAIL(report, VXM_ERROR_FORMAT, "its axes span no box; give `spacing`");
-    const file_set *files = stored->source ? &stored->source->files : &(file_set){0};
-    if (files->count > 0) {
-        if (!(volume->files.identities = calloc(files->count, sizeof *files->identities)))
-            return FAIL_OUT_OF_MEMORY(report);
-        memcpy(volume->files.identities, files->identities,
-               files->count * sizeof *files->identities);
-        volume->files.count = files->count;
-    }
-    return take_slab(volume, team, report);
+    TRY(file_set_copy(&volume->files, origin.files, report));
+    return take_slab(volume, origin.team, report);
 }
 
-static vxm_status store(vxm_volume *volume, const vxm_read_options *options, const char *beside,
-                        vxm_report *report) {
-    const memory_budget budget = storage_budget(&volume->stored, options);
+vxm_status volume_begin_like(const vxm_volume *original, const vxm_volume_info *info,
+                             vxm_volume **volume, vxm_report *report) {
+    TRY(begin(info,
+              (volume_origin){&original->files, &original->channel, original->channel_index,
+                              original->label_table, .team = NULL},
+              volume, report));
+    (*volume)->unit = original->unit; /* steps and opacities still count in that */
+    (*volume)->slope = original->slope;
+    (*volume)->intercept = original->intercept;
+    (*volume)->conversion.holds_int64 = original->conversion.holds_int64;
+    return VXM_OK;
+}
+
+vxm_status keep_if_made(vxm_status status, vxm_volume **volume) {
+    if (status != VXM_OK) {
+        vxm_volume_destroy(*volume);
+        *volume = NULL;
+    }
+    return status;
+}
+
+static vxm_status store(vxm_dataset *stored, const vxm_read_options *options, const char *beside,
+                        vxm_volume **made, vxm_report *report) {
+    const voxel_source *source = stored->source;
+    TRY(begin(&stored->info,
+              (volume_origin){&source->files, dataset_channel(stored, options->channel),
+                              options->channel, source->label_table, options->team},
+              made, report));
+    vxm_volume *volume = *made;
+    volume->slope = stored->slope;
+    volume->intercept = stored->intercept;
+    volume->conversion.holds_int64 = stored->holds_int64;
+    volume->stored = *stored;
+    stored->source = NULL;
+    const memory_budget budget = storage_budget(&volume->stored, 1, options);
     volume->memory = budget.memory;
-    volume->paged = !budget.fits || volume->team.size > 1; /* BRIDGE */
-    if (!budget.fits || volume->team.size > 1)
+    volume->paged = !source->fleeting && (!budget.fits || volume->team.size > 1); /* BRIDGE */
+    if (!source->fleeting && (!budget.fits || volume->team.size > 1))
         return storage_page(&volume->stored, volume->part, budget.memory, beside, report);
     TRY(storage_load(&volume->stored, budget.memory, &volume->levels, report));
     dataset_release(&volume->stored);
     return VXM_OK;
 }
 
-/* Measures the stored voxels, and from then on gives levels. */
-static vxm_status measure(vxm_volume *volume, vxm_report *report) {
+vxm_status volume_read_stored(vxm_dataset *stored, const vxm_read_options *options,
+                              const char *beside, vxm_volume **volume, vxm_report *report) {
+    const vxm_status status = store(stored, options, beside, volume, report);
+    dataset_release(stored);
+    return keep_if_made(status, volume);
+}
+
+/* From here on the volume gives levels, by its conversion. */
+static vxm_status convert(vxm_volume *volume, vxm_report *report) {
+    volume->level_type = volume->conversion.level_type;
+    const bool paged = vxm_volume_is_paged(volume);
+    if (!paged && volume->conversion.changes_voxels)
+        TRY(convert_buffer(&volume->conversion, &volume->levels, report));
+    if (!paged && volume->team.size == 1)
+        return VXM_OK;
+    volume_survey survey;
+    const vxm_status status = survey_take_with_neighbours(volume, SURVEY_SIDE, &survey, report);
+    volume->survey = survey.values;
+    if (paged) /* the image and the threads need addresses too */
+        volume->memory = fmin(volume->memory, address_space_available() / 2);
+    return status;
+}
+
+vxm_status volume_finish_scalar(vxm_volume *volume, vxm_report *report) {
     voxel_statistics statistics;
     TRY(statistics_measure(volume, &statistics, report));
     const double first = volume->slope * statistics.min + volume->intercept;
@@ -75,47 +131,36 @@ static vxm_status measure(vxm_volume *volume, vxm_report *report) {
     volume->info.mean = volume->slope * statistics.mean + volume->intercept;
 
     volume->conversion = choose_conversion(volume->info.type, &statistics);
-    volume->level_type = volume->conversion.level_type;
     volume->intercept += volume->slope * volume->conversion.offset;
     volume->slope *= volume->conversion.scale;
-    const bool paged = vxm_volume_is_paged(volume);
-    if (!paged && volume->conversion.changes_voxels)
-        TRY(convert_buffer(&volume->conversion, &volume->levels, report));
-    if (paged || volume->team.size > 1)
-        TRY(survey_keep(volume, report));
-    if (paged) /* the image and the threads need addresses too */
-        volume->memory = fmin(volume->memory, address_space_available() / 2);
-    return VXM_OK;
+    return convert(volume, report);
 }
 
-static vxm_status keep_if_made(vxm_status status, vxm_volume **volume) {
-    if (status != VXM_OK) {
-        vxm_volume_destroy(*volume);
-        *volume = NULL;
+static vxm_status finish(vxm_content content, size_t preview_voxels, vxm_volume **volume,
+                         vxm_report *report) {
+    bool labels = content == VXM_CONTENT_LABELS;
+    if (content == VXM_CONTENT_AUTO)
+        TRY(labels_suspect(*volume, &labels, report));
+    if (preview_voxels > 0)
+        TRY(volume_keep_sample(volume, preview_voxels, report));
+    if (labels)
+        TRY(labels_find(*volume, content == VXM_CONTENT_AUTO, report));
+    return (*volume)->labels ? convert(*volume, report) : volume_finish_scalar(*volume, report);
+}
+
+vxm_status volume_read(vxm_dataset *stored, const vxm_read_options *options, size_t preview_voxels,
+                       vxm_volume **volume, vxm_report *report) {
+    vxm_read_options reading = *options;
+    if (preview_voxels > 0) { /* the voxels stay where they are */
+        reading.memory = 0;
+        reading.team = NULL;
     }
-    return status;
-}
-
-vxm_status volume_read_stored(vxm_dataset *stored, const vxm_read_options *options,
-                              const char *beside, vxm_volume **volume, vxm_report *report) {
-    const vxm_status status = begin(stored, options->team, volume, report);
-    if (status == VXM_OK)
-        (*volume)->stored = dataset_share(stored);
-    dataset_release(stored);
-    return keep_if_made(status == VXM_OK ? store(*volume, options, beside, report) : status,
-                        volume);
-}
-
-vxm_status volume_read(vxm_dataset *stored, const vxm_read_options *options, vxm_volume **volume,
-                       vxm_report *report) {
-    TRY(volume_read_stored(stored, options, NULL, volume, report));
-    return keep_if_made(measure(*volume, report), volume);
-}
-
-vxm_status volume_from_voxels(const vxm_dataset *description, buffer *voxels, const vxm_team *team,
-                              vxm_volume **volume, vxm_report *report) {
-    TRY(keep_if_made(begin(description, team, volume, report), volume));
-    (*volume)->levels = *voxels;
-    *voxels = (buffer){0};
-    return keep_if_made(measure(*volume, report), volume);
+    if (reads_as_color(stored, options) || options->content == VXM_CONTENT_COLOR)
+        return colors_read(stored, &reading, preview_voxels, volume, report);
+    vxm_content content =
+        options->content == VXM_CONTENT_AUTO ? stored->info.content : options->content;
+    if (content == VXM_CONTENT_COLOR) /* by a header whose channels `order` has taken away */
+        content = VXM_CONTENT_SCALAR;
+    TRY(volume_read_stored(stored, &reading, NULL, volume, report));
+    return keep_if_made(finish(content, preview_voxels, volume, report), volume);
 }

@@ -1,7 +1,7 @@
 /* Turns stored voxels into one of the three types that both backends can filter. */
 #include "base/numbers.h"
 #include "base/pool.h"
-#include "volume/volume.h"
+#include "volume/steps.h"
 
 static void flip_signs(const level_conversion *work, const void *source, void *target,
                        size_t count) {
@@ -61,7 +61,12 @@ level_conversion choose_conversion(vxm_type type, const voxel_statistics *statis
 
 void convert_to_levels(const level_conversion *work, const void *stored, void *levels,
                        size_t count) {
-    (work->level_type == VXM_FLOAT32 ? narrow_to_floats : flip_signs)(work, stored, levels, count);
+    if (work->labels)
+        labels_to_levels(work, stored, levels, count);
+    else if (work->level_type == VXM_FLOAT32)
+        narrow_to_floats(work, stored, levels, count);
+    else
+        flip_signs(work, stored, levels, count);
 }
 
 enum { CONVERTED_PER_JOB = 1 << 20 };

@@ -169,7 +169,7 @@ enum { MOST_BINS = 4096 };
 typedef struct {
     const vxm_volume *volume;
     box_bands bands;
-    double scale, bias; /* bin = level * scale + bias */
+    double low, scale; /* bin = (value - low) * scale */
     int bins;
     uint64_t *counts;
 } histogram_pass;
@@ -187,7 +187,7 @@ static vxm_status count_band(void *context, void *scratch, size_t index, vxm_rep
         for (size_t i = 0, same; i < run; i += same) { /* backgrounds come in long stretches */
             for (same = 1; i + same < run && levels[i + same] == levels[i];)
                 same++;
-            const double bin = levels[i] * pass->scale + pass->bias;
+            const double bin = (volume_value_of(pass->volume, levels[i]) - pass->low) * pass->scale;
             if (bin > -1e-3 && bin < pass->bins + 1e-3)
                 counts[min_int((int)bin, pass->bins - 1)] += (uint32_t)same;
         }
@@ -204,13 +204,9 @@ vxm_status vxm_volume_histogram(const vxm_volume *volume, const double range[2],
         return FAIL(report, VXM_ERROR_ARGUMENT, "a histogram needs a rising range and 1 to %d bins",
                     MOST_BINS);
     memset(counts, 0, (size_t)bins * sizeof *counts);
-    const double per_value = bins / (range[1] - range[0]);
-    histogram_pass pass = {volume,
-                           bands_of(whole_box(volume->info.dims), BAND_VOXELS),
-                           volume->slope * per_value,
-                           (volume->intercept - range[0]) * per_value,
-                           bins,
-                           counts};
+    histogram_pass pass = {volume,   bands_of(whole_box(volume->info.dims), BAND_VOXELS),
+                           range[0], bins / (range[1] - range[0]),
+                           bins,     counts};
     const job_list jobs = {"counting", pass.bands.count, &pass,
                            count_band, sizeof(buffer),   .release = release_buffer};
     return about_volume(volume, jobs_run(&jobs, report), report);

@@ -7,8 +7,6 @@
 #include "base/report.h"
 #include "volume/volume.h"
 
-enum { MAX_SAMPLES_PER_AXIS = 72 };
-
 /* The index, along an axis of `voxels`, of the sample numbered `sample` of `count`. */
 static int voxel_along(int sample, int count, int voxels) {
     return (int)((2 * (int64_t)sample + 1) * voxels / (2 * (int64_t)count));
@@ -24,10 +22,11 @@ static vxm_status sample_row(const vxm_volume *volume, int count, const int firs
                      &levels, report));
     for (int i = 0; i < count; i++) {
         const int x = voxel_along(i, count, dims[0]) + first[0];
-        double level = NAN;
-        if (levels && x < dims[0])
-            voxels_to_doubles(levels, volume->level_type, x, 1, &level);
-        values[i] = volume->slope * level + volume->intercept;
+        values[i] = NAN;
+        if (levels && x < dims[0]) {
+            voxels_to_doubles(levels, volume->level_type, x, 1, &values[i]);
+            values[i] = volume_value_of(volume, values[i]);
+        }
     }
     return VXM_OK;
 }
@@ -50,18 +49,18 @@ static vxm_status sample_own_part(const vxm_volume *volume, const int counts[3],
     return status;
 }
 
-static volume_survey empty_survey(const vxm_volume *volume) {
+static volume_survey empty_survey(const vxm_volume *volume, int per_axis) {
     volume_survey survey = {0};
     for (int axis = 0; axis < 3; axis++) {
         survey.dims[axis] = volume->info.dims[axis];
-        survey.counts[axis] = min_int(survey.dims[axis], MAX_SAMPLES_PER_AXIS);
+        survey.counts[axis] = min_int(survey.dims[axis], per_axis);
     }
     survey.count = voxel_count(survey.counts);
     return survey;
 }
 
 vxm_status survey_take(const vxm_volume *volume, volume_survey *survey, vxm_report *report) {
-    *survey = empty_survey(volume);
+    *survey = empty_survey(volume, SURVEY_SIDE);
     survey->values = calloc(survey->count, sizeof *survey->values);
     if (!survey->values)
         return FAIL_OUT_OF_MEMORY(report);
@@ -71,17 +70,17 @@ vxm_status survey_take(const vxm_volume *volume, volume_survey *survey, vxm_repo
     return VXM_OK;
 }
 
-/* The samples come first, and then their neighbours along each axis in turn. */
-vxm_status survey_keep(vxm_volume *volume, vxm_report *report) {
-    const volume_survey survey = empty_survey(volume);
-    volume->survey = calloc(4 * survey.count, sizeof *volume->survey);
-    if (!volume->survey)
+vxm_status survey_take_with_neighbours(const vxm_volume *volume, int per_axis,
+                                       volume_survey *survey, vxm_report *report) {
+    *survey = empty_survey(volume, per_axis);
+    survey->values = calloc(4 * survey->count, sizeof *survey->values);
+    if (!survey->values)
         return FAIL_OUT_OF_MEMORY(report);
     for (int axis = -1; axis < 3; axis++)
-        TRY(sample_own_part(volume, survey.counts, (const int[3]){axis == 0, axis == 1, axis == 2},
-                            volume->survey + (axis + 1) * survey.count, report));
+        TRY(sample_own_part(volume, survey->counts, (const int[3]){axis == 0, axis == 1, axis == 2},
+                            survey->values + (axis + 1) * survey->count, report));
     const vxm_team *team = &volume->team;
-    return team->size == 1 || team->sum(team->user, volume->survey, 4 * survey.count)
+    return team->size == 1 || team->sum(team->user, survey->values, 4 * survey->count)
                ? VXM_OK
                : fail_with_team(report);
 }

@@ -3,6 +3,8 @@
 
 #include "voxmarch.h"
 
+enum { SURVEY_SIDE = 72 };
+
 typedef struct {
     int counts[3]; /* of samples along each axis */
     int dims[3];   /* of the volume */
@@ -13,8 +15,11 @@ typedef struct {
 vxm_status survey_take(const vxm_volume *volume, volume_survey *survey, vxm_report *report);
 void survey_free(volume_survey *survey);
 
-/* Takes the survey, with the volume's team, and stores it for every later survey_take. */
-vxm_status survey_keep(vxm_volume *volume, vxm_report *report);
+/* A survey of up to `per_axis` samples a side, taken with the volume's team. The samples are
+ * followed by their neighbours along each axis in turn. The caller frees it, even after a failure.
+ */
+vxm_status survey_take_with_neighbours(const vxm_volume *volume, int per_axis,
+                                       volume_survey *survey, vxm_report *report);
 
 /* The voxel that a sample was taken from. */
 void survey_voxel(const volume_survey *survey, size_t sample, int voxel[3]);

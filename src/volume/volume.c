@@ -17,6 +17,9 @@ void vxm_volume_destroy(vxm_volume *volume) {
         return;
     buffer_free(&volume->levels);
     free(volume->survey);
+    labels_release(volume->labels);
+    label_table_release(volume->label_table);
+    vxm_volume_destroy(volume->colors);
     dataset_release(&volume->stored);
     free(volume->files.identities);
     free(volume);
@@ -145,7 +148,7 @@ double vxm_volume_value(const vxm_volume *volume, int x, int y, int z) {
         return NAN;
     double level;
     voxels_to_doubles(paged ? read : box_start(volume, box), volume->level_type, 0, 1, &level);
-    return volume->slope * level + volume->intercept;
+    return volume_value_of(volume, level);
 }
 
 vxm_status about_volume(const vxm_volume *volume, vxm_status status, vxm_report *report) {

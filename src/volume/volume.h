@@ -17,12 +17,22 @@ typedef struct label_ids {
     int slot_bits;
 } label_ids;
 
+/* Gives up a reference. `labels` may be NULL. */
+void labels_release(label_ids *labels);
+
 /* stored = scale * level + offset */
 typedef struct {
     vxm_type type, level_type;
     double scale, offset;
     bool changes_voxels;
+    /* For labels instead: id = scale * stored + offset, and the level is that id's. */
+    const label_ids *labels;
+    bool holds_int64;
 } level_conversion;
+
+/* For a conversion that changes voxels. `levels` may be the same memory as `stored`. */
+void convert_to_levels(const level_conversion *work, const void *stored, void *levels,
+                       size_t count);
 
 struct vxm_volume {
     uint64_t id; /* no other volume of the process has had it; never 0 */
@@ -41,8 +51,9 @@ struct vxm_volume {
     /* By info.content. The levels of labels are indices of their ids, and are never interpolated.
      * Those of colour are the 8-bit key: alpha if that varies, and otherwise luminance. */
     vxm_channel channel;
+    int channel_index; /* in its file, which picks among the entries of a label table */
     label_ids *labels;
-    struct label_table *label_table; /* the file's names and colours, or NULL */
+    const label_table *label_table; /* the file's names and colours, or NULL */
     /* A volume of the same grid, for the box functions, whose VXM_UINT32 levels are bytes of red,
      * green, blue and alpha, premultiplied. Without alpha in the file, only black is clear. */
     vxm_volume *colors;
@@ -94,26 +105,19 @@ static inline vxm_status fail_with_team(vxm_report *report) {
 
 /* ---- Making one. After a failure, `*volume` is NULL ------------------------------------------ */
 
-/* Loads or pages a selected volume. It takes over the reference to the source, and lets go of it as
- * early as it can. */
-vxm_status volume_read(vxm_dataset *stored, const vxm_read_options *options, vxm_volume **volume,
-                       vxm_report *report);
+/* Loads or pages a selected volume, as the options' content. With `preview_voxels` above 0, it
+ * makes a reduced copy from a sample instead, which needs random access. It takes over the
+ * reference to the source, and lets go of it as early as it can. */
+vxm_status volume_read(vxm_dataset *stored, const vxm_read_options *options, size_t preview_voxels,
+                       vxm_volume **volume, vxm_report *report);
 
 /* Only the first step of that: its levels are the stored voxels, of any type, and are not measured.
  * A temporary file goes in the folder of `beside`, unless that is NULL. */
 vxm_status volume_read_stored(vxm_dataset *stored, const vxm_read_options *options,
                               const char *beside, vxm_volume **volume, vxm_report *report);
 
-/* Moves `voxels`, which are in this machine's byte order, into the volume. The caller frees them if
- * they are left. `team` may be NULL. */
-vxm_status volume_from_voxels(const vxm_dataset *description, buffer *voxels, const vxm_team *team,
-                              vxm_volume **volume, vxm_report *report);
-
-/* A reduced copy from a sample of the voxels of a selected volume with random access. */
-vxm_status volume_preview(const vxm_dataset *stored, size_t max_voxels, vxm_volume **preview,
-                          vxm_report *report);
-
-/* ---- From stored voxels to levels ------------------------------------------------------------ */
+/* Whether the options read a selected volume as colour, and so from several channels. */
+bool reads_as_color(const vxm_dataset *stored, const vxm_read_options *options);
 
 /* Of the finite values; 0 if there are none. */
 typedef struct {
@@ -124,15 +128,6 @@ typedef struct {
 /* Of the levels of the whole volume, each member of its team reading its own slab. */
 vxm_status statistics_measure(const vxm_volume *volume, voxel_statistics *statistics,
                               vxm_report *report);
-
-level_conversion choose_conversion(vxm_type type, const voxel_statistics *statistics);
-
-/* For a conversion that changes voxels. `levels` may be the same memory as `stored`. */
-void convert_to_levels(const level_conversion *work, const void *stored, void *levels,
-                       size_t count);
-
-/* Converts all that `voxels` holds, with hardly any more memory. */
-vxm_status convert_buffer(const level_conversion *work, buffer *voxels, vxm_report *report);
 
 /* ---- Boxes ----------------------------------------------------------------------------------- */
 
