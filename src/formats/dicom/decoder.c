@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/module.h"
+#include "base/output.h"
 #include "base/report.h"
 #include "formats/dicom/helper/protocol.h"
 #include "formats/dicom/pixels.h"
@@ -48,8 +49,12 @@ static vxm_status start(dicom_decoder *decoder, vxm_report *report) {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return FAIL(report, VXM_ERROR_FILE, "cannot connect to %s: %s", path, strerror(errno));
-    pid_t process;
-    const int error = spawn(path, ends[1], &process);
+    int error = 0;
+    for (int i = 0; i < 2; i++)
+        if ((ends[i] = move_off_stdio(ends[i])) < 0)
+            error = errno;
+    pid_t process = 0;
+    error = error ? error : spawn(path, ends[1], &process);
     close(ends[1]);
     if (error) {
         close(ends[0]);
