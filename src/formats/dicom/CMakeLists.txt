@@ -1,5 +1,5 @@
 target_sources(voxmarch_objects PRIVATE
-    decoder.c dicom.c elements.c frames.c header.c pixels.c series.c stack.c values.c)
+    content.c decoder.c dicom.c elements.c frames.c header.c pixels.c series.c stack.c values.c)
 
 # GDCM lives in a program of its own, which the library starts for JPEG-compressed slices.
 option(VOXMARCH_GDCM "Decode JPEG-compressed DICOM if GDCM is found" ON)

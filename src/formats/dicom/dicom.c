@@ -160,8 +160,7 @@ static void close_source(void *state) {
     for (size_t i = 0; source->files && i < source->list.count; i++)
         dicom_file_free(&source->files[i]);
     free(source->files);
-    free(source->series.frames);
-    free(source->series.images);
+    series_free(&source->series);
     file_list_free(&source->list);
     free(source);
 }
@@ -183,6 +182,7 @@ static vxm_status open_dicom(const read_request *request, vxm_dataset *dataset) 
     const image_stack *stack = source->series.frames;
     const dicom_image *first = stack->images[0], *last = stack->images[stack->count - 1];
     TRY(account_for_files(request, source, first->file, dataset));
+    TRY(series_set_content(request, &source->series, dataset));
 
     /* A decoder process holds several copies of an image, beside the memory of its own. */
     const size_t image = dicom_image_bytes(first->file);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <string.h>
 
 #include "formats/dicom/elements.h"
 
@@ -66,6 +67,18 @@ typedef struct {
     unsigned lead;         /* samples at `offset` that belong to the image before */
 } dicom_image;
 
+/* A lookup table, which stays in its file. */
+typedef struct {
+    double descriptor[3];  /* entries, the stored value of the first, and bits */
+    uint64_t offset, size; /* of its data; the size is 0 if there is none */
+    vxm_endian endian;
+} dicom_lut;
+
+typedef struct {
+    double number, cielab[3];
+    char label[3 * DICOM_TEXT_SIZE];
+} dicom_segment;
+
 struct dicom_file {
     const char *path;
     const char *name; /* within its folder; NULL for a file that was opened alone */
@@ -85,17 +98,17 @@ struct dicom_file {
         bool backward; /* the slices run against the normal of the rows and columns */
     } mosaic;
     double padding[2]; /* the stored values from the one to the other are not part of the image */
-    struct {
-        double descriptor[3];  /* entries, the stored value of the first, and bits */
-        uint64_t offset, size; /* of its data; the size is 0 if there is none */
-        vxm_endian endian;
-    } lut; /* the Modality LUT */
+    dicom_lut lut, palette[3]; /* the Modality LUT; red, green and blue */
     int bits_allocated, bits_stored, high_bit, is_signed;
     vxm_type type;
     pixel_coding coding;
     vxm_endian endian;
     bool bytes_in_words;    /* pairs of 8-bit samples are stored as big-endian words */
     uint64_t deflated_from; /* 0 unless the data set is deflated */
+
+    char segmentation_type[12], segments_overlap[12];
+    dicom_segment *segments;
+    size_t segment_count;
 
     dicom_image *images;
     size_t image_count;
@@ -132,8 +145,24 @@ static inline size_t dicom_pixel_count(const dicom_file *file) {
     return (size_t)file->rows * (size_t)file->columns;
 }
 
-static inline size_t dicom_lut_entries(const dicom_file *file) {
-    return file->lut.descriptor[0] >= 1 ? (size_t)file->lut.descriptor[0] : 1 << 16;
+static inline size_t dicom_lut_entries(const dicom_lut *lut) {
+    return lut->descriptor[0] >= 1 ? (size_t)lut->descriptor[0] : 1 << 16;
+}
+
+static inline bool dicom_is_segmentation(const dicom_image *image) {
+    return strcmp(image->file->modality, "SEG") == 0 || !isnan(image->segment);
+}
+
+/* JPEG 2000 undoes its own YBR_RCT and YBR_ICT. */
+static inline bool dicom_is_ybr(const dicom_file *file) {
+    return file->samples == 3 && file->type == VXM_UINT8 &&
+           strncmp(file->photometric, "YBR_FULL", 8) == 0;
+}
+
+/* Whether each pair of uncompressed pixels is stored as Y, Y, Cb, Cr. */
+static inline bool dicom_is_subsampled(const dicom_file *file) {
+    return file->coding == PIXELS_NATIVE && file->samples == 3 && file->bits_allocated == 8 &&
+           file->columns % 2 == 0 && strcmp(file->photometric, "YBR_FULL_422") == 0;
 }
 
 /* The bytes of one decoded image, with all its samples. */

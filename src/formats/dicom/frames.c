@@ -26,8 +26,10 @@ vxm_status dicom_file_add_image(dicom_file *file, const dicom_image *image, vxm_
 
 void dicom_file_free(dicom_file *file) {
     free(file->images);
+    free(file->segments);
     file->images = NULL;
-    file->image_count = 0;
+    file->segments = NULL;
+    file->image_count = file->segment_count = 0;
 }
 
 /* ---- The pixel data -------------------------------------------------------------------------- */
@@ -106,7 +108,8 @@ static vxm_status check_shape(const dicom_file *file, vxm_report *report) {
                     "its images of %dx%d pixels with %d samples are empty, or past the limits of 4 "
                     "samples and 2 GiB; export it again",
                     file->columns, file->rows, file->samples);
-    if (file->coding < PIXELS_JPEG && file->samples > 1 && strstr(file->photometric, "_42"))
+    if (file->coding < PIXELS_JPEG && file->samples > 1 && strstr(file->photometric, "_42") &&
+        !dicom_is_subsampled(file))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its colours are subsampled (%s); export it as RGB or as monochrome",
                     file->photometric);
@@ -129,7 +132,8 @@ static vxm_status count_images(const dicom_file *file, size_t *count, vxm_report
 
 static vxm_status locate_native(dicom_cursor *cursor, uint32_t length, size_t count,
                                 const dicom_image *common, dicom_file *file, vxm_report *report) {
-    const uint64_t bits = dicom_pixel_count(file) * file->samples * file->bits_allocated;
+    const int samples = dicom_is_subsampled(file) ? 2 : file->samples;
+    const uint64_t bits = dicom_pixel_count(file) * samples * file->bits_allocated;
     const uint64_t unit = file->bytes_in_words ? 16 : 8; /* the bits that are read together */
     const uint64_t start = cursor->position, needed = divide_up(count * bits, unit) * unit / 8;
     /* Some padding is common; a surplus row means that the header is wrong. */
@@ -138,7 +142,7 @@ static vxm_status locate_native(dicom_cursor *cursor, uint32_t length, size_t co
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its pixel data has %" PRIu32 " bytes, but %dx%dx%zu pixels of %d bits need "
                     "%" PRIu64 "; export it again",
-                    length, file->columns, file->rows, count, file->samples * file->bits_allocated,
+                    length, file->columns, file->rows, count, samples * file->bits_allocated,
                     needed);
     TRY(cursor_skip(cursor, needed, report));
     for (size_t i = 0; i < count; i++) {
@@ -288,18 +292,25 @@ static double as_pixel(const dicom_file *file, double number) {
     return number < 0 ? number + 65536 : number;
 }
 
+/* Returns whether the table is whole. */
+static bool settle_lut(const dicom_file *file, dicom_lut *lut) {
+    double *descriptor = lut->descriptor;
+    descriptor[0] += descriptor[0] < 0 ? 65536 : 0;
+    descriptor[1] = as_pixel(file, descriptor[1]);
+    return descriptor[0] <= 65536 && fabs(descriptor[1]) <= 65536 &&
+           lut->size >= dicom_lut_entries(lut) * (descriptor[2] > 8 ? 2 : 1);
+}
+
 static vxm_status check_value_mapping(dicom_file *file, vxm_report *report) {
     const double value = as_pixel(file, file->padding[0]), limit = as_pixel(file, file->padding[1]);
     const bool padded = file->samples == 1 && !isnan(value);
     file->padding[0] = padded ? fmin(value, limit) : NAN;
     file->padding[1] = padded ? fmax(value, limit) : NAN;
-    if (file->lut.size == 0)
-        return VXM_OK;
-    double *descriptor = file->lut.descriptor;
-    descriptor[0] += descriptor[0] < 0 ? 65536 : 0;
-    descriptor[1] = as_pixel(file, descriptor[1]);
-    if (!(descriptor[0] <= 65536) || isnan(descriptor[1]) ||
-        file->lut.size < dicom_lut_entries(file) * (descriptor[2] > 8 ? 2 : 1))
+    for (int i = 0; i < 3; i++) /* without a whole palette, the indices can still be shown */
+        if (!settle_lut(file, &file->palette[i]) ||
+            dicom_lut_entries(&file->palette[i]) != dicom_lut_entries(file->palette))
+            file->palette[0].size = 0;
+    if (file->lut.size > 0 && !settle_lut(file, &file->lut))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its Modality LUT lacks its descriptor, or some entries; export it again");
     return VXM_OK;

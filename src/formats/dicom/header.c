@@ -4,11 +4,17 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/buffer.h"
 #include "base/numbers.h"
 #include "base/report.h"
 #include "formats/dicom/file.h"
 
-enum { TAG_IMAGE_GROUPS = 0x52009230, MAX_NESTING = 32, CREATOR_BLOCKS = 16 };
+enum {
+    TAG_SEGMENTS = 0x00620002,
+    TAG_IMAGE_GROUPS = 0x52009230,
+    MAX_NESTING = 32,
+    CREATOR_BLOCKS = 16
+};
 
 typedef enum {
     AS_SEQUENCE, /* describes this file's images; others hold the same tags about other images */
@@ -26,14 +32,15 @@ typedef struct {
     uint32_t tag; /* a private one as if its block were the first */
     char vr[3];   /* for a file that does not say */
     value_kind kind;
-    bool of_image;
+    enum { IN_FILE, IN_IMAGE, IN_SEGMENT } owner;
     size_t offset, size;
     const char *creator; /* of a private tag */
 } attribute;
 
 #define FIELD(type, field) .offset = offsetof(type, field), .size = sizeof((type *)NULL)->field
 #define OF_FILE(field) FIELD(dicom_file, field)
-#define OF_IMAGE(field) .of_image = true, FIELD(dicom_image, field)
+#define OF_IMAGE(field) .owner = IN_IMAGE, FIELD(dicom_image, field)
+#define OF_SEGMENT(field) .owner = IN_SEGMENT, FIELD(dicom_segment, field)
 #define KEY(name) AS_HINT, OF_IMAGE(keys[KEY_##name])
 #define SEQUENCE "SQ", .kind = AS_SEQUENCE
 #define VECTOR(index) AS_VECTOR, .offset = (index)
@@ -133,9 +140,15 @@ static const attribute ATTRIBUTES[] = {
     {0x00280125, "FD", AS_HINT, OF_FILE(padding[1])},
     {0x00281052, "DS", AS_NUMBERS, OF_IMAGE(intercept)},
     {0x00281053, "DS", AS_NUMBERS, OF_IMAGE(slope)},
+    {0x00281101, "US", AS_HINT, OF_FILE(palette[0].descriptor)},
+    {0x00281102, "US", AS_HINT, OF_FILE(palette[1].descriptor)},
+    {0x00281103, "US", AS_HINT, OF_FILE(palette[2].descriptor)},
+    {0x00281201, "OW", AS_LUT_DATA, OF_FILE(palette[0])},
+    {0x00281202, "OW", AS_LUT_DATA, OF_FILE(palette[1])},
+    {0x00281203, "OW", AS_LUT_DATA, OF_FILE(palette[2])},
     {0x00283000, SEQUENCE}, /* Modality LUT */
     {0x00283002, "US", AS_HINT, OF_FILE(lut.descriptor)},
-    {0x00283006, "OW", .kind = AS_LUT_DATA},
+    {0x00283006, "OW", AS_LUT_DATA, OF_FILE(lut)},
     {0x00289110, SEQUENCE}, /* Pixel Measures */
     {0x00289145, SEQUENCE}, /* Pixel Value Transformation */
     {0x00291010, "OB", AS_CSA, .creator = "SIEMENS CSA HEADER"},
@@ -153,8 +166,14 @@ static const attribute ATTRIBUTES[] = {
     {0x00540100, "US", VECTOR(6)},            /* Time Slice */
     {0x00541300, "DS", KEY(TIME_OFFSET)},     /* Frame Reference Time */
     {0x00541330, "US", KEY(IMAGE_INDEX)},
+    {0x00620001, "CS", AS_TEXT, OF_FILE(segmentation_type)},
+    {TAG_SEGMENTS, SEQUENCE},
+    {0x00620004, "US", AS_HINT, OF_SEGMENT(number)},
+    {0x00620005, "LO", AS_TEXT, OF_SEGMENT(label)},
     {0x0062000a, SEQUENCE}, /* Segment Identification */
     {0x0062000b, "US", AS_HINT, OF_IMAGE(segment)},
+    {0x0062000d, "US", AS_HINT, OF_SEGMENT(cielab)},
+    {0x00620013, "CS", AS_TEXT, OF_FILE(segments_overlap)},
     {0x00651009, "FD", KEY(B_VALUE), UIH},
     {0x00651037, "FD", AS_HINT, OF_IMAGE(gradient), UIH},
     {0x20011003, "FL", KEY(B_VALUE), PHILIPS},
@@ -185,7 +204,8 @@ typedef struct {
     uint32_t tag;
     uint64_t end; /* UINT64_MAX if a delimiter ends it */
     element_syntax syntax;
-    dicom_image *image; /* takes the attributes in here; NULL if they are of no concern */
+    dicom_image *image;     /* takes the attributes in here; NULL if they are of no concern */
+    dicom_segment *segment; /* likewise */
 } container;
 
 static int compare_tag(const void *tag, const void *entry) {
@@ -287,27 +307,43 @@ static vxm_status read_value(header_walk *walk, const dicom_element *element,
         return VXM_OK;
     }
     /* The CSA header is long, and only these kinds of image need it. */
-    if (!wanted || element->length == 0 ||
+    if (!wanted || element->length == 0 || (wanted->owner == IN_SEGMENT && !inside->segment) ||
         (wanted->kind == AS_CSA && !strstr(walk->common.type, "MOSAIC") &&
          !strstr(walk->common.type, "DIFFUSION")))
         return cursor_skip(&walk->cursor, element->length, walk->report);
     if (!*element->vr || *element->vr == 'O' || strcmp(element->vr, "UN") == 0)
         value.vr = wanted->vr;
+    void *const owners[] = {walk->file, inside->image, inside->segment};
+    void *field = (char *)owners[wanted->owner] + wanted->offset;
     switch (wanted->kind) {
     case AS_VECTOR:
         return read_vector(walk, element, value, &walk->vectors[wanted->offset]);
     case AS_CSA:
         return read_csa(walk, element, value);
-    case AS_LUT_DATA:
-        walk->file->lut.offset = walk->cursor.position;
-        walk->file->lut.size = element->length;
-        walk->file->lut.endian = value.endian;
+    case AS_LUT_DATA: {
+        dicom_lut *lut = field;
+        lut->offset = walk->cursor.position;
+        lut->size = element->length;
+        lut->endian = value.endian;
         return cursor_skip(&walk->cursor, element->length, walk->report);
+    }
     default:
         TRY(read_bytes(walk, element, &value));
-        char *owner = wanted->of_image ? (char *)inside->image : (char *)walk->file;
-        return store_value(wanted, value, owner + wanted->offset, walk->report);
+        return store_value(wanted, value, field, walk->report);
     }
+}
+
+static vxm_status add_segment(dicom_file *file, dicom_segment **added, vxm_report *report) {
+    if (file->segment_count > UINT16_MAX)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "it has more segments than their numbers allow; export it again");
+    dicom_segment *segments = list_with_room(file->segments, file->segment_count, sizeof *segments);
+    if (!segments)
+        return FAIL_OUT_OF_MEMORY(report);
+    file->segments = segments;
+    *added = &segments[file->segment_count++];
+    **added = (dicom_segment){.cielab = {NAN}};
+    return VXM_OK;
 }
 
 /* Opens, as `inner`, the sequence or the item that `element` starts at the given depth. */
@@ -319,6 +355,8 @@ static vxm_status enter(header_walk *walk, const dicom_element *element, bool is
                                     : walk->cursor.position + element->length,
                          .syntax = strcmp(element->vr, "UN") == 0 ? IMPLICIT_LITTLE : outer->syntax,
                          .image = is_own ? outer->image : NULL};
+    if (element->tag == TAG_ITEM && depth == 1 && outer->tag == TAG_SEGMENTS)
+        return add_segment(walk->file, &inner->segment, walk->report);
     if (element->tag == TAG_ITEM && depth == 1 && outer->tag == TAG_IMAGE_GROUPS) {
         TRY(dicom_file_add_image(walk->file, &walk->common, walk->report));
         inner->image = &walk->file->images[walk->file->image_count - 1];
@@ -411,8 +449,11 @@ vxm_status dicom_file_read(dicom_file *file, vxm_report *report) {
     header_walk walk = {.file = file, .common = {.file = file}, .report = report};
     for (size_t i = 0; i < COUNT_OF(ATTRIBUTES); i++) {
         const attribute *each = &ATTRIBUTES[i];
-        void *field = (each->of_image ? (char *)&walk.common : (char *)file) + each->offset;
-        for (size_t k = 0; each->kind >= AS_NUMBERS && k < each->size / sizeof(double); k++)
+        if (each->owner == IN_SEGMENT || each->kind < AS_NUMBERS || each->kind > AS_LIST)
+            continue;
+        void *field =
+            (each->owner == IN_IMAGE ? (char *)&walk.common : (char *)file) + each->offset;
+        for (size_t k = 0; k < each->size / sizeof(double); k++)
             ((double *)field)[k] = NAN;
     }
     walk.common.keys[KEY_B_VALUE] = 0; /* images without diffusion may leave it out */

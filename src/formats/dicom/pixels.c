@@ -107,6 +107,10 @@ static void pick_channel(const dicom_image *image, const uint8_t *pixels, bool p
     if (file->bits_allocated == 1) {
         for (size_t i = 0; i < count; i++)
             values[i] = pixels[(first + i) / 8] >> (first + i) % 8 & 1;
+    } else if (dicom_is_subsampled(file)) {
+        for (size_t i = 0; i < count; i++)
+            values[i] =
+                pixels[(i / 2 * 4 + (channel ? channel + 1 : i % 2)) ^ file->bytes_in_words];
     } else if (file->bytes_in_words && file->coding == PIXELS_NATIVE) {
         for (size_t i = 0; i < count; i++)
             values[i] = pixels[(first + i * stride) ^ 1];
@@ -149,6 +153,7 @@ static vxm_status read_encapsulated(pixel_reader *reader, const dicom_image *ima
         return decoder_decode(&reader->decoder, file, packed, size, values, report);
     TRY(buffer_reserve(&reader->decoded, dicom_image_bytes(file), "a slice", report));
     TRY(decoder_decode(&reader->decoder, file, packed, size, reader->decoded.bytes, report));
+    reader->decoded_image = image;
     pick_channel(image, reader->decoded.bytes, false, channel, values);
     return VXM_OK;
 }
@@ -175,6 +180,11 @@ void pixels_keep_stored_bits(const dicom_file *file, void *values, size_t count)
 static vxm_status read_frame(pixel_reader *reader, const dicom_image *image, int channel,
                              uint8_t *values, vxm_report *report) {
     const dicom_file *file = image->file;
+    if (reader->decoded_image == image) {
+        pick_channel(image, reader->decoded.bytes, false, channel, values);
+        return VXM_OK;
+    }
+    reader->decoded_image = NULL;
     TRY(seek(reader, file, image->offset, report));
     TRY(file->coding == PIXELS_NATIVE ? read_native(reader, image, channel, values, report)
                                       : read_encapsulated(reader, image, channel, values, report));
@@ -204,12 +214,12 @@ vxm_status pixels_read(pixel_reader *reader, const dicom_image *image, int chann
 }
 
 /* Entries of 8 bits take a byte each, or in older files a word. */
-vxm_status pixels_read_lut(pixel_reader *reader, const dicom_file *file, uint16_t *table,
-                           vxm_report *report) {
-    const size_t count = dicom_lut_entries(file), size = file->lut.size >= 2 * count ? 2 : 1;
-    TRY(seek(reader, file, file->lut.offset, report));
+vxm_status pixels_read_lut(pixel_reader *reader, const dicom_file *file, const dicom_lut *lut,
+                           uint16_t *table, vxm_report *report) {
+    const size_t count = dicom_lut_entries(lut), size = lut->size >= 2 * count ? 2 : 1;
+    TRY(seek(reader, file, lut->offset, report));
     TRY(cursor_read(&reader->cursor, table, count * size, report));
     for (size_t i = count; i-- > 0;)
-        table[i] = (uint16_t)unsigned_at((const uint8_t *)table + i * size, size, file->lut.endian);
+        table[i] = (uint16_t)unsigned_at((const uint8_t *)table + i * size, size, lut->endian);
     return VXM_OK;
 }

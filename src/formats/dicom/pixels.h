@@ -23,7 +23,8 @@ typedef struct {
     dicom_cursor cursor;
     dicom_decoder decoder;
     buffer packed, decoded;
-    buffer mosaic; /* kept for its other tiles */
+    const dicom_image *decoded_image; /* one of the JPEG family, kept for its other channels */
+    buffer mosaic;                    /* kept for its other tiles */
     const dicom_file *mosaic_file;
     int mosaic_channel;
 } pixel_reader;
@@ -35,8 +36,8 @@ vxm_status pixels_read(pixel_reader *reader, const dicom_image *image, int chann
 /* Unused bits may hold an overlay or noise. */
 void pixels_keep_stored_bits(const dicom_file *file, void *values, size_t count);
 
-/* `table` takes the dicom_lut_entries(file) of the file's Modality LUT. */
-vxm_status pixels_read_lut(pixel_reader *reader, const dicom_file *file, uint16_t *table,
-                           vxm_report *report);
+/* `table` takes the dicom_lut_entries(lut) of one of the file's lookup tables. */
+vxm_status pixels_read_lut(pixel_reader *reader, const dicom_file *file, const dicom_lut *lut,
+                           uint16_t *table, vxm_report *report);
 
 void pixel_reader_free(pixel_reader *reader);

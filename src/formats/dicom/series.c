@@ -10,11 +10,10 @@
 
 /* ---- Series ---------------------------------------------------------------------------------- */
 
-enum { MAX_SERIES = 4096 };
-
 typedef struct {
     image_list *series;
     size_t count;
+    size_t first_merged; /* each series from here on has all the segments of one file */
 } series_list;
 
 static bool are_close(const double *a, const double *b, int count, double tolerance) {
@@ -29,14 +28,26 @@ static bool stack_together(const dicom_image *a, const dicom_image *b) {
     return are_close(a->orientation, b->orientation, 6, 2e-3) && first->height == second->height &&
            first->width == second->width && first->samples == second->samples &&
            are_close(a->pixel_spacing, b->pixel_spacing, 2, 1e-3 * fabs(a->pixel_spacing[0])) &&
-           are_close(&a->segment, &b->segment, 1, 0) &&
            are_close(&first->series_number, &second->series_number, 1, 0) &&
            strcmp(first->series_uid, second->series_uid) == 0;
 }
 
+static bool share_series(const dicom_image *a, const dicom_image *b) {
+    return stack_together(a, b) && are_close(&a->segment, &b->segment, 1, 0);
+}
+
+static vxm_status append_image(image_list *series, dicom_image *image, vxm_report *report) {
+    dicom_image **images = list_with_room(series->images, series->count, sizeof *images);
+    if (!images)
+        return FAIL_OUT_OF_MEMORY(report);
+    series->images = images;
+    images[series->count++] = image;
+    return VXM_OK;
+}
+
 static vxm_status add_image(series_list *all, dicom_image *image, vxm_report *report) {
     size_t after = all->count;
-    while (after > 0 && !stack_together(all->series[after - 1].images[0], image))
+    while (after > 0 && !share_series(all->series[after - 1].images[0], image))
         after--;
     if (after == 0) {
         if (all->count == MAX_SERIES)
@@ -44,13 +55,20 @@ static vxm_status add_image(series_list *all, dicom_image *image, vxm_report *re
                         "it holds more than %d series; name the folder of one scan", MAX_SERIES);
         after = ++all->count;
     }
-    image_list *series = &all->series[after - 1];
-    dicom_image **images = list_with_room(series->images, series->count, sizeof *images);
-    if (!images)
-        return FAIL_OUT_OF_MEMORY(report);
-    series->images = images;
-    images[series->count++] = image;
-    return VXM_OK;
+    return append_image(&all->series[after - 1], image, report);
+}
+
+static bool has_segments_to_merge(const dicom_file *file) {
+    bool several = false;
+    for (size_t i = 0; i < file->image_count; i++) {
+        const dicom_image *image = &file->images[i];
+        if (!(image->segment >= 1 && image->segment <= UINT16_MAX) || isnan(image->position[0]) ||
+            !stack_together(file->images, image))
+            return false;
+        several |= image->segment != file->images->segment;
+    }
+    return several && file->type == VXM_UINT8 && file->samples == 1 &&
+           (file->bits_stored == 1 || strcmp(file->segmentation_type, "BINARY") == 0);
 }
 
 /* By series number, then in the order of the files. */
@@ -73,7 +91,9 @@ static void describe_series(const void *context, size_t index, text_builder *tex
         text_append(text, ", %s", file->modality);
     if (!isnan(file->series_number))
         text_append(text, ", number %.0f", file->series_number);
-    if (!isnan(image->segment))
+    if (index >= ((const series_list *)context)->first_merged)
+        text_append(text, ", all segments");
+    else if (!isnan(image->segment))
         text_append(text, ", segment %.0f", image->segment);
     if (*file->description) {
         text_append(text, ", \"");
@@ -82,19 +102,35 @@ static void describe_series(const void *context, size_t index, text_builder *tex
     }
 }
 
-static vxm_status group_and_choose(const read_request *request, const dicom_file *files,
-                                   size_t file_count, series_list *all, image_list *chosen) {
+static vxm_status group_images(const dicom_file *files, size_t file_count, series_list *all,
+                               vxm_report *report) {
     for (size_t i = 0; i < file_count; i++)
         for (size_t k = 0; k < files[i].image_count; k++)
-            TRY(add_image(all, &files[i].images[k], request->report));
+            TRY(add_image(all, &files[i].images[k], report));
     qsort(all->series, all->count, sizeof *all->series, compare_series);
-    size_t longest = 0, index;
-    for (size_t i = 0; i < all->count; i++)
-        if (all->series[i].count > all->series[longest].count)
-            longest = i;
-    TRY(choose_series(request, all->count, longest, describe_series, all, &index));
-    *chosen = all->series[index];
+    all->first_merged = all->count;
+    for (size_t i = 0; i < file_count && all->count < MAX_SERIES; i++) {
+        image_list *merged = has_segments_to_merge(&files[i]) ? &all->series[all->count++] : NULL;
+        for (size_t k = 0; merged && k < files[i].image_count; k++)
+            TRY(append_image(merged, &files[i].images[k], report));
+    }
     return VXM_OK;
+}
+
+/* The longest. If that is a segment, and may be read as labels, all the segments of its file. */
+static vxm_status choose_index(const read_request *request, const series_list *all, size_t *index) {
+    size_t best = 0, images = 0;
+    for (size_t i = 0; i < all->first_merged; i++) {
+        best = all->series[i].count > all->series[best].count ? i : best;
+        images += all->series[i].count;
+    }
+    const bool as_labels = request->options->content != VXM_CONTENT_SCALAR;
+    for (size_t i = all->first_merged; as_labels && i < all->count; i++)
+        best = all->series[i].images[0]->file == all->series[best].images[0]->file ? i : best;
+    *index = best;
+    if (request->options->series < 0 && all->series[best].count == images)
+        return VXM_OK; /* nothing is left out */
+    return choose_series(request, all->count, best, describe_series, all, index);
 }
 
 /* ---- Sorting --------------------------------------------------------------------------------- */
@@ -111,6 +147,7 @@ enum {
     /* These come before any key. */
     BY_LOCATION = 1 << KEY_COUNT,
     BY_DIRECTION = 2 << KEY_COUNT,
+    BY_SEGMENT = 4 << KEY_COUNT,
 };
 
 static int compare_key(const dicom_image *a, const dicom_image *b, int key) {
@@ -122,6 +159,8 @@ static int compare_key(const dicom_image *a, const dicom_image *b, int key) {
 
 static int compare_keys(const dicom_image *a, const dicom_image *b, unsigned keys) {
     int order = keys & BY_LOCATION ? compare_known(a->location, b->location) : 0;
+    if (order == 0 && keys & BY_SEGMENT)
+        order = compare_known(a->segment, b->segment);
     for (int axis = 0; order == 0 && keys & BY_DIRECTION && axis < 3; axis++)
         order = compare_known(a->gradient[axis], b->gradient[axis]);
     for (int key = 0; order == 0 && key < KEY_COUNT; key++)
@@ -195,7 +234,7 @@ static bool places_tell_apart(const image_list *series) {
            compare_keys(images[0], images[series->count - 1], ALL_KEYS & ~SLICE_KEYS) != 0;
 }
 
-static bool place_by_position(image_list *series) {
+static bool locate_by_position(image_list *series) {
     const double *orientation = series->images[0]->orientation;
     double normal[3];
     cross3(orientation, orientation + 3, normal);
@@ -207,7 +246,7 @@ static bool place_by_position(image_list *series) {
     for (size_t i = 0; i < series->count; i++)
         series->images[i]->location = sign * dot3(series->images[i]->position, normal) / length;
     sort_by_place(series);
-    return places_tell_apart(series);
+    return true;
 }
 
 static bool place_by_location(image_list *series) {
@@ -255,7 +294,7 @@ static void place_by_number(const read_request *request, image_list *series) {
 
 /* Returns whether the places are the patient's. If not, the images keep their index axes. */
 static bool place(const read_request *request, image_list *series) {
-    if (place_by_position(series))
+    if (locate_by_position(series) && places_tell_apart(series))
         return !series->images[0]->file->own_axes;
     if (!place_by_location(series))
         place_by_number(request, series);
@@ -356,21 +395,82 @@ static vxm_status split_frames(const read_request *request, image_list *sorted,
     return VXM_OK;
 }
 
+/* Whether a segment has two images at a place, which no key tells apart. */
+static bool repeats_a_segment(const image_list *place) {
+    for (size_t i = 1; i < place->count; i++)
+        if (place->images[i]->segment == place->images[i - 1]->segment)
+            return true;
+    return false;
+}
+
+/* A segmentation leaves out what is empty, so only the keys can tell its frames apart. */
+static vxm_status merge_segments(image_list *sorted, dicom_series *series, vxm_report *report) {
+    sort_by(sorted, BY_LOCATION | BY_SEGMENT);
+    rank_images(sorted);
+    sort_by(sorted, VOLUME_KEYS);
+    series->frames = calloc(sorted->count, sizeof *series->frames);
+    series->images = calloc(sorted->count, sizeof *series->images);
+    series->merged.places = calloc(sorted->count, sizeof *series->merged.places);
+    dicom_image **images = series->merged.images = sorted->images;
+    sorted->images = NULL;
+    if (!series->frames || !series->images || !series->merged.places)
+        return FAIL_OUT_OF_MEMORY(report);
+    for (size_t start = 0, places = 0; start < sorted->count; places++) {
+        image_list *place = &series->merged.places[places];
+        *place = (image_list){images + start, 1};
+        while (start + place->count < sorted->count &&
+               compare_keys(images[start], images[start + place->count],
+                            BY_LOCATION | VOLUME_KEYS) == 0)
+            place->count++;
+        if (repeats_a_segment(place))
+            return FAIL(
+                report, VXM_ERROR_FORMAT,
+                "a segment has several images at one position; read one segment, with `series`");
+        if (start == 0 || compare_keys(images[start - 1], images[start], VOLUME_KEYS) != 0)
+            series->frames[series->frame_count++].images = series->images + places;
+        series->images[places] = images[start];
+        series->frames[series->frame_count - 1].count++;
+        start += place->count;
+    }
+    return VXM_OK;
+}
+
+static vxm_status choose_and_sort(const read_request *request, series_list *all,
+                                  dicom_series *series) {
+    size_t index;
+    TRY(choose_index(request, all, &index));
+    image_list *chosen = &all->series[index];
+    rank_by_acquisition(chosen);
+    if (index >= all->first_merged) {
+        series->anatomical = !chosen->images[0]->file->own_axes;
+        if (!locate_by_position(chosen))
+            return FAIL(request->report, VXM_ERROR_FORMAT,
+                        "its segments have no orientation; read one of them, with `series`");
+        return merge_segments(chosen, series, request->report);
+    }
+    series->anatomical = place(request, chosen);
+    drop_copies(request, chosen);
+    return split_frames(request, chosen, series);
+}
+
 vxm_status series_choose(const read_request *request, const dicom_file *files, size_t file_count,
                          dicom_series *series) {
     series_list all = {.series = calloc(MAX_SERIES, sizeof *all.series)};
     if (!all.series)
         return FAIL_OUT_OF_MEMORY(request->report);
-    image_list chosen;
-    vxm_status status = group_and_choose(request, files, file_count, &all, &chosen);
-    if (status == VXM_OK) {
-        rank_by_acquisition(&chosen);
-        series->anatomical = place(request, &chosen);
-        drop_copies(request, &chosen);
-        status = split_frames(request, &chosen, series);
-    }
+    vxm_status status = group_images(files, file_count, &all, request->report);
+    if (status == VXM_OK)
+        status = choose_and_sort(request, &all, series);
     for (size_t i = 0; i < all.count; i++)
         free(all.series[i].images);
     free(all.series);
     return status;
+}
+
+void series_free(dicom_series *series) {
+    free(series->frames);
+    free(series->images);
+    free(series->merged.places);
+    free(series->merged.images);
+    free(series->merged.channel_of);
 }

@@ -7,6 +7,8 @@
 #include "formats/dicom/pixels.h"
 #include "formats/format.h"
 
+enum { MAX_SERIES = 4096 }; /* and so of segments */
+
 typedef struct {
     dicom_image **images;
     size_t count;
@@ -35,13 +37,26 @@ typedef struct {
     size_t frame_count;
     dicom_image **images; /* what the frames point into */
     bool anatomical;
+    bool to_rgb;          /* its YBR samples are converted */
     pthread_mutex_t lock; /* of the frames' backgrounds */
+
+    /* If all the segments of a file are read together: each of `images` then stands for those at
+     * its place, and a voxel is a segment's number. */
+    struct {
+        image_list *places; /* one for each of `images`; NULL for any other series */
+        dicom_image **images;
+        uint16_t *channel_of; /* by number; segments that overlap are in different channels */
+        int channels;
+        vxm_type type;
+    } merged;
 } dicom_series;
 
 /* Sorts into frames the series that the options ask for; by default, the one with the most images.
- * At least one file must have an image. The caller frees both arrays, even after a failure. */
+ * At least one file must have an image. The caller frees the series, even after a failure. */
 vxm_status series_choose(const read_request *request, const dicom_file *files, size_t file_count,
                          dicom_series *series);
+
+void series_free(dicom_series *series);
 
 /* Gives each frame its grid and its way of rescaling. */
 vxm_status series_plan(const read_request *request, dicom_series *series);
@@ -53,6 +68,7 @@ vxm_status series_describe(const read_request *request, const dicom_series *seri
 /* What one thread keeps from slice to slice. It starts zeroed. */
 typedef struct {
     pixel_reader reader;
+    buffer planes; /* of YBR, or of a segment */
     struct decoded_image {
         buffer pixels, lut;
         const dicom_file *lut_file;
@@ -62,6 +78,20 @@ typedef struct {
 vxm_status series_read_slice(dicom_series *series, slice_scratch *scratch, plane_index plane,
                              uint8_t *voxels, vxm_report *report);
 void slice_scratch_free(void *scratch);
+
+/* ---- Labels and colour ----------------------------------------------------------------------- */
+
+/* Says whether the series is scalar, labels or colour, and gives its labels' table or palette. */
+vxm_status series_set_content(const read_request *request, dicom_series *series,
+                              vxm_dataset *dataset);
+
+/* Paints, over zeros, the merged segments of one channel at one place. */
+vxm_status read_segments(const dicom_series *series, slice_scratch *scratch,
+                         const image_list *place, int channel, uint8_t *voxels, vxm_report *report);
+
+/* Gives red, green or blue of a YBR_FULL image. */
+vxm_status read_ybr_as_rgb(slice_scratch *scratch, const dicom_image *image, int channel,
+                           uint8_t *voxels, vxm_report *report);
 
 /* An order for numbers that may be missing, in which NaN comes last. */
 static inline int compare_known(double a, double b) {

@@ -86,7 +86,7 @@ static vxm_status space_slices(const read_request *request, const image_stack *s
         grid->step = isnan(declared) ? 1 : declared;
         return VXM_OK;
     }
-    if (strcmp(first->file->modality, "SEG") == 0 || !isnan(first->segment))
+    if (dicom_is_segmentation(first))
         return space_segmentation(stack, grid, request->report);
     grid->step = (last->location - first->location) / (double)(stack->count - 1);
     double worst = 0;
@@ -174,7 +174,9 @@ static size_t slice_pixels(const dicom_image *image) {
     return (size_t)image->file->width * (size_t)image->file->height;
 }
 
-static vxm_type voxel_type(const image_stack *stack) {
+static vxm_type voxel_type(const dicom_series *series, const image_stack *stack) {
+    if (series->merged.places)
+        return series->merged.type;
     return stack->rescale_each ? VXM_FLOAT32 : type_of(stack->images[0]);
 }
 
@@ -232,9 +234,10 @@ vxm_status series_describe(const read_request *request, const dicom_series *seri
     volume->info.inverted = is_inverted(file);
     volume->slope = stack->rescale_each ? 1 : slope_of(first);
     volume->intercept = stack->rescale_each ? 0 : intercept_of(first);
-    const int64_t sizes[] = {file->samples, file->width, file->height, (int64_t)grid.count,
+    const int channels = series->merged.places ? series->merged.channels : file->samples;
+    const int64_t sizes[] = {channels, file->width, file->height, (int64_t)grid.count,
                              (int64_t)series->frame_count};
-    return dataset_set_axes(volume, voxel_type(stack), "cxyzt", sizes, request->report);
+    return dataset_set_axes(volume, voxel_type(series, stack), "cxyzt", sizes, request->report);
 }
 
 /* ---- Slices ---------------------------------------------------------------------------------- */
@@ -242,6 +245,7 @@ vxm_status series_describe(const read_request *request, const dicom_series *seri
 void slice_scratch_free(void *scratch) {
     slice_scratch *kept = scratch;
     pixel_reader_free(&kept->reader);
+    buffer_free(&kept->planes);
     for (int i = 0; i < 2; i++) {
         buffer_free(&kept->decoded[i].pixels);
         buffer_free(&kept->decoded[i].lut);
@@ -252,18 +256,29 @@ static vxm_status about_file(const dicom_file *file, vxm_status status, vxm_repo
     return file->name ? report_about(report, status, file->name) : status;
 }
 
-static vxm_status decode(pixel_reader *reader, const dicom_image *image, int channel,
-                         struct decoded_image *decoded, vxm_report *report) {
+static vxm_status read_pixels(const dicom_series *series, slice_scratch *scratch,
+                              const dicom_image *image, int channel, uint8_t *pixels,
+                              vxm_report *report) {
+    return series->to_rgb && dicom_is_ybr(image->file)
+               ? read_ybr_as_rgb(scratch, image, channel, pixels, report)
+               : pixels_read(&scratch->reader, image, channel, pixels, report);
+}
+
+static vxm_status decode(const dicom_series *series, slice_scratch *scratch,
+                         const dicom_image *image, int channel, struct decoded_image *decoded,
+                         vxm_report *report) {
     const dicom_file *file = image->file;
     if (file->lut.size && decoded->lut_file != file) {
         decoded->lut_file = NULL;
-        TRY(buffer_reserve(&decoded->lut, 2 * dicom_lut_entries(file), "a Modality LUT", report));
-        TRY(pixels_read_lut(reader, file, (uint16_t *)decoded->lut.bytes, report));
+        TRY(buffer_reserve(&decoded->lut, 2 * dicom_lut_entries(&file->lut), "a Modality LUT",
+                           report));
+        TRY(pixels_read_lut(&scratch->reader, file, &file->lut, (uint16_t *)decoded->lut.bytes,
+                            report));
         decoded->lut_file = file;
     }
     TRY(buffer_reserve(&decoded->pixels, slice_pixels(image) * vxm_type_size(file->type), "a slice",
                        report));
-    return pixels_read(reader, image, channel, decoded->pixels.bytes, report);
+    return read_pixels(series, scratch, image, channel, decoded->pixels.bytes, report);
 }
 
 /* Turns the run of decoded pixels from `first` into voxels, once. Returns the run's length. */
@@ -284,7 +299,7 @@ static size_t convert_run(const image_stack *stack, const dicom_image *image,
         words[i] = values[i] >= low && values[i] <= high ? low : words[i];
 
     const uint16_t *lut = file->lut.size ? (const uint16_t *)decoded->lut.bytes : NULL;
-    const double last_entry = (double)dicom_lut_entries(file) - 1;
+    const double last_entry = (double)dicom_lut_entries(&file->lut) - 1;
     for (size_t i = 0; lut && i < count; i++)
         values[i] = lut[(size_t)clamp(values[i] - file->lut.descriptor[1], 0, last_entry)];
     const double slope = slope_of(image), intercept = intercept_of(image);
@@ -296,14 +311,15 @@ static size_t convert_run(const image_stack *stack, const dicom_image *image,
 }
 
 /* Padding becomes the darkest true voxel in a sample of the slices. */
-static vxm_status find_background(image_stack *stack, slice_scratch *scratch, vxm_report *report) {
+static vxm_status find_background(const dicom_series *series, image_stack *stack,
+                                  slice_scratch *scratch, vxm_report *report) {
     const bool reversed = !stack->rescale_each && slope_of(stack->images[0]) < 0;
     const double sign = is_inverted(stack->images[0]->file) != reversed ? -1 : 1;
     const size_t sampled = min_size(stack->count, 16);
     double darkest = INFINITY, values[RUN_VOXELS];
     for (size_t k = 0; k < sampled; k++) {
         const dicom_image *image = stack->images[(2 * k + 1) * stack->count / (2 * sampled)];
-        TRY(about_file(image->file, decode(&scratch->reader, image, 0, scratch->decoded, report),
+        TRY(about_file(image->file, decode(series, scratch, image, 0, scratch->decoded, report),
                        report));
         for (size_t first = 0; first < slice_pixels(image); first += RUN_VOXELS) {
             const size_t count = convert_run(stack, image, scratch->decoded, first, NAN, values);
@@ -343,26 +359,32 @@ static dicom_image *const *image_for(const image_stack *stack, size_t slice, dou
 vxm_status series_read_slice(dicom_series *series, slice_scratch *scratch, plane_index plane,
                              uint8_t *voxels, vxm_report *report) {
     image_stack *stack = &series->frames[plane.frame];
-    const vxm_type type = voxel_type(stack);
+    const vxm_type type = voxel_type(series, stack);
     const size_t pixels = slice_pixels(stack->images[0]), size = vxm_type_size(type);
     const int channel = (int)plane.channel;
     double weight, background = 0;
     dicom_image *const *images = image_for(stack, (size_t)plane.z, &weight);
-    if (!images) {
+    if (!images || series->merged.places)
         memset(voxels, 0, pixels * size);
+    if (!images)
         return VXM_OK;
-    }
     const dicom_file *file = images[0]->file;
+    if (series->merged.places)
+        return about_file(file,
+                          read_segments(series, scratch,
+                                        &series->merged.places[images - series->images], channel,
+                                        voxels, report),
+                          report);
     const int sources = weight > 0 ? 2 : 1;
     if (has_padding_to_replace(images[0]) || has_padding_to_replace(images[sources - 1])) {
         pthread_mutex_lock(&series->lock);
         const vxm_status status =
-            isnan(stack->background) ? find_background(stack, scratch, report) : VXM_OK;
+            isnan(stack->background) ? find_background(series, stack, scratch, report) : VXM_OK;
         background = stack->background;
         pthread_mutex_unlock(&series->lock);
         TRY(status);
     } else if (sources == 1 && !stack->rescale_each && !file->lut.size) {
-        TRY(about_file(file, pixels_read(&scratch->reader, images[0], channel, voxels, report),
+        TRY(about_file(file, read_pixels(series, scratch, images[0], channel, voxels, report),
                        report));
         pixels_keep_stored_bits(file, voxels, pixels);
         return VXM_OK;
@@ -370,7 +392,7 @@ vxm_status series_read_slice(dicom_series *series, slice_scratch *scratch, plane
 
     for (int k = 0; k < sources; k++)
         TRY(about_file(images[k]->file,
-                       decode(&scratch->reader, images[k], channel, &scratch->decoded[k], report),
+                       decode(series, scratch, images[k], channel, &scratch->decoded[k], report),
                        report));
     for (size_t first = 0, count = 0; first < pixels; first += count) {
         double values[2][RUN_VOXELS];
