@@ -141,8 +141,8 @@ class Model:
         """The distances along a ray at which its steps start and end."""
         return np.append(np.arange(0, length, self.scene["step"] * self.unit), length)
 
-    def composite(self, entry, direction, length, cut_normal):
-        ends = self.steps(length)
+    def emission(self, entry, direction, ends, cut_normal, cut_depth):
+        """Each step's lit colour, and its extinction for each length in the world."""
         middles = (ends[:-1] + ends[1:]) / 2
         points = entry + middles[:, None] * direction
         if self.scene["sampling"] == "point" or self.scene["filter"] == "nearest":
@@ -155,9 +155,14 @@ class Model:
             rgb = (rgbs * sigmas[..., None]).mean(axis=0) / np.maximum(sigma, 1e-300)[:, None]
         normals = self.normal_at(points)
         if cut_normal.any():
-            normals[middles < 4 * self.spacing.mean()] = cut_normal
-        transmittance = np.exp(-np.cumsum(np.append(0, sigma * np.diff(ends) / self.unit)))
-        return *(-np.diff(transmittance) @ self.lit(rgb, normals, direction)), 1 - transmittance[-1]
+            normals[middles < cut_depth] = cut_normal
+        return self.lit(rgb, normals, direction), sigma / self.unit
+
+    def composite(self, entry, direction, length, cut_normal):
+        ends = self.steps(length)
+        rgb, sigma = self.emission(entry, direction, ends, cut_normal, 4 * self.spacing.mean())
+        transmittance = np.exp(-np.cumsum(np.append(0, sigma * np.diff(ends))))
+        return *(-np.diff(transmittance) @ rgb), 1 - transmittance[-1]
 
     def project(self, entry, direction, length, _):
         ends = self.steps(length)
@@ -198,3 +203,39 @@ class Model:
         pixels += (1 - pixels[:, 3:]) * alpha * np.array([*rgb, 1])
         pixels[:, :3] /= np.maximum(pixels[:, 3:], 1e-9)
         return np.round(255 * np.clip(pixels, 0, 1)).reshape(*self.scene["size"][::-1], 4)
+
+
+class Layers(Model):
+    """Models of scalar layers, with their densities. The first one's box holds the others."""
+
+    def __init__(self, layers, densities):
+        self.__dict__.update(layers[0].__dict__)
+        self.layers = list(zip(layers, densities, strict=True))
+        finest = min(layers, key=lambda layer: layer.unit)
+        self.unit, self.spacing = finest.unit, finest.spacing
+
+    @staticmethod
+    def inside(layer, points):
+        index = layer.index_of(points)
+        return np.all((index >= -0.5) & (index <= layer.dims - 0.5), axis=-1)
+
+    def emission(self, entry, direction, ends, *cut):
+        points = entry + (ends[:-1] + ends[1:])[:, None] / 2 * direction
+        light, total = 0, 0
+        for layer, density in self.layers:
+            rgb, sigma = layer.emission(entry, direction, ends, *cut)
+            sigma = sigma * density * self.inside(layer, points)
+            light, total = light + sigma[:, None] * rgb, total + sigma
+        return light / np.maximum(total, 1e-300)[:, None], total
+
+    def project(self, entry, direction, length, _):
+        ends = self.steps(length)
+        points = entry + (ends[:-1] + ends[1:])[:, None] / 2 * direction
+        color = np.zeros(3)
+        for layer, density in self.layers:
+            if (inside := self.inside(layer, points)).any():
+                values = layer.value_at(points[inside])
+                mean = np.average(values, weights=np.diff(ends)[inside])
+                results = {"mip": values.max(), "minip": values.min(), "average": mean}
+                color += density * layer.classify(results[self.scene["mode"]])[0]
+        return *np.minimum(color, 1), 1
