@@ -636,6 +636,11 @@ VXM_API vxm_status vxm_document_add_file(vxm_document *document, const char *pat
                                          const vxm_read_options *options, vxm_report *report);
 VXM_API vxm_status vxm_document_add_volume(vxm_document *document, const vxm_volume *volume,
                                            const char *name, vxm_report *report);
+
+/* Gives a layer another file, or if `volume` is not NULL, that volume under the name `path`. It
+ * keeps the layer's settings. */
+VXM_API vxm_status vxm_document_replace(vxm_document *document, int layer, const char *path,
+                                        const vxm_volume *volume, vxm_report *report);
 VXM_API void vxm_document_remove(vxm_document *document, int layer);
 VXM_API int vxm_document_layer_count(const vxm_document *document);
 
@@ -649,6 +654,9 @@ VXM_API vxm_scene *vxm_document_view(vxm_document *document);
 VXM_API vxm_layer *vxm_document_layer(vxm_document *document, int layer);
 VXM_API vxm_read_options *vxm_document_source(vxm_document *document, int layer);
 VXM_API const char *vxm_document_path(const vxm_document *document, int layer);
+
+/* The layer's `name`, or else, once it is read, that of its channel or its file. */
+VXM_API const char *vxm_document_name(const vxm_document *document, int layer);
 
 /* Reads the volumes, masks and tables that are new or have changed, and no others. */
 VXM_API vxm_status vxm_document_read(vxm_document *document, vxm_report *report);
@@ -672,6 +680,10 @@ VXM_API vxm_status vxm_document_load(const char *path, vxm_document **document, 
 VXM_API vxm_status vxm_document_save(const vxm_document *document, const char *path,
                                      vxm_report *report);
 VXM_API vxm_status vxm_image_attach_document(vxm_image *image, const vxm_document *document,
+                                             vxm_report *report);
+
+/* As vxm_check_output, for every volume, mask and table of a document. */
+VXM_API vxm_status vxm_document_check_output(const vxm_document *document, const char *path,
                                              vxm_report *report);
 
 /* As vxm_render and vxm_time_frames, for a document that has been read. The renderer keeps the

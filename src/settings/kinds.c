@@ -332,23 +332,26 @@ static vxm_status planes_from_json(const setting_slot *slot, json_object *value)
 /* ---- Text ---- */
 
 static vxm_status check_text(const setting_slot *slot) {
-    char shown[256] = "";
-    strncpy(shown, slot->field, min_size((size_t)slot->setting->count, sizeof shown - 1));
+    char shown[VXM_PATH_SIZE + 1];
+    const size_t size = (size_t)slot->setting->count, length = strnlen(slot->field, size);
+    *(char *)mempcpy(shown, slot->field, min_size(length, VXM_PATH_SIZE)) = '\0';
     vxm_make_printable(shown);
     const bool valid =
-        strlen(shown) < (size_t)slot->setting->count && strcmp(shown, slot->field) == 0;
+        length < size && (strcmp(shown, slot->field) == 0 || setting_flags(slot->setting) & PATH);
     return valid ? VXM_OK : reject(slot, shown);
 }
 
 static vxm_status parse_text(const setting_slot *slot, const char *text) {
     TRY(check_text(&(setting_slot){slot->setting, .field = (char *)text, .report = slot->report}));
-    strncpy(slot->field, strcasecmp(text, "auto") == 0 ? "" : text, (size_t)slot->setting->count);
+    strncpy(slot->field, strcasecmp(text, slot->setting->default_text) ? text : "",
+            (size_t)slot->setting->count);
     return VXM_OK;
 }
 
 static void format_text(const setting_slot *slot, text_builder *text) {
     text_append(text, "%.*s", slot->setting->count,
-                *(const char *)slot->field ? (const char *)slot->field : "auto");
+                *(const char *)slot->field ? (const char *)slot->field
+                                           : slot->setting->default_text);
 }
 
 static json_object *text_to_json(const setting_slot *slot) {
@@ -363,7 +366,8 @@ static vxm_status check_tf(const setting_slot *slot) {
 }
 
 static vxm_status parse_tf(const setting_slot *slot, const char *text) {
-    const size_t size = min_size(*(const size_t *)slot->parameters, sizeof(vxm_scene));
+    const bool of_scene = slot->setting->group == VXM_GROUP_SCENE;
+    const size_t size = of_scene ? min_size(*(size_t *)slot->parameters, sizeof(vxm_scene)) : 0;
     vxm_scene parsed = {0};
     memcpy(&parsed, slot->parameters, size);
     TRY(transfer_parse(text, slot->folder, &parsed, slot->report));
@@ -373,6 +377,7 @@ static vxm_status parse_tf(const setting_slot *slot, const char *text) {
         if (setting_check(vxm_setting_find(lighting[i]), &parsed, slot->report) != VXM_OK)
             return report_about(slot->report, VXM_ERROR_FORMAT, text);
     memcpy(slot->parameters, &parsed, size);
+    *(vxm_transfer *)slot->field = parsed.transfer;
     return VXM_OK;
 }
 

@@ -11,6 +11,7 @@ enum {
     BUDGET = 1 << 2, /* it is written as 512M */
     ANGLE = 1 << 3,  /* it blends the short way round */
     RATIO = 1 << 4,  /* it blends geometrically */
+    PATH = 1 << 5,   /* it is any bytes, and a scene file gives it from its own folder */
 };
 
 unsigned setting_flags(const vxm_setting *setting);
@@ -18,6 +19,9 @@ unsigned setting_flags(const vxm_setting *setting);
 /* Copies a caller's struct, which may be NULL or from an older header, into `checked`, a whole
  * struct of that group. Fails if any field is out of its limits. */
 vxm_status settings_import(vxm_group group, const void *given, void *checked, vxm_report *report);
+
+/* The check alone, of a whole struct. */
+vxm_status settings_check(vxm_group group, const void *parameters, vxm_report *report);
 
 /* Copies back as much as the caller's struct has room for. */
 void settings_export(const void *checked, void *given);

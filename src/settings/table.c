@@ -5,6 +5,7 @@
 
 #define READ(field) .group = VXM_GROUP_READ, .offset = offsetof(vxm_read_options, field)
 #define SCENE(field) .group = VXM_GROUP_SCENE, .offset = offsetof(vxm_scene, field)
+#define LAYER(field) .group = VXM_GROUP_LAYER, .offset = offsetof(vxm_layer, field)
 #define RENDERER(field) .group = VXM_GROUP_RENDERER, .offset = offsetof(vxm_renderer_options, field)
 
 #define SWITCH .kind = VXM_KIND_SWITCH, .count = 1
@@ -30,6 +31,19 @@ typedef struct {
 #define SETTING(name_, section_, default_, field, form, flags, help_) \
     {{.name = (name_), .section = (section_), .default_text = (default_), .help = (help_), \
       field, form}, flags}
+
+/* A scene has these for its one volume, and so has each layer. */
+#define ISO_SETTING(GROUP) \
+    SETTING("iso", "Sampling", "auto", GROUP(iso), NUMBER("VALUE", -1e300, 1e300), SAVED, \
+            "the value that --mode iso shows")
+#define TRANSFER_SETTINGS(GROUP) \
+    SETTING("tf", "Transfer function", "auto", GROUP(transfer), TRANSFER, SAVED, \
+            "colour and opacity by value: a name from voxmarch presets, a ParaView FILE.json or " \
+            "FILE.json:NAME, a Slicer .vp or .vp.json, or points such as 40:#aa3300:0,120:#ffeecc:0.8"), \
+    SETTING("range", "Transfer function", "auto", GROUP(range), NUMBERS("LO,HI", 2, -1e300, 1e300), \
+            SAVED, "the values that the transfer function is stretched over"), \
+    SETTING("log-scale", "Transfer function", "off", GROUP(log_scale), SWITCH, SAVED, \
+            "stretch it over the logarithm of the range")
 
 static const declaration SETTINGS[] = {
     SETTING("dims", "Reading", "auto", READ(dims), INTEGERS("XxYxZ", 3, 1, MAX_AXIS_VOXELS), SAVED,
@@ -62,8 +76,7 @@ static const declaration SETTINGS[] = {
             CHOICE("composite", "mip", "minip", "average", "iso", "path"), SAVED,
             "blend the samples; show each ray's highest, lowest or mean value; show one level "
             "surface; or trace paths of light"),
-    SETTING("iso", "Sampling", "auto", SCENE(iso), NUMBER("VALUE", -1e300, 1e300), SAVED,
-            "the value that --mode iso shows"),
+    ISO_SETTING(SCENE),
     SETTING("sampling", "Sampling", "preintegrated", SCENE(sampling),
             CHOICE("point", "preintegrated"), SAVED,
             "classify the middle of each step, or all the values between its ends"),
@@ -74,13 +87,7 @@ static const declaration SETTINGS[] = {
     SETTING("supersample", "Sampling", "1", SCENE(supersample), INTEGERS("N", 1, 1, 8), SAVED,
             "smooth edges with N by N rays a pixel"),
 
-    SETTING("tf", "Transfer function", "auto", SCENE(transfer), TRANSFER, SAVED,
-            "colour and opacity by value: a name from voxmarch presets, a ParaView FILE.json or "
-            "FILE.json:NAME, a Slicer .vp or .vp.json, or points such as 40:#aa3300:0,120:#ffeecc:0.8"),
-    SETTING("range", "Transfer function", "auto", SCENE(range), NUMBERS("LO,HI", 2, -1e300, 1e300),
-            SAVED, "the values that the transfer function is stretched over"),
-    SETTING("log-scale", "Transfer function", "off", SCENE(log_scale), SWITCH, SAVED,
-            "stretch it over the logarithm of the range"),
+    TRANSFER_SETTINGS(SCENE),
 
     SETTING("shade", "Light", "phong", SCENE(shade), CHOICE("none", "phong", "soft"), SAVED,
             "phong lights from the camera; soft has a key light, shadows and ambient occlusion"),
@@ -121,6 +128,8 @@ static const declaration SETTINGS[] = {
             "draw the colours with their values"),
     SETTING("axes", "Figure", "off", SCENE(axes), SWITCH, SAVED,
             "draw an orientation marker"),
+    SETTING("legend", "Figure", "off", SCENE(legend), SWITCH, SAVED | IF_SET,
+            "draw the names of the layers, and of the labels that show"),
 
     SETTING("view", "Camera", "auto", SCENE(view),
             CHOICE("auto", "anterior", "posterior", "left", "right", "superior", "inferior"), SAVED,
@@ -159,23 +168,70 @@ static const declaration SETTINGS[] = {
             "keep each ray's cold state in the GPU's shared memory"),
     SETTING("plain", "Machine", "off", RENDERER(plain), SWITCH, 0,
             "the textbook march: every sample, no skipping, no batching, scalar on the CPU"),
+
+    /* Older programs know only the groups above, so these come last, and are listed apart. */
+    TRANSFER_SETTINGS(LAYER),
+    ISO_SETTING(LAYER),
+
+    SETTING("channels", "Layers", "none", LAYER(channels), TEXT("LIST", VXM_LIST_SIZE), SAVED,
+            "a layer for each of these channels: all, or numbers such as 0,2"),
+    SETTING("color", "Layers", "auto", LAYER(color), TEXT("COLORS", VXM_LIST_SIZE), SAVED,
+            "a ramp from black to this colour; one for each channel, as in green,magenta"),
+    SETTING("density", "Layers", "auto", LAYER(density), NUMBER("K", 0, 1e6), SAVED,
+            "a factor on the layer's extinction, or on its brightness in a projection"),
+    SETTING("lit", "Layers", "auto", LAYER(lit), CHOICE("auto", "off", "on"), SAVED,
+            "whether the layer is shaded, or only glows"),
+    SETTING("visible", "Layers", "on", LAYER(visible), SWITCH, SAVED,
+            "whether the layer shows; a hidden one still counts in framing the box"),
+    SETTING("name", "Layers", "auto", LAYER(name), TEXT("TEXT", 64), SAVED,
+            "the layer's name in the legend"),
+
+    SETTING("labels", "Labels", "auto", LAYER(labels), CHOICE("auto", "off", "on"), SAVED,
+            "whether to read the file as a label map"),
+    SETTING("show", "Labels", "auto", LAYER(show), TEXT("LIST", VXM_LIST_SIZE), SAVED,
+            "the labels that show, by id or name, as in 5,7-9,liver,rib*"),
+    SETTING("label-colors", "Labels", "none", LAYER(label_colors), TEXT("FILE", VXM_PATH_SIZE),
+            SAVED | PATH, "a table of names and colours: ITK-SNAP's, FreeSurfer's, Slicer's or CSV"),
+    SETTING("mask", "Labels", "none", LAYER(mask), TEXT("FILE", VXM_PATH_SIZE), SAVED | PATH,
+            "show the layer only inside the labels of this label map"),
+    SETTING("mask-labels", "Labels", "auto", LAYER(mask_labels), TEXT("LIST", VXM_LIST_SIZE), SAVED,
+            "those of the mask's labels that count"),
+    SETTING("mask-out", "Labels", "off", LAYER(mask_out), SWITCH, SAVED,
+            "show the layer only outside them instead"),
 };
 /* clang-format on */
 
 const vxm_setting *vxm_setting_at(size_t index) {
-    return index < COUNT_OF(SETTINGS) ? &SETTINGS[index].setting : NULL;
+    const vxm_setting *setting = index < COUNT_OF(SETTINGS) ? &SETTINGS[index].setting : NULL;
+    return setting && setting->group != VXM_GROUP_LAYER ? setting : NULL;
+}
+
+const vxm_setting *vxm_layer_setting_at(size_t index) {
+    size_t first = COUNT_OF(SETTINGS);
+    while (SETTINGS[first - 1].setting.group == VXM_GROUP_LAYER)
+        first--;
+    return index < COUNT_OF(SETTINGS) - first ? &SETTINGS[first + index].setting : NULL;
+}
+
+static const declaration *find(const char *name, bool of_layer) {
+    for (const declaration *row = SETTINGS; row < SETTINGS + COUNT_OF(SETTINGS); row++)
+        if ((row->setting.group == VXM_GROUP_LAYER) == of_layer &&
+            strcmp(row->setting.name, name) == 0)
+            return row;
+    return NULL;
 }
 
 const vxm_setting *vxm_setting_find(const char *name) {
-    for (const declaration *row = SETTINGS; row < SETTINGS + COUNT_OF(SETTINGS); row++)
-        if (strcmp(row->setting.name, name) == 0)
-            return &row->setting;
-    return NULL;
+    return (const vxm_setting *)find(name, false);
+}
+
+const vxm_setting *vxm_layer_setting_find(const char *name) {
+    return (const vxm_setting *)find(name, true);
 }
 
 /* By its name, as a caller may hold a copy. */
 unsigned setting_flags(const vxm_setting *setting) {
-    const declaration *row = (const declaration *)vxm_setting_find(setting->name);
+    const declaration *row = find(setting->name, setting->group == VXM_GROUP_LAYER);
     return row ? row->flags : 0;
 }
 
@@ -185,15 +241,22 @@ static const size_t STRUCT_SIZES[] = {
     [VXM_GROUP_READ] = sizeof(vxm_read_options),
     [VXM_GROUP_SCENE] = sizeof(vxm_scene),
     [VXM_GROUP_RENDERER] = sizeof(vxm_renderer_options),
+    [VXM_GROUP_LAYER] = sizeof(vxm_layer),
 };
 
 void vxm_fill_defaults(vxm_group group, void *parameters, size_t struct_size) {
     memset(parameters, 0, struct_size);
     memcpy(parameters, &struct_size, sizeof struct_size);
-    const vxm_setting *setting;
-    for (size_t i = 0; (setting = vxm_setting_at(i)); i++)
-        if (setting->group == group && setting->offset < struct_size)
-            vxm_setting_parse(setting, parameters, setting->default_text, NULL);
+    for (const declaration *row = SETTINGS; row < SETTINGS + COUNT_OF(SETTINGS); row++)
+        if (row->setting.group == group && row->setting.offset < struct_size)
+            vxm_setting_parse(&row->setting, parameters, row->setting.default_text, NULL);
+}
+
+vxm_status settings_check(vxm_group group, const void *parameters, vxm_report *report) {
+    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
+        if (SETTINGS[i].setting.group == group)
+            TRY(setting_check(&SETTINGS[i].setting, parameters, report));
+    return VXM_OK;
 }
 
 vxm_status settings_import(vxm_group group, const void *given, void *checked, vxm_report *report) {
@@ -208,10 +271,7 @@ vxm_status settings_import(vxm_group group, const void *given, void *checked, vx
     if (given)
         memcpy(checked, given, given_size);
     memcpy(checked, &size, sizeof size);
-    for (size_t i = 0; i < COUNT_OF(SETTINGS); i++)
-        if (SETTINGS[i].setting.group == group)
-            TRY(setting_check(&SETTINGS[i].setting, checked, report));
-    return VXM_OK;
+    return settings_check(group, checked, report);
 }
 
 void settings_export(const void *checked, void *given) {

@@ -1,0 +1,103 @@
+/* A document: layers and a view, as a scene file holds them, and what has been read for them.
+ *
+ * Resolving replaces what is automatic. To keep what was wanted beside that, resolve a copy. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "labels/palette.h"
+#include "scene/scene.h"
+
+/* It never changes once it has a second reference. */
+typedef struct {
+    atomic_int references;
+    label_table table;
+} shared_table;
+
+/* What has been read for a layer; all of it is shared by reference. Each key is a hash of the
+ * settings that its part was made from, so a part is made again only if those change. */
+typedef struct {
+    vxm_volume *volume, *mask;
+    shared_table *table; /* from `label-colors` */
+    const label_palette *palette, *mask_palette;
+    uint64_t volume_key, mask_key, table_key, palette_key, mask_palette_key;
+    bool is_given;         /* the volume is the caller's, so no file is read for it */
+    char default_name[64]; /* the channel's, or else the file's */
+} layer_data;
+
+typedef struct {
+    char path[VXM_PATH_SIZE];
+    vxm_read_options source; /* once labels or colours are read, its content says so */
+    vxm_layer look;
+    bool is_scalar;      /* although its look may be automatic, as when a channel is named */
+    shared_table *edits; /* of single labels; may be NULL */
+    layer_data data;
+} document_layer;
+
+struct vxm_document {
+    vxm_scene view;
+    int layer_count;
+    document_layer *layers[VXM_MAX_LAYERS];
+    bool opens_all_channels; /* of a layer that is left automatic, as a viewer does */
+    int failed_layer;        /* in the last vxm_document_read; -1 if none did */
+};
+
+/* Voxels, tables and palettes are shared, so it costs only the settings. */
+vxm_status document_copy(const vxm_document *from, vxm_document **copy, vxm_report *report);
+
+/* Puts a copy of `layer`, of this document or another, at `index`. */
+vxm_status document_insert(vxm_document *document, int index, const document_layer *layer,
+                           vxm_report *report);
+
+/* Gives `to` what has been read for `from`. */
+void document_share_data(document_layer *to, const document_layer *from);
+
+/* The view with one layer's transfer function, range and level, and the reverse. */
+vxm_scene document_scene(const vxm_document *document, int layer);
+void document_take_scene(vxm_document *document, int layer, const vxm_scene *scene);
+
+static inline const char *layer_name(const document_layer *layer) {
+    return *layer->look.name ? layer->look.name : layer->data.default_name;
+}
+
+/* ---- Reading ---- */
+
+/* What a layer's settings ask that it be read as. */
+vxm_content layer_wanted_content(const document_layer *layer);
+
+/* Whether vxm_document_read would open a file. If not, it is quick, and only makes palettes. */
+bool document_needs_files(const vxm_document *document);
+
+/* Takes `volume`, such as a preview, for what the layer's present settings read. Unlike a volume
+ * that is given, it is replaced when they change. vxm_document_read then makes its palette. */
+void document_use_volume(vxm_document *document, int layer, const vxm_volume *volume);
+
+/* Fails unless all that the settings ask for has been read. */
+vxm_status document_check_read(const vxm_document *document, vxm_report *report);
+
+/* Makes those that are out of date. It opens no file. */
+vxm_status layer_make_palettes(const vxm_document *document, document_layer *layer,
+                               vxm_report *report);
+
+/* The colours that `color` lists, up to VXM_MAX_LAYERS; none if it is automatic. */
+vxm_status layer_colors(const vxm_layer *look, double colors[][3], int *count, vxm_report *report);
+
+/* Adds to a layer's edits, over any others of that label. */
+vxm_status layer_edit_label(document_layer *layer, label_entry edit, vxm_report *report);
+
+shared_table *shared_table_create(void);
+void shared_table_release(shared_table *shared);
+
+/* ---- Rendering ---- */
+
+/* What a renderer is given. It borrows from the document, so it lasts until that next changes. */
+typedef struct {
+    scene_view view;
+    int count;
+    scene_layer layers[];
+} composition;
+
+/* Checks and resolves a document that has been read, under its own view if `view` is NULL. The
+ * caller frees the result, which is NULL after a failure. */
+vxm_status document_compose(const vxm_document *document, const vxm_scene *view,
+                            resolve_purpose purpose, composition **composed, vxm_report *report);
