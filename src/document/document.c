@@ -7,31 +7,12 @@
 
 /* ---- Sharing ---- */
 
-shared_table *shared_table_create(void) {
-    shared_table *shared = calloc(1, sizeof *shared);
-    if (shared)
-        shared->references = 1;
-    return shared;
-}
-
-static void shared_table_retain(shared_table *shared) {
-    if (shared)
-        shared->references++;
-}
-
-void shared_table_release(shared_table *shared) {
-    if (shared && --shared->references == 0) {
-        label_table_free(&shared->table);
-        free(shared);
-    }
-}
-
 static void retain_data(const layer_data *data) {
     if (data->volume)
         volume_retain(data->volume);
     if (data->mask)
         volume_retain(data->mask);
-    shared_table_retain(data->table);
+    label_table_retain(data->table);
     label_palette_retain(data->palette);
     label_palette_retain(data->mask_palette);
 }
@@ -39,7 +20,7 @@ static void retain_data(const layer_data *data) {
 static void release_data(layer_data *data) {
     vxm_volume_destroy(data->volume);
     vxm_volume_destroy(data->mask);
-    shared_table_release(data->table);
+    label_table_release(data->table);
     label_palette_release(data->palette);
     label_palette_release(data->mask_palette);
 }
@@ -94,7 +75,7 @@ vxm_status document_insert(vxm_document *document, int index, const document_lay
         return FAIL_OUT_OF_MEMORY(report);
     memcpy(copy, layer, sizeof *copy);
     retain_data(&copy->data);
-    shared_table_retain(copy->edits);
+    label_table_retain(copy->edits);
     for (int i = document->layer_count++; i > index; i--)
         document->layers[i] = document->layers[i - 1];
     document->layers[index] = copy;
@@ -122,7 +103,7 @@ static vxm_status set_path(document_layer *layer, const char *path, vxm_report *
 
 vxm_status vxm_document_add_file(vxm_document *document, const char *path,
                                  const vxm_read_options *options, vxm_report *report) {
-    document_layer layer = {0};
+    document_layer layer = {.transfer_name = "auto"};
     TRY(set_path(&layer, path, report));
     TRY(settings_import(VXM_GROUP_READ, options, &layer.source, report));
     vxm_fill_defaults(VXM_GROUP_LAYER, &layer.look, sizeof layer.look);
@@ -151,7 +132,7 @@ void vxm_document_remove(vxm_document *document, int index) {
     if (!layer)
         return;
     release_data(&layer->data);
-    shared_table_release(layer->edits);
+    label_table_release(layer->edits);
     free(layer);
     for (document->layer_count--; index < document->layer_count; index++)
         document->layers[index] = document->layers[index + 1];
@@ -196,15 +177,15 @@ bool vxm_document_label(const vxm_document *document, int layer, size_t index, v
     return true;
 }
 
+/* Copies of the document share the edits until one changes them. */
 static vxm_status own_edits(document_layer *layer, vxm_report *report) {
     if (layer->edits && layer->edits->references == 1)
         return VXM_OK;
-    shared_table *own = shared_table_create();
-    const vxm_status status = !own ? FAIL_OUT_OF_MEMORY(report)
-                              : layer->edits
-                                  ? label_table_append(&own->table, &layer->edits->table, report)
-                                  : VXM_OK;
-    shared_table_release(status == VXM_OK ? layer->edits : own);
+    label_table *own = label_table_retain(calloc(1, sizeof *own));
+    if (!own)
+        return FAIL_OUT_OF_MEMORY(report);
+    const vxm_status status = layer->edits ? label_table_append(own, layer->edits, report) : VXM_OK;
+    label_table_release(status == VXM_OK ? layer->edits : own);
     TRY(status);
     layer->edits = own;
     return VXM_OK;
@@ -219,7 +200,7 @@ vxm_status layer_edit_label(document_layer *layer, label_entry edit, vxm_report 
                     "the colour and the opacity of label %lld must be from 0 to 1",
                     (long long)edit.id);
     TRY(own_edits(layer, report));
-    return label_table_add(&layer->edits->table, edit, report);
+    return label_table_add(layer->edits, edit, report);
 }
 
 /* Only what differs is kept, so that the rest still follows the tables. */
@@ -235,11 +216,11 @@ vxm_status vxm_document_set_label(vxm_document *document, int index, const vxm_l
     const vxm_label old = label_palette_at(layer->data.palette, place);
     label_entry edit = label_blank(label->id);
     size_t earlier = 0;
-    const size_t count = layer->edits ? layer->edits->table.count : 0;
+    const size_t count = layer->edits ? layer->edits->count : 0;
     for (size_t i = 0; i < count; i++)
-        earlier = layer->edits->table.entries[i].id == label->id ? i + 1 : earlier;
+        earlier = layer->edits->entries[i].id == label->id ? i + 1 : earlier;
     if (earlier)
-        edit = layer->edits->table.entries[earlier - 1];
+        edit = layer->edits->entries[earlier - 1];
     if (label->name && strcmp(label->name, old.name) != 0)
         edit.name = label->name;
     if (memcmp(label->color, old.color, sizeof old.color) != 0) /* NOLINT: a copy is the same */
@@ -250,7 +231,7 @@ vxm_status vxm_document_set_label(vxm_document *document, int index, const vxm_l
         edit.visible = label->visible ? VXM_CHOICE_ON : VXM_CHOICE_OFF;
     TRY(layer_edit_label(layer, edit, report));
     if (earlier) { /* the new entry, which is the last, takes its place */
-        label_table *edits = &layer->edits->table;
+        label_table *edits = layer->edits;
         free((char *)edits->entries[earlier - 1].name);
         edits->entries[earlier - 1] = edits->entries[--edits->count];
     }
@@ -265,7 +246,7 @@ vxm_status vxm_document_set_label(vxm_document *document, int index, const vxm_l
      (to)->range[1] = (from)->range[1], (to)->log_scale = (from)->log_scale,                       \
      (to)->iso = (from)->iso)
 
-vxm_scene document_scene(const vxm_document *document, int layer) {
+vxm_scene document_layer_scene(const vxm_document *document, int layer) {
     vxm_scene scene = document->view;
     COPY_LOOK(&scene, &document->layers[layer]->look);
     return scene;
@@ -294,8 +275,8 @@ static vxm_status set_look(document_layer *layer, const vxm_setting *setting, co
         look.transfer.color_count = 0;
     if (strcmp(setting->name, "show") == 0 && layer->edits) {
         TRY(own_edits(layer, report));
-        for (size_t i = 0; i < layer->edits->table.count; i++)
-            layer->edits->table.entries[i].visible = VXM_CHOICE_AUTO;
+        for (size_t i = 0; i < layer->edits->count; i++)
+            layer->edits->entries[i].visible = VXM_CHOICE_AUTO;
     }
     layer->look = look;
     return VXM_OK;
@@ -318,9 +299,13 @@ vxm_status vxm_document_set(vxm_document *document, int index, const char *name,
         layer->is_scalar |= strcmp(name, "channel") == 0;
         return VXM_OK;
     }
-    vxm_scene scene = document_scene(document, index); /* a Slicer file also lights the view */
+    vxm_scene scene =
+        document_layer_scene(document, index); /* a Slicer file also lights the view */
     TRY(vxm_setting_parse(setting, &scene, text, report));
     document_take_scene(document, index, &scene);
+    if (setting->kind == VXM_KIND_TRANSFER)
+        strncpy(layer->transfer_name, strlen(text) < sizeof layer->transfer_name ? text : "",
+                sizeof layer->transfer_name - 1);
     return VXM_OK;
 }
 

@@ -3,22 +3,14 @@
  * Resolving replaces what is automatic. To keep what was wanted beside that, resolve a copy. */
 #pragma once
 
-#include <stdatomic.h>
-
 #include "labels/palette.h"
 #include "scene/scene.h"
-
-/* It never changes once it has a second reference. */
-typedef struct {
-    atomic_int references;
-    label_table table;
-} shared_table;
 
 /* What has been read for a layer; all of it is shared by reference. Each key is a hash of the
  * settings that its part was made from, so a part is made again only if those change. */
 typedef struct {
     vxm_volume *volume, *mask;
-    shared_table *table; /* from `label-colors` */
+    label_table *table; /* from `label-colors` */
     const label_palette *palette, *mask_palette;
     uint64_t volume_key, mask_key, table_key, palette_key, mask_palette_key;
     bool is_given;         /* the volume is the caller's, so no file is read for it */
@@ -29,8 +21,9 @@ typedef struct {
     char path[VXM_PATH_SIZE];
     vxm_read_options source; /* once labels or colours are read, its content says so */
     vxm_layer look;
-    bool is_scalar;      /* although its look may be automatic, as when a channel is named */
-    shared_table *edits; /* of single labels; may be NULL */
+    char transfer_name[512]; /* as `tf` was given it; empty if its points came another way */
+    bool is_scalar;          /* although its look may be automatic, as when a channel is named */
+    label_table *edits;      /* of single labels; may be NULL */
     layer_data data;
 } document_layer;
 
@@ -53,7 +46,7 @@ vxm_status document_insert(vxm_document *document, int index, const document_lay
 void document_share_data(document_layer *to, const document_layer *from);
 
 /* The view with one layer's transfer function, range and level, and the reverse. */
-vxm_scene document_scene(const vxm_document *document, int layer);
+vxm_scene document_layer_scene(const vxm_document *document, int layer);
 void document_take_scene(vxm_document *document, int layer, const vxm_scene *scene);
 
 static inline const char *layer_name(const document_layer *layer) {
@@ -79,14 +72,27 @@ vxm_status document_check_read(const vxm_document *document, vxm_report *report)
 vxm_status layer_make_palettes(const vxm_document *document, document_layer *layer,
                                vxm_report *report);
 
+/* Fails if a setting is out of its limits. */
+vxm_status layer_check(const document_layer *layer, vxm_report *report);
+
 /* The colours that `color` lists, up to VXM_MAX_LAYERS; none if it is automatic. */
 vxm_status layer_colors(const vxm_layer *look, double colors[][3], int *count, vxm_report *report);
 
 /* Adds to a layer's edits, over any others of that label. */
 vxm_status layer_edit_label(document_layer *layer, label_entry edit, vxm_report *report);
 
-shared_table *shared_table_create(void);
-void shared_table_release(shared_table *shared);
+/* ---- As a scene file's JSON, with the paths as they are spelt there ---- */
+
+/* Version 1 if that can hold it. The caller frees `*text`. */
+vxm_status document_to_json(const vxm_document *document, char **text, vxm_report *report);
+
+/* Into an empty document. `folder`, which is empty or ends with a slash, is where the path of a
+ * transfer function starts. */
+vxm_status document_from_json(const char *text, const char *folder, vxm_document *document,
+                              int *version, vxm_report *report);
+
+/* Whether a text is that of a scene file, even a damaged or a newer one. */
+bool has_scene_keys(const char *text);
 
 /* ---- Rendering ---- */
 

@@ -51,6 +51,16 @@ vxm_status layer_colors(const vxm_layer *look, double colors[][3], int *count, v
     return VXM_OK;
 }
 
+vxm_status layer_check(const document_layer *layer, vxm_report *report) {
+    TRY(settings_check(VXM_GROUP_READ, &layer->source, report));
+    TRY(settings_check(VXM_GROUP_LAYER, &layer->look, report));
+    if ((unsigned)layer->source.content > VXM_CONTENT_AUTO)
+        return FAIL(report, VXM_ERROR_ARGUMENT, "the options' content is no vxm_content");
+    double colors[VXM_MAX_LAYERS][3];
+    int count;
+    return layer_colors(&layer->look, colors, &count, report);
+}
+
 typedef struct {
     int count;
     int at[VXM_MAX_LAYERS];
@@ -145,8 +155,8 @@ static uint64_t palette_key(const document_layer *layer) {
     if (!data->volume || !data->volume->labels)
         return 0;
     uint64_t key = WITH_TEXT(WITH(data->table_key, data->volume->id), layer->look.show);
-    for (size_t i = 0; layer->edits && i < layer->edits->table.count; i++) {
-        const label_entry *edit = &layer->edits->table.entries[i];
+    for (size_t i = 0; layer->edits && i < layer->edits->count; i++) {
+        const label_entry *edit = &layer->edits->entries[i];
         key = WITH(WITH(WITH(WITH(key, edit->id), edit->color), edit->opacity), edit->visible);
         key = edit->name ? hashed(key, edit->name, strlen(edit->name)) : key;
     }
@@ -235,6 +245,7 @@ typedef struct {
     vxm_document *document;
     vxm_dataset *file;
     uint64_t file_key;
+    vxm_content content;
     vxm_report *report;
 } reading;
 
@@ -322,7 +333,7 @@ static vxm_status read_volume(reading *work, int index) {
         return VXM_OK;
     }
     const uint64_t key = file_key(layer->path, &options);
-    if (!work->file || work->file_key != key) {
+    if (!work->file || work->file_key != key || work->content != options.content) {
         vxm_dataset_destroy(work->file);
         options.memory = memory_share(document, options.memory);
         options.channel = *layer->look.channels ? 0 : options.channel;
@@ -337,7 +348,7 @@ static vxm_status read_volume(reading *work, int index) {
     TRY(report_about(work->report, choose_channels(work, index, options.content), layer->path));
     vxm_read_options *next_read = &work->file->source->options;
     next_read->memory = memory_share(document, layer->source.memory);
-    next_read->content = layer_wanted_content(layer);
+    next_read->content = work->content = layer_wanted_content(layer);
     vxm_volume *volume;
     TRY(vxm_dataset_read(work->file, layer->source.channel, options.frame, &volume, work->report));
     document_use_volume(document, index, volume);
@@ -382,12 +393,11 @@ static vxm_status read_table(document_layer *layer, vxm_report *report) {
     const uint64_t key = table_key(layer);
     if (layer->data.table_key == key)
         return VXM_OK;
-    shared_table *read = key ? shared_table_create() : NULL;
-    const vxm_status status = !key ? VXM_OK
-                              : read
-                                  ? label_table_read(layer->look.label_colors, &read->table, report)
-                                  : FAIL_OUT_OF_MEMORY(report);
-    shared_table_release(status == VXM_OK ? layer->data.table : read);
+    label_table *read = key ? label_table_retain(calloc(1, sizeof *read)) : NULL;
+    const vxm_status status = !key   ? VXM_OK
+                              : read ? label_table_read(layer->look.label_colors, read, report)
+                                     : FAIL_OUT_OF_MEMORY(report);
+    label_table_release(status == VXM_OK ? layer->data.table : read);
     TRY(status);
     layer->data.table = read;
     layer->data.table_key = key;
@@ -419,9 +429,9 @@ vxm_status layer_make_palettes(const vxm_document *document, document_layer *lay
     layer_data *data = &layer->data;
     palette_recipe recipe = {.channel = layer->source.channel,
                              .subject = layer->path,
-                             .given = data->table ? &data->table->table : NULL,
+                             .given = data->table,
                              .show = layer->look.show,
-                             .edits = layer->edits ? &layer->edits->table : NULL};
+                             .edits = layer->edits};
     TRY(make_palette(data->volume, recipe, palette_key(layer), &data->palette, &data->palette_key,
                      report));
     recipe =
@@ -432,7 +442,7 @@ vxm_status layer_make_palettes(const vxm_document *document, document_layer *lay
     /* A mask that is also a layer has that layer's names. */
     const document_layer *shown = layer_that_has(document, data->mask_key, VXM_CONTENT_LABELS);
     if (shown && shown->data.table)
-        recipe.given = &shown->data.table->table;
+        recipe.given = shown->data.table;
     return make_palette(data->mask, recipe, mask_palette_key(layer), &data->mask_palette,
                         &data->mask_palette_key, report);
 }
@@ -444,8 +454,7 @@ static vxm_status read_all(reading *work) {
     int *index = &document->failed_layer;
     for (*index = 0; *index < document->layer_count; ++*index) {
         document_layer *layer = document->layers[*index];
-        TRY(settings_check(VXM_GROUP_READ, &layer->source, report));
-        TRY(settings_check(VXM_GROUP_LAYER, &layer->look, report));
+        TRY(layer_check(layer, report));
         TRY(read_table(layer, report)); /* first, as it is quick, and likelier to be wrong */
     }
     for (*index = 0; *index < document->layer_count; ++*index)

@@ -1,39 +1,25 @@
-/* Scene files, on disk and in PNGs: their JSON, whose keys are the names of the settings, and how
- * each finds its volume. */
-#include <ctype.h>
-#include <stdio.h>
+/* Scene files on disk and in PNGs, and how each finds its volumes, masks and tables. */
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/input.h"
-#include "base/numbers.h"
 #include "base/output.h"
+#include "document/document.h"
 #include "image/image.h"
 #include "settings/settings.h"
 
-/* A new key needs no new version, as an older program names it. A changed meaning does. */
-enum { VERSION = 1 };
-
-/* Both structs are whole and checked. */
-typedef struct {
-    char volume[PATH_MAX]; /* as the file spells it; may be empty */
-    vxm_read_options read;
-    vxm_scene scene;
-} scene_record;
-
-static void *parameters_of(scene_record *record, const vxm_setting *setting) {
-    return setting->group == VXM_GROUP_READ ? (void *)&record->read : &record->scene;
-}
-
-/* Either may be NULL, for the defaults. */
-static vxm_status begin_record(const vxm_read_options *options, const vxm_scene *scene,
-                               scene_record *record, vxm_report *report) {
-    record->volume[0] = '\0';
-    TRY(settings_import(VXM_GROUP_READ, options, &record->read, report));
-    return settings_import(VXM_GROUP_SCENE, scene, &record->scene, report);
-}
-
 /* ---- Paths ---- */
+
+enum { PATHS_OF_LAYER = 3 };
+
+/* Every path of a document, some of which are empty; NULL past the last one. */
+static char *path_at(const vxm_document *document, int index) {
+    if (index >= PATHS_OF_LAYER * document->layer_count)
+        return NULL;
+    document_layer *layer = document->layers[index / PATHS_OF_LAYER];
+    return (char *[]){layer->path, layer->look.mask,
+                      layer->look.label_colors}[index % PATHS_OF_LAYER];
+}
 
 static vxm_status join(char *path, size_t size, const char *folder, const char *name,
                        vxm_report *report) {
@@ -82,38 +68,26 @@ static vxm_status relate(const char *volume, const char *from, char relative[PAT
     return join(relative, PATH_MAX, ups, to + shared, report);
 }
 
-/* ---- Telling a scene file from any other ---- */
-
-/* By the keys of its outermost object, as no parser takes a damaged file. Much other JSON has a
- * "version", so that alone is not enough. */
-static bool has_scene_keys(const char *text) {
-    bool has_version = false, has_volume = false;
-    int depth = 0, known = 0, unknown = 0;
-    for (; *text; text++) {
-        depth += (*text == '{' || *text == '[') - (*text == '}' || *text == ']');
-        if (*text != '"')
-            continue;
-        const char *start = ++text;
-        for (; *text && *text != '"' && *text != '\n'; text++)
-            text += text[0] == '\\' && text[1];
-        if (!*text)
-            break;
-        const char *value = text + 1;
-        if (depth != 1 || !text_skip_one_of(&value, ":"))
-            continue;
-        char key[32];
-        snprintf(key, sizeof key, "%.*s", (int)(text - start), start);
-        const bool is_version = strcmp(key, "version") == 0 && isdigit(*value & 255);
-        const bool is_volume = strcmp(key, "volume") == 0 && *value == '"';
-        has_version |= is_version;
-        has_volume |= is_volume;
-        if (is_version || is_volume || strcmp(key, "layers") == 0 || vxm_setting_find(key))
-            known++;
-        else
-            unknown++;
-    }
-    return (has_version && has_volume) || ((has_version || has_volume) && known > 2 * unknown);
+/* Where the last `count` names of a path start. */
+static const char *last_names(const char *path, int count) {
+    const char *start = path + strlen(path);
+    while (start > path && (start[-1] != '/' || --count > 0))
+        start--;
+    return start;
 }
+
+/* A picture tells no more of its folders than it takes to tell its files apart. */
+static const char *shortest_name(const vxm_document *document, const char *absolute) {
+    int count = 1;
+    const char *other;
+    for (int i = 0; (other = path_at(document, i)); i++)
+        while (strcmp(other, absolute) != 0 &&
+               strcmp(last_names(other, count), last_names(absolute, count)) == 0)
+            count++;
+    return last_names(absolute, count);
+}
+
+/* ---- Telling a scene file from any other ---- */
 
 typedef enum { NO_SCENE, SCENE_JSON, SCENE_PNG } scene_carrier;
 
@@ -145,96 +119,88 @@ bool vxm_is_scene_file(const char *path) {
 
 /* ---- Writing ---- */
 
-/* JSON is UTF-8, and a path is any bytes. Those of another encoding are written as in a URL. */
-static json_object *with_volume(json_object *root, const char *path) {
-    char printable[PATH_MAX], chars[3 * PATH_MAX];
-    vxm_make_printable(memcpy(printable, path, strlen(path) + 1));
-    text_builder encoded = text_begin(chars, sizeof chars);
-    bool is_utf8 = true;
-    for (size_t i = 0; path[i]; i++) {
-        const unsigned char byte = (unsigned char)path[i];
-        const bool is_stray = byte >= 0x80 && printable[i] == '?';
-        text_append(&encoded, is_stray || byte == '%' ? "%%%02X" : "%c", byte);
-        is_utf8 &= !is_stray;
-    }
-    root = json_with(root, "volume", json_object_new_string(is_utf8 ? path : chars));
-    return is_utf8 ? root : json_with(root, "volume-encoding", json_object_new_string("percent"));
+static bool is_same_file(const char *path, const char *other) {
+    struct stat one, two;
+    return stat(path, &one) == 0 && S_ISREG(one.st_mode) && stat(other, &two) == 0 &&
+           one.st_dev == two.st_dev && one.st_ino == two.st_ino;
 }
 
-static bool is_left_out(const vxm_setting *setting, const void *parameters) {
-    char value[64] = "";
-    if (setting_flags(setting) & IF_SET)
-        vxm_setting_format(setting, parameters, value, sizeof value);
-    return !(setting_flags(setting) & SAVED) || strcmp(value, setting->default_text) == 0;
-}
-
-/* The caller frees `*text`. */
-static vxm_status scene_to_text(const char *volume, const vxm_read_options *options,
-                                const vxm_scene *scene, char **text, vxm_report *report) {
-    scene_record record;
-    TRY(begin_record(options, scene, &record, report));
-    json_object *root = with_volume(
-        json_with(json_object_new_object(), "version", json_object_new_int(VERSION)), volume);
-    const vxm_setting *setting;
-    for (size_t i = 0; (setting = vxm_setting_at(i)); i++) {
-        const void *parameters = parameters_of(&record, setting);
-        if (!is_left_out(setting, parameters))
-            root = json_with(root, setting->name, setting_to_json(setting, parameters));
-    }
-    *text = json_write(root, true);
-    return *text ? VXM_OK : FAIL_OUT_OF_MEMORY(report);
-}
-
-static vxm_status check_replaceable(const char *path, const char *volume_path, vxm_report *report) {
-    struct stat old, volume;
-    if (stat(path, &old) != 0 || !S_ISREG(old.st_mode))
-        return VXM_OK;
-    if (stat(volume_path, &volume) == 0 && old.st_dev == volume.st_dev &&
-        old.st_ino == volume.st_ino)
-        return FAIL(report, VXM_ERROR_FILE,
-                    "it is the volume, which is never overwritten; choose another name");
-    if (old.st_size > 0 && !output_is_in_place(path) && carrier_of(path) != SCENE_JSON)
-        return FAIL(report, VXM_ERROR_FILE,
-                    "it is not a scene file, so it is never overwritten by one; choose another "
-                    "name, or delete it first");
+static vxm_status check_no_input(const vxm_document *document, const char *path,
+                                 vxm_report *report) {
+    for (int i = 0; path_at(document, i); i++)
+        if (is_same_file(path, path_at(document, i)))
+            return FAIL(report, VXM_ERROR_FILE,
+                        "%s: it is an input, which is never overwritten; choose another name",
+                        path);
     return VXM_OK;
 }
 
-static vxm_status write_scene(output_file *file, const char *volume_path,
-                              const vxm_read_options *options, const vxm_scene *scene,
-                              vxm_report *report) {
-    char volume[PATH_MAX], *text;
-    TRY(relate(volume_path, file->path, volume, report));
-    TRY(scene_to_text(volume, options, scene, &text, report));
-    const vxm_status status = output_write(file, text, strlen(text), report);
-    free(text);
-    return status;
+vxm_status vxm_document_check_output(const vxm_document *document, const char *path,
+                                     vxm_report *report) {
+    TRY(check_no_input(document, path, report));
+    for (int i = 0; i < document->layer_count; i++) {
+        const layer_data *data = &document->layers[i]->data;
+        TRY(vxm_check_output(path, data->volume, report));
+        TRY(data->mask ? vxm_check_output(path, data->mask, report) : VXM_OK);
+    }
+    return document->layer_count > 0 ? VXM_OK : vxm_check_output(path, NULL, report);
 }
 
 vxm_status vxm_check_scene_output(const char *path, vxm_report *report) {
-    return report_about(report, check_replaceable(path, "", report), path);
+    struct stat old;
+    if (stat(path, &old) == 0 && S_ISREG(old.st_mode) && old.st_size > 0 &&
+        !output_is_in_place(path) && carrier_of(path) != SCENE_JSON)
+        return FAIL(report, VXM_ERROR_FILE,
+                    "%s: it is not a scene file, so it is never overwritten by one; choose another "
+                    "name, or delete it first",
+                    path);
+    return VXM_OK;
 }
 
-vxm_status vxm_scene_save(const char *path, const char *volume_path,
-                          const vxm_read_options *options, const vxm_scene *scene,
+/* With its paths from the folder of the file `from`, or as a PNG names them if that is NULL. */
+static vxm_status text_of(const vxm_document *document, const char *from, char **text,
                           vxm_report *report) {
-    output_file file;
-    vxm_status status = check_replaceable(path, volume_path, report);
+    vxm_document *absolute = NULL, *spelt = NULL;
+    vxm_status status = document_copy(document, &absolute, report);
     if (status == VXM_OK)
-        status = output_open(&file, path, report);
+        status = document_copy(document, &spelt, report);
+    for (int i = 0; status == VXM_OK && !from && path_at(document, i); i++) {
+        char path[PATH_MAX];
+        if (*path_at(document, i) && make_absolute(path_at(document, i), path))
+            memcpy(path_at(absolute, i), path, strlen(path) + 1);
+    }
+    for (int i = 0; status == VXM_OK && path_at(document, i); i++)
+        status = from ? relate(path_at(document, i), from, path_at(spelt, i), report)
+                      : join(path_at(spelt, i), PATH_MAX, "",
+                             shortest_name(absolute, path_at(absolute, i)), report);
     if (status == VXM_OK)
-        status =
-            output_close(&file, write_scene(&file, volume_path, options, scene, report), report);
-    return report_about(report, status, path);
+        status = document_to_json(spelt, text, report);
+    vxm_document_destroy(absolute);
+    vxm_document_destroy(spelt);
+    return status;
 }
 
-vxm_status vxm_image_attach_scene(vxm_image *image, const char *volume_path,
-                                  const vxm_read_options *options, const vxm_scene *scene,
-                                  vxm_report *report) {
-    char absolute[PATH_MAX], *text;
-    const char *name =
-        text_file_name(make_absolute(volume_path, absolute) ? absolute : volume_path);
-    TRY(scene_to_text(name, options, scene, &text, report));
+static vxm_status save(const vxm_document *document, const char *path, vxm_report *report) {
+    output_file file;
+    char *text = NULL;
+    TRY(output_open(&file, path, report));
+    vxm_status status = text_of(document, file.path, &text, report);
+    if (status == VXM_OK)
+        status = output_write(&file, text, strlen(text), report);
+    free(text);
+    return output_close(&file, status, report);
+}
+
+vxm_status vxm_document_save(const vxm_document *document, const char *path, vxm_report *report) {
+    TRY(check_no_input(document, path, report));
+    TRY(vxm_check_scene_output(path, report));
+    return report_about(report, save(document, path, report), path);
+}
+
+vxm_status vxm_image_attach_document(vxm_image *image, const vxm_document *document,
+                                     vxm_report *report) {
+    char *text;
+    TRY(text_of(document, NULL, &text, report));
     free(image->scene);
     image->scene = text;
     return VXM_OK;
@@ -242,78 +208,21 @@ vxm_status vxm_image_attach_scene(vxm_image *image, const char *volume_path,
 
 /* ---- Reading ---- */
 
-static vxm_status check_version(const json_object *root, vxm_report *report) {
-    const double version = json_number_at(root, "version", NAN);
-    if (version > VERSION)
-        return FAIL(
-            report, VXM_ERROR_FORMAT,
-            "it is a scene of version %.15g, and voxmarch %s reads up to version %d; update "
-            "voxmarch",
-            version, vxm_version(), VERSION);
-    if (version != VERSION)
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "it lacks \"version\": %d, so it is no scene file; save one with voxmarch",
-                    VERSION);
-    return VXM_OK;
-}
-
-static vxm_status read_volume(const json_object *root, json_object *value, scene_record *record,
-                              vxm_report *report) {
-    const char *encoding = json_text(root, "volume-encoding", NULL);
-    if (encoding && strcmp(encoding, "percent") != 0)
-        return FAIL(report, VXM_ERROR_FORMAT, "\"volume-encoding\" can only be \"percent\"");
-    const char *given = json_text(root, "volume", "");
-    text_builder path = text_begin(record->volume, sizeof record->volume);
-    for (const char *c = given; *c; c++) {
-        const bool is_code = encoding && *c == '%' && isxdigit(c[1] & 255) && isxdigit(c[2] & 255);
-        text_append(&path, "%c", is_code ? (int)strtol((char[3]){c[1], c[2]}, NULL, 16) : *c);
-        c += is_code ? 2 : 0;
-    }
-    if (!json_object_is_type(value, json_type_string) || strlen(record->volume) != path.length ||
-        strlen(given) != (size_t)json_object_get_string_len(value))
-        return FAIL(report, VXM_ERROR_FORMAT, "\"volume\" is not a path; correct it");
-    return VXM_OK;
-}
-
-static vxm_status read_setting(const char *key, json_object *value, const char *folder,
-                               scene_record *record, vxm_report *report) {
-    const vxm_setting *setting = vxm_setting_find(key);
-    if (!setting)
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "the key \"%.80s\" is unknown to voxmarch %s; correct or remove it (the keys "
-                    "are the flags of voxmarch --help), or update voxmarch",
-                    key, vxm_version());
-    if (!(setting_flags(setting) & SAVED))
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "the key \"%s\" is about the machine, not the picture; give it as `%s`", key,
-                    key);
-    return setting_from_json(setting, parameters_of(record, setting), value, folder, report);
-}
-
-/* Replaces every setting that is saved. `folder` is where the path of a transfer function starts.
- */
-static vxm_status read_record(json_object *root, const char *folder, scene_record *record,
-                              vxm_report *report) {
-    TRY(check_version(root, report));
-    const vxm_setting *setting;
-    for (size_t i = 0; (setting = vxm_setting_at(i)); i++)
-        if (setting_flags(setting) & SAVED)
-            vxm_setting_parse(setting, parameters_of(record, setting), setting->default_text, NULL);
-    json_object *tf; /* comes first, as a Slicer file brings lighting that other keys override */
-    if (json_object_object_get_ex(root, "tf", &tf))
-        TRY(read_setting("tf", tf, folder, record, report));
-    json_object_object_foreach(root, key, value) {
-        if (strcmp(key, "volume") == 0)
-            TRY(read_volume(root, value, record, report));
-        else if (strcmp(key, "version") != 0 && strcmp(key, "tf") != 0 &&
-                 strcmp(key, "volume-encoding") != 0)
-            TRY(read_setting(key, value, folder, record, report));
+/* A path starts beside the scene file. Those of a PNG may also start in the current folder. */
+static vxm_status locate_files(vxm_document *document, const char *folder, bool from_png,
+                               vxm_report *report) {
+    char *path, beside[PATH_MAX];
+    for (int i = 0; (path = path_at(document, i)); i++) {
+        TRY(join(beside, sizeof beside, *path && *path != '/' ? folder : "", path, report));
+        if (!from_png || access(beside, F_OK) == 0)
+            memcpy(path, beside, strlen(beside) + 1);
     }
     return VXM_OK;
 }
 
-static vxm_status load(const char *path, char *volume_path, size_t volume_path_size,
-                       scene_record *record, vxm_report *report) {
+static vxm_status load(const char *path, vxm_document **document, int *version,
+                       vxm_report *report) {
+    *document = NULL;
     char *text, real[PATH_MAX], folder[PATH_MAX];
     TRY(png_scene_read(path, &text, report));
     const bool from_png = text != NULL;
@@ -322,27 +231,84 @@ static vxm_status load(const char *path, char *volume_path, size_t volume_path_s
     struct stat facts;
     const bool is_link = lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode);
     folder_of(is_link && realpath(path, real) ? real : path, folder);
-    json_object *root = NULL;
-    vxm_status status = json_parse(text, &root, report);
+    vxm_status status = vxm_document_create(document, report);
     if (status == VXM_OK)
-        status = read_record(root, folder, record, report);
-    json_object_put(root);
+        status = document_from_json(text, folder, *document, version, report);
+    if (status == VXM_OK)
+        status = locate_files(*document, folder, from_png, report);
     free(text);
-    TRY(status == VXM_ERROR_ARGUMENT ? VXM_ERROR_FORMAT : status);
-    /* A path starts beside the scene file. A PNG's volume may also be in the current folder. */
-    const char *name = record->volume;
-    TRY(join(volume_path, volume_path_size, *name && *name != '/' ? folder : "", name, report));
-    if (from_png && access(volume_path, F_OK) != 0)
-        return join(volume_path, volume_path_size, "", name, report);
+    if (status != VXM_OK) {
+        vxm_document_destroy(*document);
+        *document = NULL;
+    }
+    return status;
+}
+
+vxm_status vxm_document_load(const char *path, vxm_document **document, vxm_report *report) {
+    int version;
+    return report_about(report, load(path, document, &version, report), path);
+}
+
+/* ---- A vxm_scene, as a document of one scalar layer ---- */
+
+/* The caller destroys the document, even after a failure. */
+static vxm_status document_of(const char *volume_path, const vxm_read_options *options,
+                              const vxm_scene *scene, vxm_document **document, vxm_report *report) {
+    vxm_scene checked;
+    TRY(vxm_document_create(document, report));
+    TRY(vxm_document_add_file(*document, volume_path, options, report));
+    TRY(settings_import(VXM_GROUP_SCENE, scene, &checked, report));
+    document_take_scene(*document, 0, &checked);
+    (*document)->layers[0]->look.labels = VXM_CHOICE_OFF;
     return VXM_OK;
+}
+
+vxm_status vxm_scene_save(const char *path, const char *volume_path,
+                          const vxm_read_options *options, const vxm_scene *scene,
+                          vxm_report *report) {
+    vxm_document *document;
+    vxm_status status =
+        report_about(report, document_of(volume_path, options, scene, &document, report), path);
+    if (status == VXM_OK)
+        status = vxm_document_save(document, path, report);
+    vxm_document_destroy(document);
+    return status;
+}
+
+vxm_status vxm_image_attach_scene(vxm_image *image, const char *volume_path,
+                                  const vxm_read_options *options, const vxm_scene *scene,
+                                  vxm_report *report) {
+    vxm_document *document;
+    vxm_status status = document_of(volume_path, options, scene, &document, report);
+    if (status == VXM_OK)
+        status = vxm_image_attach_document(image, document, report);
+    vxm_document_destroy(document);
+    return status;
 }
 
 vxm_status vxm_scene_load(const char *path, char *volume_path, size_t volume_path_size,
                           vxm_read_options *options, vxm_scene *scene, vxm_report *report) {
-    scene_record record;
-    TRY(begin_record(options, scene, &record, report));
-    TRY(report_about(report, load(path, volume_path, volume_path_size, &record, report), path));
-    settings_export(&record.read, options);
-    settings_export(&record.scene, scene);
-    return VXM_OK;
+    vxm_read_options kept;
+    vxm_scene loaded;
+    TRY(settings_import(VXM_GROUP_READ, options, &kept, report));
+    TRY(settings_import(VXM_GROUP_SCENE, scene, &loaded, report));
+    vxm_document *document;
+    int version;
+    TRY(report_about(report, load(path, &document, &version, report), path));
+    const vxm_status status =
+        version == 1 ? join(volume_path, volume_path_size, "", document->layers[0]->path, report)
+                     : FAIL(report, VXM_ERROR_FORMAT,
+                            "it is a scene of version 2, whose layers a vxm_scene cannot hold; "
+                            "open it with vxm_document_load");
+    if (status == VXM_OK) {
+        vxm_read_options *read = &document->layers[0]->source;
+        read->map = kept.map;
+        read->memory = kept.memory;
+        read->team = kept.team;
+        loaded = document_layer_scene(document, 0);
+        settings_export(read, options);
+        settings_export(&loaded, scene);
+    }
+    vxm_document_destroy(document);
+    return report_about(report, status, path);
 }
