@@ -1,6 +1,5 @@
 /* 3D Slicer's volume properties. */
 #include <string.h>
-#include <strings.h>
 
 #include "base/numbers.h"
 #include "base/words.h"
@@ -61,17 +60,6 @@ static vxm_status read_line(line_reader *in, const char *what, vxm_report *repor
     return VXM_OK;
 }
 
-static vxm_status read_single(line_reader *in, const char *what, double *number,
-                              vxm_report *report) {
-    TRY(read_line(in, what, report));
-    if (in->count != 1)
-        return FAIL(report, VXM_ERROR_FORMAT,
-                    "line %d should be one number, the %s; is it a Slicer .vp file?", in->line,
-                    what);
-    *number = in->numbers[0];
-    return VXM_OK;
-}
-
 static vxm_status read_list(line_reader *in, const char *what, point_list list,
                             vxm_transfer *transfer, vxm_report *report) {
     const int per_point = list == COLOR_POINTS ? 4 : 2;
@@ -90,12 +78,18 @@ static vxm_status read_list(line_reader *in, const char *what, point_list list,
 vxm_status slicer_read_vp(const char *text, vxm_scene *scene, vxm_report *report) {
     line_reader in = {.rest = text};
     double interpolation, shade;
-    TRY(read_single(&in, "interpolation", &interpolation, report));
-    TRY(read_single(&in, "shading", &shade, report));
-    TRY(read_single(&in, "diffuse light", &scene->diffuse, report));
-    TRY(read_single(&in, "ambient light", &scene->ambient, report));
-    TRY(read_single(&in, "specular light", &scene->specular, report));
-    TRY(read_single(&in, "specular power", &scene->specular_power, report));
+    const char *const names[] = {"interpolation", "shading",        "diffuse light",
+                                 "ambient light", "specular light", "specular power"};
+    double *const numbers[] = {&interpolation,  &shade,           &scene->diffuse,
+                               &scene->ambient, &scene->specular, &scene->specular_power};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        TRY(read_line(&in, names[i], report));
+        if (in.count != 1)
+            return FAIL(report, VXM_ERROR_FORMAT,
+                        "line %d should be one number, the %s; is it a Slicer .vp file?", in.line,
+                        names[i]);
+        *numbers[i] = in.numbers[0];
+    }
     if (interpolation != 0 && interpolation != 1 && interpolation != 2)
         return FAIL(report, VXM_ERROR_FORMAT,
                     "the interpolation is %g; give 0 for nearest, 1 for linear or 2 for cubic",
@@ -158,24 +152,16 @@ static vxm_status read_points(const json_object *component, const char *key, poi
     return VXM_OK;
 }
 
-static vxm_status read_filter(const char *name, vxm_filter *filter, vxm_report *report) {
-    static const char *const names[] = {[VXM_FILTER_NEAREST] = "nearest",
-                                        [VXM_FILTER_LINEAR] = "linear",
-                                        [VXM_FILTER_CUBIC] = "cubic"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        *filter = (vxm_filter)i;
-        if (strcasecmp(name, names[i]) == 0)
-            return VXM_OK;
-    }
-    return FAIL(report, VXM_ERROR_FORMAT,
-                "the interpolationType is '%.60s'; give nearest, linear or cubic", name);
-}
-
 static vxm_status read_lighting(const json_object *property, const json_object *component,
                                 vxm_scene *scene, vxm_report *report) {
     const char *filter = json_text(property, "interpolationType", NULL);
+    if (filter && !word_is_among(filter, "nearest|linear|cubic"))
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "the interpolationType is '%.60s'; give nearest, linear or cubic", filter);
     if (filter)
-        TRY(read_filter(filter, &scene->filter, report));
+        scene->filter = word_is_among(filter, "nearest")  ? VXM_FILTER_NEAREST
+                        : word_is_among(filter, "linear") ? VXM_FILTER_LINEAR
+                                                          : VXM_FILTER_CUBIC;
     if (json_object_object_get_ex(component, "shade", NULL))
         scene->shade = json_is_on(component, "shade") ? VXM_SHADE_PHONG : VXM_SHADE_NONE;
     const json_object *lighting = json_member(component, "lighting", json_type_object);

@@ -1,6 +1,5 @@
 /* The binary data of VTK's XML files: a header of sizes, then bytes or compressed blocks. */
 #include <inttypes.h>
-#include <libdeflate.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,17 +20,6 @@ enum { BATCH_BYTES = 8 << 20, LARGEST_BLOCK = 1 << 30, MOST_BLOCKS = 1 << 24 };
 /* Fails with VXM_ERROR_FORMAT or VXM_ERROR_MEMORY, and no message. */
 typedef vxm_status block_decoder(const uint8_t *packed, size_t packed_size, uint8_t *bytes,
                                  size_t size);
-
-static vxm_status decode_zlib(const uint8_t *packed, size_t packed_size, uint8_t *bytes,
-                              size_t size) {
-    struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
-    if (!decompressor)
-        return VXM_ERROR_MEMORY;
-    const enum libdeflate_result result =
-        libdeflate_zlib_decompress(decompressor, packed, packed_size, bytes, size, NULL);
-    libdeflate_free_decompressor(decompressor);
-    return result == LIBDEFLATE_SUCCESS ? VXM_OK : VXM_ERROR_FORMAT;
-}
 
 #ifdef VOXMARCH_LZ4
 static vxm_status decode_lz4(const uint8_t *packed, size_t packed_size, uint8_t *bytes,
@@ -64,7 +52,7 @@ static const struct {
     const char *name, *package;
     double best_ratio;
 } CODECS[] = {
-    [VTK_ZLIB] = {decode_zlib, "zlib data", "", DEFLATE_BEST_RATIO},
+    [VTK_ZLIB] = {inflate_block, "zlib data", "", DEFLATE_BEST_RATIO},
     [VTK_LZ4] = {decode_lz4, "LZ4 data", "liblz4-dev", 256},
     [VTK_LZMA] = {decode_lzma, "LZMA data", "liblzma-dev", 8192},
 };
@@ -129,15 +117,13 @@ static size_t fill_from_blocks(stream *in, uint8_t *bytes, size_t size) {
 }
 
 /* Blocks that lie wholly in the way are not decoded. */
-static bool seek_in_blocks(stream *in, uint64_t size) {
+static void seek_in_blocks(stream *in, uint64_t size) {
     block_reader *layer = (block_reader *)in;
     const size_t block = (in->position + size) / layer->block_size;
     if (block > layer->end_block) {
         stream_skip(in->source, layer->starts[block] - layer->starts[layer->end_block]);
-        in->status = in->source->status;
         layer->first = layer->end_block = block;
     }
-    return true;
 }
 
 static void release_blocks(stream *in) {

@@ -62,17 +62,17 @@ static size_t fill_inflated(stream *in, uint8_t *bytes, size_t size) {
     return (size_t)(zlib->next_out - bytes);
 }
 
-static bool inflate_whole(const buffer *packed, buffer *target) {
+vxm_status inflate_block(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size) {
     struct libdeflate_decompressor *decompressor = libdeflate_alloc_decompressor();
     if (!decompressor)
-        return false;
+        return VXM_ERROR_MEMORY;
     size_t used = 0;
     const enum libdeflate_result result =
-        (starts_gzip(packed->bytes, packed->size) ? libdeflate_gzip_decompress_ex
-                                                  : libdeflate_zlib_decompress_ex)(
-            decompressor, packed->bytes, packed->size, target->bytes, target->size, &used, NULL);
+        (starts_gzip(packed, packed_size) ? libdeflate_gzip_decompress_ex
+                                          : libdeflate_zlib_decompress_ex)(
+            decompressor, packed, packed_size, bytes, size, &used, NULL);
     libdeflate_free_decompressor(decompressor);
-    return result == LIBDEFLATE_SUCCESS && used == packed->size;
+    return result == LIBDEFLATE_SUCCESS && used == packed_size ? VXM_OK : VXM_ERROR_FORMAT;
 }
 
 static void release_inflater(stream *in) {
@@ -96,7 +96,7 @@ void stream_inflate_rest(stream *in, size_t size, size_t alignment, double memor
                       input_read(stream_file(in->source), layer->start, packed.bytes, packed_size,
                                  NULL) == VXM_OK &&
                       buffer_allocate(block, lead + size, "the voxels", NULL) == VXM_OK &&
-                      inflate_whole(&packed, block);
+                      inflate_block(packed.bytes, packed.size, block->bytes, block->size) == VXM_OK;
     buffer_free(&packed);
     if (!layer->finished) {
         buffer_free(block);
@@ -340,12 +340,10 @@ static size_t fill_widened(stream *in, uint8_t *bytes, size_t size) {
     return count * to;
 }
 
-static bool seek_widened(stream *in, uint64_t size) {
+static void seek_widened(stream *in, uint64_t size) {
     const element_type element = ((number_decoder *)in)->element;
     stream_skip(in->source,
                 size / vxm_type_size(element_voxel_type(element)) * element_size(element));
-    in->status = in->source->status;
-    return true;
 }
 
 vxm_status layer_widen(stream **top, element_type element, vxm_endian endian) {

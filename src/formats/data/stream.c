@@ -21,11 +21,7 @@ static void release_file(stream *in) {
     input_close(&((file_stream *)in)->file);
 }
 
-static bool seek_in_file(stream *in, uint64_t size) {
-    return size <= stream_most_left(in);
-}
-
-static const stream_kind FILE_STREAM = {fill_from_file, release_file, seek_in_file};
+static const stream_kind FILE_STREAM = {.fill = fill_from_file, .release = release_file};
 
 vxm_status stream_open(const char *path, stream **top, vxm_report *report) {
     file_stream *opened = calloc(1, sizeof *opened);
@@ -112,9 +108,12 @@ size_t stream_read(stream *in, void *bytes, size_t size) {
 uint64_t stream_skip(stream *in, uint64_t size) {
     const uint64_t start = in->position, target = start + min_size(size, stream_most_left(in));
     stream_consume(in, min_size(in->filled - in->next, target - start));
-    if (in->position < target && in->status == VXM_OK && in->kind->seek &&
-        in->kind->seek(in, target - in->position))
+    if (in->position < target && in->status == VXM_OK && (in->kind->seek || stream_file(in))) {
+        if (in->kind->seek)
+            in->kind->seek(in, target - in->position);
+        in->status = in->source ? in->source->status : VXM_OK;
         in->position = target;
+    }
     for (uint64_t reported = start; in->position < target && stream_buffer(in);) {
         stream_consume(in, min_size(in->filled - in->next, target - in->position));
         if (in->position - reported < BYTES_BETWEEN_REPORTS)

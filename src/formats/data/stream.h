@@ -16,8 +16,8 @@ typedef struct {
      * Returns 0 only at the end or after a failure. */
     size_t (*fill)(stream *in, uint8_t *bytes, size_t size);
     void (*release)(stream *in); /* optional */
-    /* Optional: moves on by `size` bytes without decoding them, if it can. */
-    bool (*seek)(stream *in, uint64_t size);
+    /* Optional: prepares to go on `size` bytes later, without decoding those. */
+    void (*seek)(stream *in, uint64_t size);
 } stream_kind;
 
 /* A layer's own struct starts with this one. */
@@ -97,6 +97,9 @@ static inline int stream_byte(stream *in) {
 
 /* The most that deflate can shrink its input. */
 enum { DEFLATE_BEST_RATIO = 1032 };
+
+/* Inflates one gzip or zlib member to exactly `size` bytes. A failure has no message. */
+vxm_status inflate_block(const uint8_t *packed, size_t packed_size, uint8_t *bytes, size_t size);
 
 /* gzip or zlib, in one member or several. */
 vxm_status layer_inflate(stream **top);

@@ -8,10 +8,9 @@
 #include "base/numbers.h"
 #include "base/report.h"
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
-
+/* Of a byte-order mark. */
 static size_t mark_length(const char *text) {
-    return strncmp(text, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+    return strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
 const char *probe_text(const format_probe *probe) {
@@ -119,8 +118,8 @@ void header_explain(const header *fields, int key, const char *expected) {
 
 static vxm_status fail_to_count(const header *fields, int key, int count, const char *kind) {
     char expected[80];
-    text_builder text = text_begin(expected, sizeof expected);
-    text_append(&text, "%d %s%s", count, kind, count == 1 ? "" : "s with blanks between");
+    snprintf(expected, sizeof expected, "%d %s%s", count, kind,
+             count == 1 ? "" : "s with blanks between");
     return header_fail(fields, key, expected);
 }
 
@@ -226,9 +225,8 @@ vxm_status add_numbered_files(const read_request *request, const char *pattern, 
                     pattern);
     for (int64_t i = 0; i < count; i++) {
         char name[PATH_MAX];
-        text_builder text = text_begin(name, sizeof name);
-        text_append(&text, "%.*s%*.*" PRId64 "%s", (int)(percent - pattern), pattern, (int)width,
-                    (int)digits, first + i * step, rest + 1);
+        snprintf(name, sizeof name, "%.*s%*.*" PRId64 "%s", (int)(percent - pattern), pattern,
+                 (int)width, (int)digits, first + i * step, rest + 1);
         TRY(add_data_file(request, name, files));
     }
     return VXM_OK;

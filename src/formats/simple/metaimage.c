@@ -63,10 +63,6 @@ typedef struct {
     data_source source;
 } metaimage;
 
-static bool is_local(const char *name) {
-    return word_is_among(name, "LOCAL");
-}
-
 static bool is_spelled_exactly(const char *name, int key) {
     const size_t length = strlen(name);
     for (const char *at = KEYS[key]; (at = strstr(at, name)); at++)
@@ -125,7 +121,7 @@ static vxm_status read_fields(metaimage *file, stream *in) {
         TRY(check_header_size(in));
         TRY(set_field(fields, &exact, line));
         const char *name = fields->values[DATA_FILE];
-        if (name && (is_local(name) || is_file_list(name)))
+        if (name && (word_is_among(name, "LOCAL") || is_file_list(name)))
             break;
     }
     TRY(in->status);
@@ -235,7 +231,7 @@ static vxm_status describe_data(metaimage *file, stream *in) {
     if (header_size < SKIP_TO_LAST_BYTES)
         return header_fail(fields, HEADER_SIZE, "at least -1");
     source->encoding = compressed ? ENCODING_DEFLATE : binary ? ENCODING_RAW : ENCODING_TEXT;
-    source->unwrap = is_local(fields->values[DATA_FILE]);
+    source->unwrap = word_is_among(fields->values[DATA_FILE], "LOCAL");
     source->start = header_size > 0 ? (uint64_t)header_size : source->unwrap ? in->position : 0;
     if (header_size < 0 && source->encoding == ENCODING_RAW)
         source->bytes_to_skip = SKIP_TO_LAST_BYTES;

@@ -289,7 +289,7 @@ static vxm_status place_analyze(const read_request *request, const nifti_header 
 }
 
 static vxm_status describe_data(const read_request *request, const nifti_header *nifti,
-                                data_source *source) {
+                                char image[PATH_MAX], data_source *source) {
     const double offset = field(nifti, nifti->layout->vox_offset, nifti->layout->offset_type, 0);
     if (!(offset >= 0 && offset < 0x1p53))
         return FAIL(request->report, VXM_ERROR_FORMAT,
@@ -299,14 +299,13 @@ static vxm_status describe_data(const read_request *request, const nifti_header 
     source->unwrap = true;
     if (!nifti->is_pair)
         return VXM_OK;
-    char image[PATH_MAX];
     TRY(find_with_ending(request->path, ".img", image, request->report));
     if (!*image)
         return FAIL(request->report, VXM_ERROR_FILE,
                     "its data file, of the same name but ending in .img, is missing; put it beside "
                     "the header");
     source->unwrap = is_compressed_name(image);
-    return file_list_add(&source->files, image, request->report);
+    return VXM_OK;
 }
 
 static vxm_status read_header(const char *path, stream *in, nifti_header *nifti) {
@@ -376,11 +375,10 @@ static vxm_status open_nifti(const read_request *request, stream *in, vxm_datase
     data_source source = {0};
     TRY(read_header(request->path, in, &nifti));
     TRY(read_shape(&nifti, &shape, request->report));
-    vxm_status status = describe_data(request, &nifti, &source);
-    if (status == VXM_OK)
-        status = array_open(request, shape, source, dataset);
-    file_list_free(&source.files);
-    TRY(status);
+    char image[PATH_MAX], *images[] = {image};
+    TRY(describe_data(request, &nifti, image, &source));
+    source.files = (file_list){images, .count = nifti.is_pair};
+    TRY(array_open(request, shape, source, dataset));
 
     if (nifti.is_analyze)
         TRY(place_analyze(request, &nifti, dataset));

@@ -20,26 +20,20 @@ static const char *value_of(const char *dictionary, const char *key) {
 }
 
 static vxm_status read_type(const char *descr, array_shape *shape, vxm_report *report) {
-    static const struct {
-        const char *code;
-        element_type element;
-    } types[] = {
-        {"b1", VXM_UINT8},     {"u1", VXM_UINT8},       {"i1", VXM_INT8},    {"u2", VXM_UINT16},
-        {"i2", VXM_INT16},     {"u4", VXM_UINT32},      {"i4", VXM_INT32},   {"u8", ELEMENT_UINT64},
-        {"i8", ELEMENT_INT64}, {"f2", ELEMENT_FLOAT16}, {"f4", VXM_FLOAT32}, {"f8", VXM_FLOAT64},
-        {"c8", VXM_FLOAT32},   {"c16", VXM_FLOAT64},
-    };
+    static const char kinds[] = "buifc";
+    static const char *const names[] = {"uint", "uint", "int", "float", "float"};
     const char *code = descr;
     const bool quoted = text_skip_one_of(&code, "'\"");
     shape->endian = *code == '>' ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
     text_skip_one_of(&code, "<>|=");
-    const size_t length = strcspn(code, "'\"");
-    for (size_t i = 0; quoted && i < COUNT_OF(types); i++) {
-        if (strlen(types[i].code) == length && strncmp(code, types[i].code, length) == 0) {
-            shape->element = types[i].element;
-            array_add_channels(shape, *code == 'c' ? 2 : 1);
+    if (quoted && *code && strchr(kinds, *code)) { /* and then its size in bytes */
+        const int parts = *code == 'c' ? 2 : 1;
+        char name[32];
+        snprintf(name, sizeof name, "%s%d", names[strchr(kinds, *code) - kinds],
+                 (int)min_size(strtoul(code + 1, NULL, 10), 99) * 8 / parts);
+        array_add_channels(shape, parts);
+        if ((shape->element = element_named(name)))
             return VXM_OK;
-        }
     }
     return FAIL(report, VXM_ERROR_FORMAT,
                 "its dtype %.*s is not a plain number; save the array with astype(\"float32\")",

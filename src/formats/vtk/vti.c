@@ -138,8 +138,7 @@ static vxm_status begin_element(vti_file *file, const char *name, const char **a
     if (word_is_among(name, "PointData|CellData")) {
         file->data_depth = file->depth;
         file->on_cells = word_is_among(name, "CellData");
-        text_builder scalars = text_begin(file->scalars, sizeof file->scalars);
-        text_append(&scalars, "%s", xml_attribute(attributes, "Scalars", ""));
+        COPY_TEXT(file->scalars, xml_attribute(attributes, "Scalars", ""));
     } else if (word_is_among(name, "AppendedData")) {
         file->packing.base64 = !word_is_among(xml_attribute(attributes, "encoding", ""), "raw");
         file->appended_start = file->last_event + (uint64_t)XML_GetCurrentByteCount(file->parser);
@@ -188,34 +187,6 @@ static void on_text(void *user, const char *text, int length) {
     file->awaited.components = 0;
 }
 
-static vxm_status parse_markup(vti_file *file, stream *in) {
-    XML_SetUserData(file->parser, file);
-    XML_SetElementHandler(file->parser, on_start, on_end);
-    XML_SetCharacterDataHandler(file->parser, on_text);
-    XML_SetDefaultHandler(file->parser, NULL); /* entities then stay unexpanded */
-    for (size_t size = 1; size > 0;) {
-        size = stream_buffer(in);
-        TRY(in->status);
-        const bool parsed =
-            XML_Parse(file->parser, (const char *)in->window + in->next, (int)size, size == 0);
-        if (is_done(file))
-            return file->status;
-        if (XML_GetErrorCode(file->parser) == XML_ERROR_NO_MEMORY)
-            return FAIL_OUT_OF_MEMORY(in->report);
-        if (!parsed && size == 0)
-            return stream_fail_short(in, "its XML");
-        if (!parsed || in->position > file->last_event + LONGEST_TAG)
-            return FAIL(in->report, VXM_ERROR_FORMAT,
-                        "line %lu: %s; correct the XML, or save the file again",
-                        XML_GetCurrentLineNumber(file->parser),
-                        parsed ? "a tag is past the limit of 4 MiB"
-                               : XML_ErrorString(XML_GetErrorCode(file->parser)));
-        stream_consume(in, size);
-        TRY(report_progress(in->report, "scanning", (double)in->position / (double)in->end));
-    }
-    return VXM_OK;
-}
-
 /* Offsets count from the byte after an underscore. */
 static vxm_status locate_appended(vti_file *file, stream *in) {
     int byte = -1;
@@ -236,20 +207,44 @@ static vxm_status locate_appended(vti_file *file, stream *in) {
     return VXM_OK;
 }
 
-static vxm_status read_parsed(const read_request *request, vti_file *file, stream *in,
-                              vxm_dataset *dataset) {
+static vxm_status parse_markup(vti_file *file, stream *in) {
     if (stream_peek(in) >= 0xfe)
         return FAIL(in->report, VXM_ERROR_FORMAT, "it is in UTF-16; save it as UTF-8");
-    TRY(parse_markup(file, in));
-    TRY(locate_appended(file, in));
-    return vtk_image_open(request, file->image, dataset);
+    XML_SetUserData(file->parser, file);
+    XML_SetElementHandler(file->parser, on_start, on_end);
+    XML_SetCharacterDataHandler(file->parser, on_text);
+    XML_SetDefaultHandler(file->parser, NULL); /* entities then stay unexpanded */
+    for (size_t size = 1; size > 0;) {
+        size = stream_buffer(in);
+        TRY(in->status);
+        const bool parsed =
+            XML_Parse(file->parser, (const char *)in->window + in->next, (int)size, size == 0);
+        TRY(file->status);
+        if (is_done(file))
+            break;
+        if (XML_GetErrorCode(file->parser) == XML_ERROR_NO_MEMORY)
+            return FAIL_OUT_OF_MEMORY(in->report);
+        if (!parsed && size == 0)
+            return stream_fail_short(in, "its XML");
+        if (!parsed || in->position > file->last_event + LONGEST_TAG)
+            return FAIL(in->report, VXM_ERROR_FORMAT,
+                        "line %lu: %s; correct the XML, or save the file again",
+                        XML_GetCurrentLineNumber(file->parser),
+                        parsed ? "a tag is past the limit of 4 MiB"
+                               : XML_ErrorString(XML_GetErrorCode(file->parser)));
+        stream_consume(in, size);
+        TRY(report_progress(in->report, "scanning", (double)in->position / (double)in->end));
+    }
+    return locate_appended(file, in);
 }
 
 static vxm_status open_vti(const read_request *request, stream *in, vxm_dataset *dataset) {
     vti_file file = {
         .parser = XML_ParserCreate(NULL), .report = request->report, .image = vtk_image_create()};
-    const vxm_status status = file.parser && file.image ? read_parsed(request, &file, in, dataset)
-                                                        : FAIL_OUT_OF_MEMORY(request->report);
+    vxm_status status =
+        file.parser && file.image ? parse_markup(&file, in) : FAIL_OUT_OF_MEMORY(request->report);
+    if (status == VXM_OK)
+        status = vtk_image_open(request, file.image, dataset);
     XML_ParserFree(file.parser);
     free(file.image);
     return status;
