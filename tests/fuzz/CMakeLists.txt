@@ -20,6 +20,9 @@ function(add_fuzz_target ending source)
     target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
     if(VOXMARCH_FUZZ)
         target_link_libraries(${target} PRIVATE voxmarch_static -fsanitize=fuzzer)
+        # Linked statically, it looks for the loadable modules beside itself. They call its libFuzzer.
+        set_target_properties(${target} PROPERTIES
+            RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} ENABLE_EXPORTS ON)
     elseif("INTERNAL" IN_LIST ARGN)
         target_sources(${target} PRIVATE replay.c)
         target_link_libraries(${target} PRIVATE voxmarch_static)
@@ -34,7 +37,7 @@ function(add_fuzz_target ending source)
     endif()
 endfunction()
 
-foreach(ending dat dcm mha mrc nii npy nrrd png raw tif vti vtk)
+foreach(ending bmp dat dcm jpg mha mrc nii npy nrrd png raw tif vti vtk)
     add_fuzz_target(${ending} open_volume.c)
 endforeach()
 add_fuzz_target(labels open_labels.c INTERNAL)
