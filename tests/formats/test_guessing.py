@@ -76,3 +76,9 @@ def test_a_wrong_name_gets_the_right_flags():
 @pytest.mark.parametrize("name", ["engine_256x256x128_uint8.raw.gz", "lung_ct.mha", "stent.nrrd"])
 def test_a_real_volume(name):
     assert trial(bare_voxels(sample(f"volumes/{name}"))) == "right"
+
+
+@pytest.mark.parametrize("dims", ["37x45x23", "38x44x23", "38x45x22"])
+def test_wrong_dims_invent_no_header(dims):
+    path = save("v", packed(clouds().astype("f4")))
+    assert "--dims 38x45x23 --type float32" in run("info", path, "--dims", dims, status=1).stderr

@@ -99,3 +99,8 @@ def test_numbered_files_of_another_kind_are_named():
     for z, image in enumerate(VALUES):
         np.save(f"b/{z}.npy", image)
     assert "name a file" in refusal("b")
+
+
+@pytest.mark.parametrize("dims", ["37x45x1", "38x44x1", "36x45x12"])
+def test_wrong_dims_invent_no_header(dims):
+    assert "--dims 38x45x12 --type int16" in refusal(write_slices("a/{}"), "--dims", dims)

@@ -309,8 +309,14 @@ static void rank_known_dims(const study *work, ranking *shapes) {
         return;
     candidate only = {.dims = {dims[0], dims[1], dims[2]},
                       .offset = work->file_length - (uint64_t)bytes};
-    if (only.offset <= LONGEST_HEADER)
-        only.row_contrast = only.slice_contrast = contrast(work, (size_t)dims[0], 1);
+    /* What is left over may as well come of dims that are a little off, or lack a row or a slice.
+     */
+    const size_t row = (size_t)dims[0], slice = row * (size_t)dims[1];
+    const bool may_be_header = only.offset % ((dims[2] > 1 ? slice : row) * work->size) != 0 &&
+                               alignment(work, row, 1) > 0 &&
+                               alignment(work, slice, row) > -CLEAR_LEAD;
+    if (only.offset <= LONGEST_HEADER && may_be_header)
+        only.row_contrast = only.slice_contrast = contrast(work, row, 1);
     rank(shapes, only);
 }
 
