@@ -48,7 +48,7 @@ void vxm_document_destroy(vxm_document *document) {
     free(document);
 }
 
-vxm_status document_copy(const vxm_document *from, vxm_document **copy, vxm_report *report) {
+vxm_status vxm_document_copy(const vxm_document *from, vxm_document **copy, vxm_report *report) {
     *copy = malloc(sizeof **copy);
     if (!*copy)
         return FAIL_OUT_OF_MEMORY(report);

@@ -35,8 +35,7 @@ struct vxm_document {
     int failed_layer;        /* in the last vxm_document_read; -1 if none did */
 };
 
-/* Voxels, tables and palettes are shared, so it costs only the settings. */
-vxm_status document_copy(const vxm_document *from, vxm_document **copy, vxm_report *report);
+#define document_copy vxm_document_copy /* BRIDGE */
 
 /* Puts a copy of `layer`, of this document or another, at `index`. */
 vxm_status document_insert(vxm_document *document, int index, const document_layer *layer,

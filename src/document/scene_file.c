@@ -161,9 +161,9 @@ vxm_status vxm_check_scene_output(const char *path, vxm_report *report) {
 static vxm_status text_of(const vxm_document *document, const char *from, char **text,
                           vxm_report *report) {
     vxm_document *absolute = NULL, *spelt = NULL;
-    vxm_status status = document_copy(document, &absolute, report);
+    vxm_status status = vxm_document_copy(document, &absolute, report);
     if (status == VXM_OK)
-        status = document_copy(document, &spelt, report);
+        status = vxm_document_copy(document, &spelt, report);
     for (int i = 0; status == VXM_OK && !from && path_at(document, i); i++) {
         char path[PATH_MAX];
         if (*path_at(document, i) && make_absolute(path_at(document, i), path))

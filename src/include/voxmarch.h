@@ -631,6 +631,10 @@ typedef struct vxm_document vxm_document;
 VXM_API vxm_status vxm_document_create(vxm_document **document, vxm_report *report);
 VXM_API void vxm_document_destroy(vxm_document *document);
 
+/* The copy shares the voxels, so it costs only the settings, and may go to another thread. */
+VXM_API vxm_status vxm_document_copy(const vxm_document *from, vxm_document **copy,
+                                     vxm_report *report);
+
 /* Adds a layer. A file is not opened before vxm_document_read. `options` may be NULL. */
 VXM_API vxm_status vxm_document_add_file(vxm_document *document, const char *path,
                                          const vxm_read_options *options, vxm_report *report);
