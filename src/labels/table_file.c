@@ -88,15 +88,18 @@ static void split(table_parser *parser, char *line, char separator) {
     parser->field_count = count;
 }
 
-/* Ids stay exact past 2^53, and a spreadsheet may write 7 as 7.0. */
+/* Ids stay exact past 2^53, and a program may write 7 as 7.0 or 7e+00. */
 static bool read_id(const char *text, int64_t *id) {
     char *end;
     errno = 0;
     *id = strtoll(text, &end, 10);
-    const bool found = end > text && errno == 0;
-    if (*end == '.' || *end == ',')
-        end += 1 + strspn(end + 1, "0");
-    return found && !*end;
+    if (end > text && !*end)
+        return errno == 0;
+    double number;
+    if (!parse_numbers(text, 1, &number) || !(fabs(number) < 0x1p53) || number != floor(number))
+        return false;
+    *id = (int64_t)number;
+    return true;
 }
 
 static bool read_number(const char *text, double *number) {
@@ -228,7 +231,7 @@ static bool read_header(table_parser *parser) {
 
 /* What follows a row's id, or the likeliest in a header. Tabs may also be mere padding. */
 static char separator_of(const char *line, bool has_id) {
-    const char *next = has_id ? line + strspn(line, DIGITS "\"+-. ") : strpbrk(line, "\t;,|");
+    const char *next = has_id ? line + strspn(line, DIGITS "\"+-.eE ") : strpbrk(line, "\t;,|");
     if (!next || !*next || !strchr("\t;,|", *next))
         return ' ';
     if (!has_id || *next != '\t')
@@ -237,6 +240,18 @@ static char separator_of(const char *line, bool has_id) {
         if ((at[1] && strchr(" \t", at[1])) || (*at == ' ' && is_digit(at[-1]) && is_digit(at[1])))
             return ' ';
     return '\t';
+}
+
+/* Such a line is a row, even if its id is wrong, and not a title. */
+static bool holds_color(const table_parser *parser, char separator) {
+    int numbers = 0;
+    for (int i = 1; i < parser->field_count && numbers < 3; i++) {
+        const char *field = parser->fields[i];
+        numbers = *field == '#' && !is_comment(field) ? 3
+                  : is_number(parser, i, separator)   ? numbers + 1
+                                                      : 0;
+    }
+    return numbers == 3;
 }
 
 static vxm_status read_line(table_parser *parser, char *line) {
@@ -255,7 +270,8 @@ static vxm_status read_line(table_parser *parser, char *line) {
     split(parser, line + (start - line), separator);
     if (parser->field_count == 0)
         return VXM_OK;
-    if (parser->table->count > 0 || (has_id && read_id(parser->fields[0], &(int64_t){0})))
+    if (parser->table->count > 0 || read_id(parser->fields[0], &(int64_t){0}) ||
+        holds_color(parser, separator))
         return read_plain_row(parser, separator, values);
     if (read_header(parser)) /* any other line above the rows is a title */
         parser->header_separator = separator;

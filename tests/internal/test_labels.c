@@ -55,7 +55,7 @@ static void every_kind_of_table_gives_the_same_labels(void **state) {
         "1\tliver\t255\t0\t0\n7\trib 3\t0\t51\t255\n",
         "\xef\xbb\xbf"
         "1;liver;#FF0000;;\n;;;\n7.0;rib 3;#0033ff\n",
-        "1 liver #ff0000\n7 rib 3 #0033ff\n",
+        "1.0e+00 liver #ff0000\n7 rib 3 #0033ff\n",
         "Organs, 2024\n\n\"Color\",\"Label\",\"ID\"\n#ff0000,\"liver\",1\n0033ff,rib 3,7\n",
         "index\tname\tabbreviation\tcolor\n1\tliver\tL\t#ff0000\n7\trib 3\tR\t#0033ff\n9\tx\t\tn/a",
         "LabelValue,Name,Color_R,Color_G,Color_B,Color_A,Category_CodeValue\n"
@@ -95,6 +95,7 @@ static void a_bad_table_is_explained(void **state) {
     (void)state;
     static const char *const cases[][2] = {
         {"1,liver\nspleen,2\n", "line 2 has \"spleen\""},
+        {"n/a,liver,#ff0000\n2,a,#00ff00", "line 1 has \"n/a\""},
         {"id,color\n1,reddish\n", "like #ff8000"},
         {"id,r,g,b\n1,9,9,\n", "label 1 is not three"},
         {"1 liver 300 0 0\n", "from 0 to 255"},
