@@ -89,7 +89,7 @@ static const char *shortest_name(const vxm_document *document, const char *absol
 
 /* ---- Telling a scene file from any other ---- */
 
-typedef enum { NO_SCENE, SCENE_JSON, SCENE_PNG } scene_carrier;
+typedef enum { NO_SCENE, SCENE_JSON, SCENE_PNG, NO_MEMORY } scene_carrier;
 
 static scene_carrier carrier_of(const char *path) {
     struct stat facts;
@@ -101,10 +101,13 @@ static scene_carrier carrier_of(const char *path) {
     input_read(&file, 0, head, min_size(file.size, sizeof head - 1), NULL);
     const char first = head[strspn(head, "\xef\xbb\xbf \t\r\n")];
     const size_t size = min_size(file.size, 1 << 20);
-    char *text = first == '{' || first == '/' ? calloc(size + 1, 1) : NULL;
+    const bool may_be_json = first == '{' || first == '/';
+    char *text = may_be_json ? calloc(size + 1, 1) : NULL;
     const bool is_json =
         text && input_read(&file, 0, text, size, NULL) == VXM_OK && has_scene_keys(text);
     input_close(&file);
+    if (may_be_json && !text)
+        return NO_MEMORY;
     /* We write the chunk first, so it shows even if it cannot be read. */
     const bool is_png = strncmp(head, "\x89PNG", 4) == 0 &&
                         (memmem(head, sizeof head, "Xtvoxmarch", sizeof "Xtvoxmarch") ||
@@ -114,7 +117,8 @@ static scene_carrier carrier_of(const char *path) {
 }
 
 bool vxm_is_scene_file(const char *path) {
-    return carrier_of(path) != NO_SCENE;
+    const scene_carrier carrier = carrier_of(path);
+    return carrier == SCENE_JSON || carrier == SCENE_PNG;
 }
 
 /* ---- Writing ---- */
@@ -148,8 +152,13 @@ vxm_status vxm_document_check_output(const vxm_document *document, const char *p
 
 vxm_status vxm_check_scene_output(const char *path, vxm_report *report) {
     struct stat old;
-    if (stat(path, &old) == 0 && S_ISREG(old.st_mode) && old.st_size > 0 &&
-        !output_is_in_place(path) && carrier_of(path) != SCENE_JSON)
+    if (stat(path, &old) != 0 || !S_ISREG(old.st_mode) || old.st_size == 0 ||
+        output_is_in_place(path))
+        return VXM_OK;
+    const scene_carrier carrier = carrier_of(path);
+    if (carrier == NO_MEMORY)
+        return FAIL_OUT_OF_MEMORY(report);
+    if (carrier != SCENE_JSON)
         return FAIL(report, VXM_ERROR_FILE,
                     "%s: it is not a scene file, so it is never overwritten by one; choose another "
                     "name, or delete it first",

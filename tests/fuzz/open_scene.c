@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 
 #include <libdeflate.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "target.h"
@@ -56,6 +57,39 @@ static void save_and_load(const vxm_read_options *read, const vxm_scene *scene) 
     require_same(scene, &again);
 }
 
+static char *text_of(const char *path) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = fopen(path, "r");
+    require(file && getdelim(&text, &size, 0, file) > 0 && fclose(file) == 0, "reading a file");
+    return text;
+}
+
+/* It opens none of the files that the scene names. */
+static void load_and_save_document(void) {
+    vxm_report report = {0};
+    vxm_document *document;
+    if (vxm_document_load(INPUT, &document, &report) != VXM_OK) {
+        require(strstr(report.message, INPUT), "a message that names the file");
+        return;
+    }
+    for (int i = 0; i < vxm_document_layer_count(document); i++) { /* as paths are spelt anew */
+        vxm_layer *look = vxm_document_layer(document, i);
+        require_ok(vxm_document_replace(document, i, "v.raw", NULL, &report), &report);
+        strcpy(look->mask, *look->mask ? "mask.raw" : "");
+        strcpy(look->label_colors, *look->label_colors ? "table.csv" : "");
+    }
+    require_ok(vxm_document_save(document, "saved.json", &report), &report);
+    vxm_document_destroy(document);
+    require_ok(vxm_document_load("saved.json", &document, &report), &report);
+    require_ok(vxm_document_save(document, "again.json", &report), &report);
+    vxm_document_destroy(document);
+    char *first = text_of("saved.json"), *second = text_of("again.json");
+    require(strcmp(first, second) == 0, "a document that loads unchanged");
+    free(first);
+    free(second);
+}
+
 static vxm_volume *volume;
 static vxm_renderer *renderer;
 
@@ -96,6 +130,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
         write_file(INPUT, bytes, size, strcmp(ENDING, "scene") != 0);
 
     vxm_is_scene_file(INPUT);
+    if (strcmp(ENDING, "scene") == 0)
+        load_and_save_document();
     vxm_report report = {0};
     vxm_read_options read = vxm_default_read_options();
     vxm_scene scene = vxm_default_scene();

@@ -47,6 +47,10 @@ def main() -> None:
         seeds[f"scene/{mode}"] = json.dumps({**every_setting, "mode": mode}).encode()
     for key, value in every_setting.items():
         seeds[f"scene/only-{key}"] = json.dumps({"version": 1, key: value}).encode()
+    layers = json.loads((ROOT / "tests/promises/version-2/every-layer.json").read_text())
+    seeds["scene/layers"] = json.dumps(layers).encode()
+    for index, layer in enumerate(layers["layers"]):
+        seeds[f"scene/layer-{index}"] = json.dumps({"version": 2, "layers": [layer]}).encode()
     text = b'{"version": 1, "tf": "0:white:0,9:1", "zoom": "auto", "size": "3x4"}'
     seeds["scene/strings"] = text
     # The first byte is the chunk's type, as in open_scene.c.

@@ -79,6 +79,8 @@ static vxm_status open_described(const read_request *request, stream *in, header
     array_shape shape = {0};
     TRY(read_fields(fields, in));
     TRY(read_shape(fields, &shape));
+    if (fields->values[MODEL] && word_is_among(fields->values[MODEL], "RGB|RGBA"))
+        dataset->info.content = VXM_CONTENT_COLOR;
     TRY(place(fields, shape.sizes + (shape.roles[0] == AXIS_CHANNEL), dataset));
     TRY(header_integers(fields, OFFSET, 1, &source->bytes_to_skip));
     if (source->bytes_to_skip < SKIP_TO_LAST_BYTES)
