@@ -2,6 +2,7 @@
 
 #include <stdalign.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "image/image.h"
@@ -149,11 +150,15 @@ static void paint_glyph(canvas *on, const glyph *shape, int left, int top, const
     }
 }
 
-void canvas_text(canvas *on, point at, alignment align, const char *text, const double rgb[3]) {
+static double text_width(const font *face, const char *text) {
     double width = 0;
-    for (const char *rest = text; *rest;)
-        width += font_advance(on->face, next_character(&rest));
-    double pen = at.x - width * (int)align / 2;
+    while (*text)
+        width += font_advance(face, next_character(&text));
+    return width;
+}
+
+void canvas_text(canvas *on, point at, alignment align, const char *text, const double rgb[3]) {
+    double pen = at.x - text_width(on->face, text) * (int)align / 2;
     const int baseline = (int)lround(at.y + font_capital_height(on->face) / 2);
     while (*text) {
         const int character = next_character(&text);
@@ -161,4 +166,23 @@ void canvas_text(canvas *on, point at, alignment align, const char *text, const 
         paint_glyph(on, &shape, (int)floor(pen), baseline, rgb);
         pen += font_advance(on->face, character);
     }
+}
+
+void canvas_name(canvas *on, point at, alignment align, const char *name, double width) {
+    static const char ellipsis[] = "…";
+    char shown[256] = "";
+    const size_t room = sizeof shown - sizeof ellipsis;
+    memcpy(shown, name, strnlen(name, room));
+    vxm_make_printable(shown);
+    for (char *line_end = shown; (line_end = strchr(line_end, '\n'));)
+        *line_end = ' ';
+    if (text_width(on->face, shown) > width) {
+        const char *end = shown;
+        width -= text_width(on->face, ellipsis);
+        for (const char *next = shown;
+             *next && (width -= font_advance(on->face, next_character(&next))) >= 0;)
+            end = next;
+        memcpy(shown + (end - shown), ellipsis, sizeof ellipsis);
+    }
+    canvas_text(on, at, align, shown, on->ink);
 }

@@ -6,9 +6,14 @@
 #include "base/report.h"
 #include "figure/canvas.h"
 #include "image/image.h"
+#include "scene/legend.h"
 #include "scene/scene.h"
 
-static const double MARGIN = 1.4; /* between a mark and the image's edge, in ems */
+/* A picture's layers and its view. */
+typedef struct {
+    const scene_layer *layers, *end;
+    const scene_view *view;
+} figure;
 
 /* The greatest of ..., 0.5, 1, 2, 5, 10, ... that is no more than `limit`. */
 static double round_number_below(double limit) {
@@ -18,33 +23,36 @@ static double round_number_below(double limit) {
 
 /* ---- The scale bar, at the bottom right. In perspective it holds at the target's depth ---- */
 
-static const char *unit_name(const vxm_volume_info *info, double length) {
-    if (info->unit[0])
-        return info->unit;
-    if (info->spacing[0] == 1 && info->spacing[1] == 1 && info->spacing[2] == 1)
-        return length == 1 ? "voxel" : "voxels";
-    return length == 1 ? "unit" : "units";
+static const char *unit_name(figure of, double length) {
+    if (*of.view->space.unit_name)
+        return of.view->space.unit_name;
+    for (const scene_layer *layer = of.layers; layer < of.end; layer++)
+        for (int axis = 0; axis < 3; axis++)
+            if (layer->volume->info.spacing[axis] != 1)
+                return length == 1 ? "unit" : "units";
+    return length == 1 ? "voxel" : "voxels";
 }
 
-static void draw_scale_bar(canvas *on, const vxm_volume *volume, const scene_view *view) {
+static void draw_scale_bar(canvas *on, figure of) {
+    const scene_view *view = of.view;
     const double em = on->em, width = view->size[0], height = view->size[1];
     const double per_pixel = 2 * view_camera(view).half_width / width;
     const double length = round_number_below(per_pixel * fmin(13 * em, 0.4 * width));
     const double pixels = round(length / per_pixel);
-    const point end = {round(width - MARGIN * em), round(height - MARGIN * em)};
+    const point end = {round(width - FIGURE_MARGIN * em), round(height - FIGURE_MARGIN * em)};
     canvas_box(on, (point){end.x - pixels, end.y - fmax(2, 0.25 * em)}, end, on->ink);
 
     char label[48];
     text_builder text = text_begin(label, sizeof label);
-    text_append(&text, "%g %s", length, unit_name(&volume->info, length));
-    const bool fits = 0.6 * em * (double)text.length < pixels + MARGIN * em;
+    text_append(&text, "%g %s", length, unit_name(of, length));
+    const bool fits = 0.6 * em * (double)text.length < pixels + FIGURE_MARGIN * em;
     canvas_text(on, (point){end.x - (fits ? pixels / 2 : 0), end.y - 1.1 * em},
                 fits ? ALIGN_CENTRE : ALIGN_RIGHT, label, on->ink);
 }
 
-/* ---- The colour bar, at the right, with round values beside it ---- */
+/* ---- A colour bar for each scalar layer, at the right, with round values beside it ---- */
 
-enum { MAX_TICKS = 6 };
+enum { MAX_TICKS = 6, MAX_BARS = 4 };
 
 typedef struct {
     value_scale scale;
@@ -96,9 +104,8 @@ static void draw_colors(canvas *on, const bar *box, const vxm_transfer *transfer
     }
 }
 
-static void draw_color_bar(canvas *on, const scene_layer *layer, const scene_view *view) {
-    const double em = on->em, right = round(view->size[0] - MARGIN * em);
-    const double middle = round(view->size[1] / 2.0), half = round(fmin(9 * em, middle / 2));
+static void draw_color_bar(canvas *on, const scene_layer *layer, double middle, double half) {
+    const double em = on->em, right = round(on->image->width - FIGURE_MARGIN * em);
     const bar box = {layer_scale(layer),
                      {right - round(em), middle - half},
                      {right, middle + half},
@@ -112,6 +119,66 @@ static void draw_color_bar(canvas *on, const scene_layer *layer, const scene_vie
         draw_decade_ticks(on, &box, layer->range, max_ticks);
     else
         draw_even_ticks(on, &box, layer->range, max_ticks);
+}
+
+/* Labels and colour volumes have no scale of values. Several bars stand one above another. */
+static void draw_color_bars(canvas *on, figure of) {
+    const scene_layer *shown[MAX_BARS];
+    int count = 0;
+    for (const scene_layer *layer = of.layers; layer < of.end && count < MAX_BARS; layer++)
+        if (!layer->hidden && layer->volume->info.content == VXM_CONTENT_SCALAR)
+            shown[count++] = layer;
+    const double em = on->em, middle = round(of.view->size[1] / 2.0);
+    const double pitch = count > 1 ? fmin(13 * em, (2 * middle - 6 * em) / count) : 0;
+    const double half = round(count > 1 ? fmax(1, pitch / 2 - 1.6 * em) : fmin(9 * em, middle / 2));
+    for (int i = 0; i < count; i++) {
+        const double centre = round(middle + (i - (count - 1) / 2.0) * pitch);
+        draw_color_bar(on, shown[i], centre, half);
+        if (of.end - of.layers > 1)
+            canvas_name(on,
+                        (point){of.view->size[0] - FIGURE_MARGIN * em, centre - half - 1.2 * em},
+                        ALIGN_RIGHT, legend_name(&(legend_entry){.layer = shown[i]}), 9 * em);
+    }
+}
+
+/* ---- The legend, at the top left ---- */
+
+/* The colour that stands for an entry, `along` its swatch from 0 to 1. */
+static void swatch_color(const legend_entry *entry, double along, double rgba[4]) {
+    const scene_layer *layer = entry->layer;
+    double span[2];
+    if (entry->label > 0 || layer->volume->info.content == VXM_CONTENT_COLOR) {
+        for (int i = 0; i < 3; i++)
+            rgba[i] =
+                entry->label > 0 ? layer->palette->rgba[entry->label][i] : (int)(3 * along) == i;
+        return;
+    }
+    vxm_transfer_span(&layer->transfer, span);
+    /* The low end of a ramp is nearly black, whatever its colour. */
+    vxm_transfer_evaluate(&layer->transfer, mix(span[0], span[1], mix(0.45, 1, along)), rgba);
+}
+
+static void draw_legend(canvas *on, const legend_layout *legend) {
+    const double side = round(0.85 * on->em), indent = LEGEND_INDENT * on->em;
+    for (const legend_entry *entry = legend->entries; entry < legend->entries + legend->count;
+         entry++) {
+        if (!entry->layer) {
+            char more[40];
+            text_builder text = text_begin(more, sizeof more);
+            text_append(&text, "and %zu more", legend->left_out);
+            canvas_text(on, (point){entry->x, entry->y}, ALIGN_LEFT, more, on->ink);
+            continue;
+        }
+        const point corner = {round(entry->x), round(entry->y - side / 2)};
+        for (int x = 0; x < side; x++) {
+            double rgba[4];
+            swatch_color(entry, (x + 0.5) / side, rgba);
+            canvas_box(on, (point){corner.x + x, corner.y},
+                       (point){corner.x + x + 1, corner.y + side}, rgba);
+        }
+        canvas_name(on, (point){entry->x + indent, entry->y}, ALIGN_LEFT, legend_name(entry),
+                    entry->width - indent);
+    }
 }
 
 /* ---- The world's axes as the camera sees them, at the bottom left ---- */
@@ -151,7 +218,8 @@ static void draw_arm(canvas *on, point origin, arm own, const char *letter) {
                 ALIGN_CENTRE, letter, on->ink);
 }
 
-static void draw_axes(canvas *on, bool anatomical, const scene_view *view) {
+static void draw_axes(canvas *on, const scene_view *view) {
+    const bool anatomical = view->space.anatomical;
     const vxm_camera camera = view_camera(view);
     arm arms[6];
     const int count = anatomical ? 6 : 3;
@@ -164,7 +232,7 @@ static void draw_axes(canvas *on, bool anatomical, const scene_view *view) {
                         sign * camera.forward[axis]};
     }
     qsort(arms, (size_t)count, sizeof *arms, farthest_first);
-    const double inset = (MARGIN + ARM + 0.5) * on->em;
+    const double inset = (FIGURE_MARGIN + ARM + 0.5) * on->em;
     for (const arm *own = arms; own < arms + count; own++)
         draw_arm(on, (point){inset, view->size[1] - inset}, *own,
                  direction_name(anatomical, own->axis, !own->negative));
@@ -177,27 +245,37 @@ static bool is_dark(const double rgba[4]) {
     return mix(1, 0.3 * rgba[0] + 0.59 * rgba[1] + 0.11 * rgba[2], rgba[3]) < 0.5;
 }
 
-vxm_status overlay_paint(const scene_layer *layer, const scene_view *view, vxm_image *image,
-                         vxm_report *report) {
-    if (!view->scale_bar && !view->color_bar && !view->axes)
-        return VXM_OK;
+static vxm_status canvas_begin(canvas *on, vxm_image *image, const scene_view *view, double em,
+                               vxm_report *report) {
     const double halo = is_dark(view->background) ? 0 : 1, ink = 1 - halo;
-    canvas on = {.image = image,
-                 .em = fmax(10, min_int(image->width, image->height) / 38.0),
-                 .ink = {ink, ink, ink},
-                 .halo = {halo, halo, halo}};
-    on.face = font_create(on.em);
-    if (!on.face)
-        return FAIL_OUT_OF_MEMORY(report);
-    for (int pass = 0; pass < 2; pass++) {
-        on.drawing_halo = pass == 0;
+    *on = (canvas){image, em, font_create(em), {ink, ink, ink}, {halo, halo, halo}, true};
+    return on->face ? VXM_OK : FAIL_OUT_OF_MEMORY(report);
+}
+
+vxm_status overlay_draw(const scene_layer *layers, int count, const scene_view *view,
+                        vxm_image *image, vxm_report *report) {
+    if (!view->scale_bar && !view->color_bar && !view->axes && !view->legend)
+        return VXM_OK;
+    const figure of = {layers, layers + count, view};
+    canvas on;
+    TRY(canvas_begin(&on, image, view, figure_em(view), report));
+    for (int pass = 0; pass < 2; pass++, on.drawing_halo = false) {
         if (view->scale_bar)
-            draw_scale_bar(&on, layer->volume, view);
+            draw_scale_bar(&on, of);
         if (view->color_bar)
-            draw_color_bar(&on, layer, view);
+            draw_color_bars(&on, of);
         if (view->axes)
-            draw_axes(&on, layer->volume->info.anatomical, view);
+            draw_axes(&on, view);
     }
+    free(on.face);
+
+    legend_layout legend;
+    legend_lay_out(layers, count, view, &legend);
+    if (legend.count == 0)
+        return VXM_OK;
+    TRY(canvas_begin(&on, image, view, legend.em, report));
+    for (int pass = 0; pass < 2; pass++, on.drawing_halo = false)
+        draw_legend(&on, &legend);
     free(on.face);
     return VXM_OK;
 }
@@ -210,5 +288,5 @@ vxm_status vxm_render_overlay(const vxm_volume *volume, const vxm_scene *scene, 
     const int width = view.size[0], height = view.size[1];
     TRY(image_resize(image, width, height, report));
     memset((*image)->pixels.bytes, 0, (size_t)width * (size_t)height * 4);
-    return overlay_paint(&layer, &view, *image, report);
+    return overlay_draw(&layer, 1, &view, *image, report);
 }

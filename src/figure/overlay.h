@@ -1,10 +1,11 @@
-/* The scale bar, the colour bar and the axes. */
+/* The scale bar, the colour bars, the axes and the legend. */
 #pragma once
 
 #include "scene/layer.h"
 #include "scene/view.h"
 
-/* Draws what a resolved view asks for over its picture, with the colours and the unit of `layer`.
- */
-vxm_status overlay_paint(const scene_layer *layer, const scene_view *view, vxm_image *image,
-                         vxm_report *report);
+/* Draws what a resolved view asks for over the picture of its layers. */
+vxm_status overlay_draw(const scene_layer *layers, int count, const scene_view *view,
+                        vxm_image *image, vxm_report *report);
+
+#define overlay_paint(layer, ...) overlay_draw(layer, 1, __VA_ARGS__) /* BRIDGE */

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "base/report.h"
+#include "scene/legend.h"
 #include "transfer/transfer.h"
 
 /* The view is a pyramid with four sides (a prism, if orthographic). Each is pushed in until it
@@ -139,9 +140,10 @@ static double extent_along(const extent_tally *tally, int side, const scene_laye
     return extent;
 }
 
-static outline find_outline(const scene_view *view, framing_subject subject) {
+static outline find_outline(const scene_view *view, framing_subject subject, double room) {
     const vxm_camera camera = view_camera(view);
-    outline seen = {camera, .half_sizes = {camera.half_width * FILL, camera.half_height * FILL}};
+    outline seen = {camera,
+                    .half_sizes = {camera.half_width * FILL * room, camera.half_height * FILL}};
     const double *const across[2] = {camera.right, camera.up};
     const double slopes[2] = {seen.half_sizes[0] / camera.distance,
                               seen.half_sizes[1] / camera.distance};
@@ -204,6 +206,7 @@ static void aim(scene_view *view, const outline *outlines, int count) {
 typedef struct {
     const scene_view *view;
     framing_subject subject;
+    double room; /* the part of the image's width that the subject may fill */
     outline outlines[ORBIT_VIEWS];
 } orbit_work;
 
@@ -211,14 +214,21 @@ static void outline_view(void *context, size_t index) {
     orbit_work *work = context;
     scene_view turned = *work->view;
     turned.azimuth += 360.0 * (double)index / ORBIT_VIEWS;
-    work->outlines[index] = find_outline(&turned, work->subject);
+    work->outlines[index] = find_outline(&turned, work->subject, work->room);
 }
 
 /* Between two of an orbit's views nothing reaches 2% further, which the margin takes up. */
 vxm_status framing_fit(scene_view *view, framing_subject subject, bool orbit, vxm_report *report) {
     const int count = orbit ? ORBIT_VIEWS : 1;
-    orbit_work work = {.view = view, .subject = subject};
+    legend_layout legend;
+    legend_lay_out(subject.layers, subject.count, view, &legend);
+    /* An orbit turns about the image's middle, so the legend takes as much from either side. */
+    const double taken = legend.width / view->size[0];
+    orbit_work work = {view, subject, .room = fmax(0.4, 1 - (orbit ? 2 : 1) * taken)};
     TRY(pool_run((size_t)count, outline_view, &work, "framing", orbit ? report : NULL));
     aim(view, work.outlines, count);
+    const vxm_camera camera = view_camera(view);
+    for (int i = 0; i < 3 && !orbit && work.outlines->found; i++)
+        view->target[i] -= taken * camera.half_width * camera.right[i];
     return VXM_OK;
 }
