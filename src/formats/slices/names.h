@@ -18,10 +18,15 @@ vxm_status numbering_split(const file_list *files, size_t *members, size_t count
                            vxm_report *report);
 
 typedef struct {
-    int64_t sizes[3]; /* along z, the channels and the frames */
-    bool z_is_named;  /* a number has a label such as "z", whether or not it varies */
+    int64_t sizes[3];        /* along z, the channels and the frames */
+    bool z_is_named;         /* a number has a label such as "z", whether or not it varies */
+    unsigned channel_number; /* which of a name's numbers counts channels, as a bit */
 } slice_grid;
 
 /* Puts the files in order: z fastest, then the channel, then the frame. It notes any gap. A file
  * that the grid lacks is listed under the name that it would have. */
 vxm_status numbering_arrange(const read_request *request, file_list *files, slice_grid *grid);
+
+/* Names each channel of an arranged folder, as "DAPI" for "_w1DAPI", and otherwise as "ch01". */
+vxm_status numbering_name_channels(const file_list *files, const slice_grid *grid,
+                                   vxm_dataset *dataset, vxm_report *report);

@@ -351,8 +351,28 @@ vxm_status numbering_arrange(const read_request *request, file_list *files, slic
     file_list_free(files);
     *files = sorted;
     grid->z_is_named = run.z_is_named;
+    grid->channel_number = run.axes[LABEL_CHANNEL];
     note_gap(request, files, grid->sizes[0], 1, run.axes[0], "slices");
     note_gap(request, files, grid->sizes[2], grid->sizes[0] * grid->sizes[1], run.axes[2],
              "frames");
+    return VXM_OK;
+}
+
+vxm_status numbering_name_channels(const file_list *files, const slice_grid *grid,
+                                   vxm_dataset *dataset, vxm_report *report) {
+    for (int64_t c = 0; grid->channel_number && c < grid->sizes[1]; c++) {
+        const char *name = file_list_name(files, c * grid->sizes[0]);
+        name_number numbers[MAX_NUMBERS];
+        const int which = __builtin_ctz(grid->channel_number);
+        if (which >= numbers_in(name, numbers))
+            break;
+        const char *digits = numbers[which].digits, *end = end_of_number(name, digits);
+        const bool has_dye = is_wavelength(name, digits) && end - digits > 2;
+        vxm_channel channel = BLANK_CHANNEL;
+        text_builder text = text_begin(channel.name, sizeof channel.name);
+        text_append(&text, "%s%.*s", has_dye ? "" : "ch", (int)(end - digits) - has_dye,
+                    digits + has_dye);
+        TRY(dataset_set_channel(dataset, (int)c, &channel, report));
+    }
     return VXM_OK;
 }

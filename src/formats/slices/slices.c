@@ -16,7 +16,7 @@ typedef struct {
     file_list files;
     stack_layout grid; /* of the files, as if each were a plane */
     bool alone;        /* one picture was named, and not its folder */
-    bool z_is_named;
+    slice_grid names;
     page_shape shape;
     picture_reader pictures;
 
@@ -46,9 +46,11 @@ static void close_folder(void *state) {
 /* ---- Files of one plane ---- */
 
 static bool is_grey(const page_shape *shape, const uint8_t *pixels) {
+    const size_t size = vxm_type_size(shape->type), step = size * shape->samples;
     unsigned differences = 0;
-    for (size_t i = 0; shape->samples == 3 && i < page_bytes(shape); i += 3)
-        differences |= (pixels[i] ^ pixels[i + 1]) | (pixels[i] ^ pixels[i + 2]);
+    for (size_t byte = 0; shape->samples >= 3 && byte < size; byte++)
+        for (size_t i = byte, end = page_bytes(shape); i < end; i += step)
+            differences |= (pixels[i] ^ pixels[i + size]) | (pixels[i] ^ pixels[i + 2 * size]);
     return differences == 0;
 }
 
@@ -189,7 +191,7 @@ static const source_ops STACK_OPS = {.read_plane = read_stack_plane,
 /* Where one number varies among files of one plane, it counts slices whatever its label. */
 static void take_lone_axis_as_slices(const read_request *request, slice_folder *folder) {
     const char role = folder->grid.axes[0].role;
-    if (folder->grid.axis_count != 1 || role == 'z' || folder->z_is_named)
+    if (folder->grid.axis_count != 1 || role == 'z' || folder->names.z_is_named)
         return;
     report_note(request->report,
                 "%s: its files are numbered like %s, but each is one plane, so they are stacked as "
@@ -202,7 +204,7 @@ static void take_lone_axis_as_slices(const read_request *request, slice_folder *
 static vxm_status take_stacks_as_frames(const read_request *request, slice_folder *folder,
                                         const tiff_stack *model) {
     layout_axis *axis = &folder->grid.axes[0];
-    if (axis->role != 'z' || folder->z_is_named ||
+    if (axis->role != 'z' || folder->names.z_is_named ||
         (stack_size(model, 'z') == 1 && stack_size(model, 't') == 1))
         return VXM_OK;
     axis->role = 't';
@@ -235,24 +237,24 @@ static vxm_status open_tiff_files(const read_request *request, slice_folder *fol
         model->layout.planes > 1 || folder->grid.planes == 1 ? &STACK_OPS : &SLICE_OPS;
     dataset_set_source(dataset,
                        (source_setup){ops, folder, .plane_memory = model->index.pages[0].scratch});
+    if (layout_size(&folder->grid, 'c') == 1)
+        TRY(tiff_describe_channels(model, dataset, request->report));
     return describe_like(folder, model, request, dataset);
 }
 
-/* Looks for colour in some slices, evenly spread. Any other that has some is refused when read. */
-static vxm_status count_samples(slice_folder *folder, vxm_report *report) {
+/* Looks in some slices, evenly spread. */
+static vxm_status find_color(const slice_folder *folder, bool *found, vxm_report *report) {
     enum { MOST_TRIED = 32 };
     const size_t count = folder->files.count, tried = min_size(count, MOST_TRIED);
     buffer pixels = {0};
     vxm_status status = VXM_OK;
-    folder->shape.samples = 1;
-    for (size_t i = 0; i < tried && folder->shape.samples == 1 && status != VXM_ERROR_MEMORY; i++) {
+    for (size_t i = 0; i < tried && !*found && status != VXM_ERROR_MEMORY; i++) {
         const char *path = folder->files.paths[i * count / tried];
         page_shape shape;
         status = picture_read(&folder->pictures, path, &shape, NULL, NULL);
-        if (status == VXM_OK && shape.samples == 3)
+        if (status == VXM_OK && shape.samples >= 3)
             status = picture_read(&folder->pictures, path, &shape, &pixels, NULL);
-        if (status == VXM_OK && !is_grey(&shape, pixels.bytes))
-            folder->shape.samples = 3;
+        *found = status == VXM_OK && !is_grey(&shape, pixels.bytes);
     }
     buffer_free(&pixels);
     return status == VXM_ERROR_MEMORY ? FAIL_OUT_OF_MEMORY(report) : VXM_OK;
@@ -268,9 +270,15 @@ static vxm_status open_pictures(const read_request *request, slice_folder *folde
     TRY(about_file(folder, 0, picture_read(reader, first, &folder->shape, NULL, report), report));
     const size_t memory = page_bytes(&folder->shape) * (hides_grey(folder) ? 3 : 1);
     dataset_set_source(dataset, (source_setup){&SLICE_OPS, folder, .plane_memory = memory});
-    if (hides_grey(folder))
-        TRY(count_samples(folder, report));
+    bool has_color = false;
+    if (hides_grey(folder) ||
+        (folder->shape.samples >= 3 && request->options->content != VXM_CONTENT_SCALAR))
+        TRY(find_color(folder, &has_color, report));
+    if (hides_grey(folder)) /* so a slice that has colour after all is refused when it is read */
+        folder->shape.samples = has_color ? 3 : 1;
     take_lone_axis_as_slices(request, folder);
+    if (has_color && layout_size(&folder->grid, 'c') == 1)
+        dataset->info.content = VXM_CONTENT_COLOR;
     return set_page_axes(dataset, &folder->shape, false, &folder->grid, report);
 }
 
@@ -303,12 +311,10 @@ static vxm_status list_files(const read_request *request, slice_folder *folder) 
                     request->path);
         return file_list_add(&folder->files, request->path, request->report);
     }
-    slice_grid grid;
     TRY(slice_names_choose(request, &folder->files));
-    TRY(numbering_arrange(request, &folder->files, &grid));
+    TRY(numbering_arrange(request, &folder->files, &folder->names));
     for (int axis = 0; axis < 3; axis++)
-        layout_add_axis(&folder->grid, "zct"[axis], (double)grid.sizes[axis]);
-    folder->z_is_named = grid.z_is_named;
+        layout_add_axis(&folder->grid, "zct"[axis], (double)folder -> names.sizes[axis]);
     return VXM_OK;
 }
 
@@ -322,8 +328,12 @@ static vxm_status open_slices(const read_request *request, vxm_dataset *dataset)
         dataset_set_source(dataset, (source_setup){&SLICE_OPS, .state = folder});
         for (size_t i = 0; i < folder->files.count; i++)
             TRY(dataset_add_path(dataset, folder->files.paths[i], request->report));
-        return (folder->pictures.format ? open_pictures : open_tiff_files)(request, folder,
-                                                                           dataset);
+        TRY((folder->pictures.format ? open_pictures : open_tiff_files)(request, folder, dataset));
+        const bool has_named_channels =
+            dataset->info.channels == layout_size(&folder->grid, 'c') && dataset->info.channels > 1;
+        return has_named_channels ? numbering_name_channels(&folder->files, &folder->names, dataset,
+                                                            request->report)
+                                  : VXM_OK;
     }
     if (status == VXM_OK) {
         take_lone_axis_as_slices(request, folder);

@@ -222,22 +222,20 @@ static vxm_status measure_blocks(const tiff_handle *handle, tiff_index *index, t
 typedef enum { PALETTE_OF_INDICES, PALETTE_GREY, PALETTE_COLOR } palette_kind;
 
 /* A palette's 16-bit levels, in 8 bits. Some writers leave them as 8. */
-static palette_kind read_palette(TIFF *tiff, uint8_t greys[256]) {
+static palette_kind read_palette(TIFF *tiff, uint8_t rgb[256][3]) {
     const int bits = short_field(tiff, TIFFTAG_BITSPERSAMPLE);
-    uint16_t *red, *green, *blue;
+    uint16_t *maps[3];
     if (short_field(tiff, TIFFTAG_PHOTOMETRIC) != PHOTOMETRIC_PALETTE || bits > 8 ||
-        !TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue))
+        !TIFFGetField(tiff, TIFFTAG_COLORMAP, &maps[0], &maps[1], &maps[2]))
         return PALETTE_OF_INDICES;
     int shift = 0;
-    for (int i = 0; i < 1 << bits; i++) {
-        if (red[i] != green[i] || red[i] != blue[i])
-            return PALETTE_COLOR;
-        shift = red[i] > 255 ? 8 : shift;
-    }
+    for (int i = 0; i < 3 << bits; i++)
+        shift = maps[i % 3][i / 3] > 255 ? 8 : shift;
     palette_kind kind = PALETTE_OF_INDICES;
-    for (int i = 0; i < 1 << bits; i++) {
-        greys[i] = (uint8_t)(red[i] >> shift);
-        kind = greys[i] != i ? PALETTE_GREY : kind;
+    for (int i = 0; i < 3 << bits; i++) {
+        const uint8_t level = rgb[i / 3][i % 3] = (uint8_t)(maps[i % 3][i / 3] >> shift);
+        if (kind != PALETTE_COLOR && (level != i / 3 || level != rgb[i / 3][0]))
+            kind = level == rgb[i / 3][0] ? PALETTE_GREY : PALETTE_COLOR;
     }
     return kind;
 }
@@ -247,13 +245,17 @@ static vxm_status add_page(tiff_handle *handle, tiff_index *index, vxm_report *r
     /* libtiff takes a directory that is cut within its link to the next for the last. */
     TRY(tiff_read_directory(handle->file, TIFFCurrentDirOffset(tiff),
                             index->page_count == 0 ? index->private_tags : NULL, report));
+    uint8_t palette[256][3] = {0};
+    const palette_kind kind = read_palette(tiff, palette);
     tiff_page page = {.directory = TIFFCurrentDirOffset(tiff),
                       .shape = shape_of(tiff),
                       .planar = short_field(tiff, TIFFTAG_PLANARCONFIG) == PLANARCONFIG_SEPARATE,
                       .is_extra = long_field(tiff, TIFFTAG_SUBFILETYPE) &
                                   (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK),
                       .is_lsm = tiff_find_tag(index, TAG_LSM),
-                      .as_greys = read_palette(tiff, (uint8_t[256]){0}) == PALETTE_GREY};
+                      .as_greys = kind == PALETTE_GREY};
+    for (int i = 0; i < 3 * 256 && kind == PALETTE_COLOR; i++)
+        page.palette_hash = 31 * page.palette_hash + palette[i / 3][i % 3];
     if (page.is_lsm && !page.is_extra && handle->file->size > UINT32_MAX) {
         const uint64_t low = TIFFGetStrileOffset(tiff, 0), last = handle->last_pixels;
         page.wraps = (uint32_t)(last >> 32) + (low < (uint32_t)last);
@@ -299,7 +301,14 @@ static vxm_status describe_first_page(TIFF *tiff, tiff_index *index, vxm_report 
     uint16_t photometric = PHOTOMETRIC_MINISBLACK;
     TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &photometric);
     index->white_is_zero = photometric == PHOTOMETRIC_MINISWHITE;
-    index->has_color_palette = read_palette(tiff, (uint8_t[256]){0}) == PALETTE_COLOR;
+    index->has_color_palette = read_palette(tiff, index->palette) == PALETTE_COLOR;
+    uint16_t extra_count = 0, *extras;
+    TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
+    const bool has_alpha = extra_count == 1 && *extras != EXTRASAMPLE_UNSPECIFIED;
+    const bool is_jpeg = short_field(tiff, TIFFTAG_COMPRESSION) == COMPRESSION_JPEG;
+    index->is_rgb =
+        (photometric == PHOTOMETRIC_RGB || (photometric == PHOTOMETRIC_YCBCR && is_jpeg)) &&
+        short_field(tiff, TIFFTAG_SAMPLESPERPIXEL) == 3 + has_alpha;
     return index->description && index->software ? VXM_OK : FAIL_OUT_OF_MEMORY(report);
 }
 
@@ -458,10 +467,10 @@ static vxm_status read_blocks(page_decoder *decoder, int sample, buffer *scratch
     for (size_t y = 0; y < (size_t)page->shape.height; y += decoder->block_height)
         for (size_t x = 0; x < (size_t)page->shape.width; x += decoder->block_width)
             TRY(read_block(decoder, x, y, scratch, values, report));
-    uint8_t greys[256] = {0};
+    uint8_t greys[256][3] = {0};
     if (page->as_greys && read_palette(decoder->handle.tiff, greys) == PALETTE_GREY)
         for (size_t i = 0; i < (size_t)(page->shape.width * page->shape.height); i++)
-            values[i] = greys[values[i]];
+            values[i] = greys[values[i]][0];
     return VXM_OK;
 }
 

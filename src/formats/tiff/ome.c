@@ -232,6 +232,11 @@ void ome_close(ome_set *set) {
     free(set);
 }
 
+const vxm_channel *ome_channels(const ome_set *set, size_t *count) {
+    *count = set->image->channel_count;
+    return set->image->channels;
+}
+
 vxm_status ome_add_files(const ome_set *set, vxm_dataset *dataset, vxm_report *report) {
     for (size_t i = 0; set && i < set->other_count; i++)
         TRY(dataset_add_path(dataset, set->others[i].path, report));

@@ -23,6 +23,8 @@ typedef struct {
     int64_t sizes[3]; /* its channels count each sample of a page's pixels */
     int order[3];     /* indices into the triples, the fastest first */
     voxel_length spacing[3];
+    vxm_channel *channels;
+    size_t channel_count;
     ome_block *blocks;
     size_t block_count;
 } ome_image;
@@ -56,6 +58,8 @@ vxm_status ome_open(const read_request *request, const libtiff_module *libtiff,
                     const tiff_index *index, ome_set **opened, page_shape *shape,
                     stack_layout *layout);
 void ome_close(ome_set *set);
+
+const vxm_channel *ome_channels(const ome_set *set, size_t *count);
 
 /* The set may be NULL. */
 vxm_status ome_add_files(const ome_set *set, vxm_dataset *dataset, vxm_report *report);

@@ -30,6 +30,7 @@ void ome_free(ome_document *document) {
             free(document->images[i].blocks[k].uuid);
         }
         free(document->images[i].blocks);
+        free(document->images[i].channels);
     }
     free(document->images);
     free(document->companion);
@@ -136,6 +137,24 @@ static vxm_status begin_block(ome_parser *state, const char **attributes) {
     return read_count(attributes, "PlaneCount", 0, &block->count, state->report);
 }
 
+/* A colour is a signed number, whose bytes are red, green, blue and alpha from the highest. */
+static vxm_status add_channel(ome_image *image, const char **attributes, vxm_report *report) {
+    vxm_channel *channels = list_with_room(image->channels, image->channel_count, sizeof *channels);
+    if (!channels)
+        return FAIL_OUT_OF_MEMORY(report);
+    image->channels = channels;
+    vxm_channel *channel = &channels[image->channel_count++];
+    *channel = BLANK_CHANNEL;
+    text_builder name = text_begin(channel->name, sizeof channel->name);
+    text_append(&name, "%s",
+                xml_attribute(attributes, "Name", xml_attribute(attributes, "Fluor", "")));
+    const double color = number_in(xml_attribute(attributes, "Color", ""));
+    const uint32_t rgba = fabs(color) < 0x1p32 ? (uint32_t)(int64_t)color : 0;
+    for (int i = 0; i < 3 && rgba > 255; i++)
+        channel->color[i] = (rgba >> (24 - 8 * i) & 255) / 255.0;
+    return VXM_OK;
+}
+
 static vxm_status keep_name(const char *name, char **kept, vxm_report *report) {
     if (!name || *kept)
         return VXM_OK;
@@ -153,6 +172,8 @@ static vxm_status begin_element(ome_parser *state, const char *name, const char 
         return read_pixels(attributes, state->image, state->report);
     if (state->depth == 4 && state->image && strcmp(name, "TiffData") == 0)
         return begin_block(state, attributes);
+    if (state->depth == 4 && state->image && strcmp(name, "Channel") == 0)
+        return add_channel(state->image, attributes, state->report);
     if (state->depth == 5 && state->block && strcmp(name, "UUID") == 0) {
         state->uuid_text = text_begin(state->uuid.chars, sizeof state->uuid);
         return keep_name(xml_attribute(attributes, "FileName", NULL), &state->block->file_name,

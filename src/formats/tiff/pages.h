@@ -14,8 +14,9 @@ typedef struct {
     page_shape shape;
     uint32_t z;     /* a page with an ImageDepth is listed once for each of its slices */
     uint32_t wraps; /* how often an LSM file's 32-bit offsets have run over before its pixels */
-    bool planar;    /* each sample has a plane of its own */
-    bool is_extra;  /* a thumbnail or a mask */
+    uint32_t palette_hash;
+    bool planar;   /* each sample has a plane of its own */
+    bool is_extra; /* a thumbnail or a mask */
     bool is_lsm;
     bool as_greys; /* its samples are to be looked up in its palette, which is grey */
 } tiff_page;
@@ -38,7 +39,9 @@ typedef struct {
     char *description, *software;
     double resolution[2]; /* pixels for each unit; 0 if unknown */
     int resolution_unit, orientation;
+    bool is_rgb; /* with or without alpha */
     bool white_is_zero, has_color_palette;
+    uint8_t palette[256][3];
     tiff_tag private_tags[MAX_PRIVATE_TAGS];
 } tiff_index;
 

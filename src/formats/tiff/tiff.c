@@ -67,9 +67,18 @@ static vxm_status open_pages(const read_request *request, bool may_be_slice, tif
 }
 
 /* Microscopes and analysis programs store what they measured, and add a palette for show. */
-static void note_meaning_of_values(const read_request *request, const tiff_stack *stack) {
+static void interpret_values(const read_request *request, tiff_stack *stack) {
     const tiff_index *index = &stack->index;
-    if (index->has_color_palette && !stack->layout.declared)
+    const vxm_content content = request->options->content;
+    const bool is_picture =
+        index->has_color_palette && (!stack->layout.declared || *index->description == '{');
+    stack->shows_palette =
+        is_picture && (content == VXM_CONTENT_AUTO || content == VXM_CONTENT_COLOR);
+    for (size_t i = 1; i < index->page_count; i++)
+        stack->shows_palette &= index->pages[i].palette_hash == index->pages[0].palette_hash;
+    stack->keeps_int64 =
+        content == VXM_CONTENT_LABELS && stack->shape.bits == 64 && !stack->shape.exact;
+    if (is_picture && !stack->shows_palette && content != VXM_CONTENT_LABELS)
         report_note(request->report,
                     "%s: reading the indices of its palette, and not their colours", request->path);
     if (index->white_is_zero)
@@ -100,7 +109,7 @@ vxm_status tiff_open(const read_request *request, bool may_be_slice, tiff_stack 
                     "its %d-bit samples of SampleFormat %d are no integers or floats that voxmarch "
                     "reads; export it as 8, 16 or 32 bits",
                     stack->shape.bits, stack->shape.format);
-    note_meaning_of_values(request, stack);
+    interpret_values(request, stack);
     return VXM_OK;
 }
 
@@ -121,7 +130,12 @@ static vxm_status read_page(const tiff_stack *stack, page_location at, int sampl
     const page_shape *shape = &at.page.shape;
     at.page.as_greys &= !stack->layout.declared;
     const bool plain = at.page.plain_offset && !at.page.as_greys;
+    at.page.shape.exact |= stack->keeps_int64;
     TRY(check_same_shape(shape, &stack->shape, report));
+    if (stack->shows_palette && at.page.palette_hash != stack->index.pages[0].palette_hash)
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its palette is not that of other slices; export them as RGB, or give "
+                    "`channel=0` for the indices");
     input_file file;
     TRY(input_open(&file, at.path, report));
     vxm_status status;
@@ -227,6 +241,7 @@ vxm_status tiff_describe(const read_request *request, const tiff_stack *stack,
     affine[transposed ? 1 : 5] = y_signs[code] * spacing[1];
     affine[10] = spacing[2];
     memcpy(dataset->info.unit, lengths[0].unit, sizeof dataset->info.unit);
+    dataset->holds_int64 = stack->keeps_int64;
     dataset->slope = layout->slope;
     dataset->intercept = layout->intercept;
     return VXM_OK;
@@ -259,6 +274,7 @@ static vxm_status open_tiff(const read_request *request, vxm_dataset *dataset) {
     dataset_set_source(dataset, (source_setup){&ops, stack, .plane_memory = memory});
     TRY(status);
     TRY(tiff_describe(request, stack, &stack->layout, dataset));
+    TRY(tiff_describe_channels(stack, dataset, report));
     TRY(dataset_add_file(dataset, stack->index.file.identity, report));
     TRY(ome_add_files(stack->ome, dataset, report));
     if (!is_one_array(stack))

@@ -11,6 +11,8 @@ typedef struct {
     stack_layout layout;
     int64_t first_plane; /* of the position that is read */
     page_shape shape;
+    bool shows_palette; /* its pages are pictures in the colours of one palette */
+    bool keeps_int64;   /* as the ids of labels, which a float64 would round */
 } tiff_stack;
 
 /* Learns what the request's file holds; its path must outlast the stack. A file that `may_be_slice`
@@ -25,6 +27,10 @@ vxm_status set_page_axes(vxm_dataset *dataset, const page_shape *shape, bool pla
 /* Sets its axes, affine, unit and rescaling. `layout` is the stack's, perhaps with more axes. */
 vxm_status tiff_describe(const read_request *request, const tiff_stack *stack,
                          const stack_layout *layout, vxm_dataset *dataset);
+
+/* Gives it the channels' names, colours and windows, or says that its content is colour. */
+vxm_status tiff_describe_channels(const tiff_stack *stack, vxm_dataset *dataset,
+                                  vxm_report *report);
 
 /* A source's read_plane, whose state is a stack and whose scratch is a buffer. */
 vxm_status tiff_read_plane(void *state, void *scratch, plane_index plane, void *pixels,
