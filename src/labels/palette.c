@@ -313,24 +313,34 @@ static vxm_status publish(counted_palette *made, size_t count, vxm_report *repor
     return VXM_OK;
 }
 
+static void free_palette(counted_palette *palette) {
+    free((void *)palette->shared.rgba);
+    free((void *)palette->shared.names);
+    free((void *)palette->shared.ids);
+    free(palette->labels);
+    free(palette->text);
+    free(palette);
+}
+
 vxm_status label_palette_create(const palette_recipe *recipe, const label_palette **palette,
                                 vxm_report *report) {
     *palette = NULL;
-    if (recipe->count == 0)
+    const size_t count = recipe->count;
+    if (count == 0)
         return FAIL(report, VXM_ERROR_ARGUMENT, "a palette needs at least the id 0");
     counted_palette *made = calloc(1, sizeof *made);
     if (!made)
         return FAIL_OUT_OF_MEMORY(report);
     made->references = 1;
-    made->labels = calloc(recipe->count, sizeof *made->labels);
+    made->labels = calloc(count, sizeof *made->labels);
     vxm_status status =
         made->labels ? describe_labels(recipe, made->labels, report) : FAIL_OUT_OF_MEMORY(report);
     if (status == VXM_OK)
-        status = publish(made, recipe->count, report);
+        status = publish(made, count, report);
     if (status == VXM_OK)
         *palette = &made->shared;
     else
-        label_palette_release(&made->shared);
+        free_palette(made);
     return status;
 }
 
@@ -341,15 +351,8 @@ const label_palette *label_palette_retain(const label_palette *palette) {
 }
 
 void label_palette_release(const label_palette *palette) {
-    counted_palette *counted = (counted_palette *)palette;
-    if (!counted || --counted->references > 0)
-        return;
-    free((void *)palette->rgba);
-    free((void *)palette->names);
-    free((void *)palette->ids);
-    free(counted->labels);
-    free(counted->text);
-    free(counted);
+    if (palette && --((counted_palette *)palette)->references == 0)
+        free_palette((counted_palette *)palette);
 }
 
 vxm_label label_palette_at(const label_palette *palette, size_t index) {

@@ -265,8 +265,10 @@ static void a_table_in_xml_is_read_as_far_as_it_is_sound(void **state) {
         "<![CDATA[a & b]]></Label><Label Key='x'/><Label Key='7'>cut";
     label_table *table = NULL;
     assert_int_equal(label_table_from_xml(xml, sizeof xml, &table, NULL), VXM_OK);
-    if (!table)
-        skip(); /* a build without expat */
+    if (!table) { /* a build without expat */
+        skip();
+        return;
+    }
     assert_int_equal(table->count, 1);
     const label_palette *palette = palette_of((palette_recipe){IDS, 8, .own = table});
     label_table_release(table);
