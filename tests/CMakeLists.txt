@@ -39,7 +39,7 @@ if(CMOCKA_FOUND)
     target_link_libraries(test_support PUBLIC PkgConfig::CMOCKA Threads::Threads m)
     # These see the library as a user does: through its header and the shared object.
     add_library_tests(voxmarch library/test_*.c library/marcher_*.c library/backend_*.c promises/test_*.c)
-    target_compile_definitions(test_version_1 PRIVATE PROMISES="${CMAKE_CURRENT_SOURCE_DIR}/promises")
+    target_compile_definitions(test_support PUBLIC PROMISES="${CMAKE_CURRENT_SOURCE_DIR}/promises")
     # These reach what the header does not show, such as the session.
     add_library(voxmarch_internal INTERFACE)
     target_include_directories(voxmarch_internal INTERFACE
