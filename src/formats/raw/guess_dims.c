@@ -17,12 +17,10 @@ enum {
 static const double HEADER_PENALTY = 0.06, CLEAR_CONTRAST = 0.05, CLEAR_LEAD = 0.015;
 
 typedef struct {
-    const uint8_t *voxels;
-    size_t count, size;
-    size_t piece;  /* the voxels from one file */
-    bool is_slice; /* the file is one of many */
+    const raw_sample *sample;
+    size_t size, count, piece; /* a voxel's bytes; the voxels in all, and from one file */
     vxm_raw_shape known;
-    uint64_t file_length;
+    uint64_t room; /* the bytes that the voxels may fill */
     double next_file_difference;
     double usual[2]; /* the range of all but the most extreme values */
     size_t anchor_count;
@@ -40,16 +38,14 @@ typedef struct {
 
 typedef struct {
     int count, capacity;
-    candidate best[MAX_GUESSES];
+    candidate best[MAX_GUESSES + 1]; /* with room for the one that drops out */
 } ranking;
 
 static void rank(ranking *list, candidate entry) {
     int place = list->count;
     for (; place > 0 && list->best[place - 1].score < entry.score; place--)
-        if (place < list->capacity)
-            list->best[place] = list->best[place - 1];
-    if (place < list->capacity)
-        list->best[place] = entry;
+        list->best[place] = list->best[place - 1];
+    list->best[place] = entry;
     list->count = min_int(list->count + 1, list->capacity);
 }
 
@@ -59,7 +55,7 @@ static inline double tamed(const study *work, double value) {
 
 static double value_at(const study *work, size_t index) {
     double value;
-    voxels_to_doubles(work->voxels, work->known.type, index, 1, &value);
+    voxels_to_doubles(work->sample->bytes.bytes, work->known.type, index, 1, &value);
     return tamed(work, value);
 }
 
@@ -127,7 +123,8 @@ static void tabulate_near_differences(study *work) {
     int ending_at[LONGEST_UNEVEN_AXIS + 2] = {0};
     for (size_t i = 0; i < work->anchor_count; i++) {
         const size_t length = min_size(COUNT_OF(run), work->piece - work->anchors[i] % work->piece);
-        voxels_to_doubles(work->voxels, work->known.type, work->anchors[i], length, run);
+        voxels_to_doubles(work->sample->bytes.bytes, work->known.type, work->anchors[i], length,
+                          run);
         const double anchor = work->anchor_values[i];
         for (size_t lag = 0; lag < length; lag++)
             sums[lag] += unlikeness(tamed(work, run[lag]), anchor);
@@ -167,30 +164,24 @@ static double alignment(const study *work, size_t lag, size_t step) {
     return sum / (double)COUNT_OF(counts);
 }
 
-/* The bytes that the voxels may fill. */
-static uint64_t room(const study *work) {
-    return work->file_length - (work->known.offset > 0 ? (uint64_t)work->known.offset : 0);
-}
-
 /* Whether runs of `voxels` fill the file, but for a header that could be there. */
 static bool fits(const study *work, uint64_t voxels, int last_axis) {
-    const uint64_t rest = room(work) % (voxels * work->size);
+    const uint64_t rest = work->room % (voxels * work->size);
     const bool may_have_header = work->known.offset < 0 && last_axis <= LONGEST_UNEVEN_AXIS;
-    return voxels * work->size <= room(work) &&
+    return voxels * work->size <= work->room &&
            (rest == 0 || (may_have_header && rest <= LONGEST_HEADER));
 }
 
 static ranking rank_rows(const study *work) {
     ranking rows = {.capacity = ROWS_TRIED}, aligned = rows;
     for (int width = 2; width <= LONGEST_AXIS; width++) {
-        const bool even = room(work) % ((size_t)width * work->size) == 0;
+        const bool even = work->room % ((size_t)width * work->size) == 0;
         if (!even && !fits(work, (uint64_t)width, width))
             continue;
         const double found = contrast(work, (size_t)width, 1);
         const double side =
-            pow((double)room(work) / (double)work->size, 1.0 / (3 - work->is_slice));
+            pow((double)work->room / (double)work->size, 1.0 / (3 - work->sample->is_slice));
         rank(&rows, (candidate){.dims = {width},
-                                .has_header = !even,
                                 .row_contrast = found,
                                 .score = found - !even * HEADER_PENALTY -
                                          0.002 * fabs(log(width / side))});
@@ -207,7 +198,7 @@ static ranking rank_rows(const study *work) {
 /* Where the bytes are silent, squat shapes and square slices are the likelier. */
 static double shape_penalty(const study *work, const int dims[3]) {
     return 0.004 * fabs(log((double)dims[0] / dims[1])) +
-           0.002 * (work->is_slice ? log(dims[2]) : fabs(log((double)dims[1] / dims[2])));
+           0.002 * (work->sample->is_slice ? log(dims[2]) : fabs(log((double)dims[1] / dims[2])));
 }
 
 /* Such a shape is a picture, whose rows were taken for slices. */
@@ -225,25 +216,25 @@ static bool may_be_slab(const study *work, const int dims[3]) {
 /* Nothing tells the header of a lone slice from its first rows. So there is a header only before a
  * square, or one shorter than a row. */
 static bool may_be_lone_slice(const study *work, size_t width, size_t height, uint64_t header) {
-    return work->is_slice && (width == height || header < width * work->size);
+    return work->sample->is_slice && (width == height || header < width * work->size);
 }
 
 /* Into `lists`: those that fill the file, and those that leave a header. */
 static void rank_slices(const study *work, candidate entry, size_t best_width, ranking lists[2]) {
     const size_t width = (size_t)entry.dims[0];
     for (size_t height = 2; height <= LONGEST_AXIS; height++) {
-        const uint64_t slice = width * height, depth = room(work) / work->size / slice;
+        const uint64_t slice = width * height, depth = work->room / work->size / slice;
         if (!fits(work, slice, (int)height) || depth > MAX_AXIS_VOXELS)
             continue;
         entry.dims[1] = (int)height;
         entry.dims[2] = (int)depth;
-        entry.offset = work->file_length - depth * slice * work->size;
+        entry.offset = work->sample->file_length - depth * slice * work->size;
         entry.has_header = work->known.offset < 0 && entry.offset > 0;
         if (entry.has_header &&
             (entry.row_contrast < CLEAR_CONTRAST ||
              (depth == 1 && !may_be_lone_slice(work, width, height, entry.offset))))
             continue;
-        if (work->is_slice && depth > 1 && !may_be_slab(work, entry.dims))
+        if (work->sample->is_slice && depth > 1 && !may_be_slab(work, entry.dims))
             continue;
         entry.slice_contrast = contrast(work, slice, best_width);
         entry.score = entry.row_contrast + entry.alignment + entry.slice_contrast -
@@ -255,7 +246,8 @@ static void rank_slices(const study *work, candidate entry, size_t best_width, r
 /* The anchors differ from a neighbour, which feigns rows of 2 or 3. */
 static bool stands_out(const study *work, const candidate *entry) {
     return entry->dims[0] > 3 && !is_needle(entry->dims) && entry->row_contrast > CLEAR_CONTRAST &&
-           (entry->slice_contrast > CLEAR_CONTRAST || (work->is_slice && entry->dims[2] == 1));
+           (entry->slice_contrast > CLEAR_CONTRAST ||
+            (work->sample->is_slice && entry->dims[2] == 1));
 }
 
 static bool is_about(int length, int other) {
@@ -305,10 +297,10 @@ static void rank_unknown_dims(const study *work, ranking *shapes) {
 static void rank_known_dims(const study *work, ranking *shapes) {
     const int *dims = work->known.dims;
     const double bytes = (double)dims[0] * dims[1] * dims[2] * (double)work->size;
-    if (bytes > (double)room(work) || (work->known.offset >= 0 && bytes != (double)room(work)))
+    if (bytes > (double)work->room || (work->known.offset >= 0 && bytes != (double)work->room))
         return;
     candidate only = {.dims = {dims[0], dims[1], dims[2]},
-                      .offset = work->file_length - (uint64_t)bytes};
+                      .offset = work->sample->file_length - (uint64_t)bytes};
     /* What is left over may as well come of dims that are a little off, or lack a row or a slice.
      */
     const size_t row = (size_t)dims[0], slice = row * (size_t)dims[1];
@@ -351,14 +343,13 @@ vxm_status guess_shapes(raw_sample *sample, vxm_raw_shape known, raw_guesses *gu
     const size_t size = vxm_type_size(known.type);
     if (endian_is_swapped(known.endian))
         swap_samples(sample->bytes.bytes, size, sample->bytes.size / size);
-    study work = {.voxels = sample->bytes.bytes,
-                  .count = sample->bytes.size / size,
-                  .size = size,
-                  .piece = sample->piece_size / size,
-                  .is_slice = sample->is_slice,
-                  .known = known,
-                  .usual = {-1e300, 1e300},
-                  .file_length = sample->file_length};
+    study work = {sample,
+                  size,
+                  sample->bytes.size / size,
+                  sample->piece_size / size,
+                  known,
+                  .room = sample->file_length - (known.offset > 0 ? (uint64_t)known.offset : 0),
+                  .usual = {-1e300, 1e300}};
     choose_anchors(&work);
     tabulate_near_differences(&work);
     ranking shapes = {.capacity = MAX_GUESSES};

@@ -114,12 +114,12 @@ static bool is_value_of_key(const char *text, const char *name) {
     return false;
 }
 
-/* Whether a header names the data file. One that cannot be read as text names none. */
-static vxm_status names_file(const char *sidecar, const char *path, bool *named,
-                             vxm_report *report) {
+/* Empties `sidecar` unless it names the data file, as one that cannot be read as text does not. */
+static vxm_status keep_if_it_names(char *sidecar, const char *path, vxm_report *report) {
     char *text = NULL;
     const vxm_status status = input_read_text(sidecar, LARGEST_SIDECAR, &text, NULL);
-    *named = status == VXM_OK && is_value_of_key(text, text_file_name(path));
+    if (status != VXM_OK || !is_value_of_key(text, text_file_name(path)))
+        *sidecar = '\0';
     free(text);
     return status == VXM_ERROR_MEMORY ? FAIL_OUT_OF_MEMORY(report) : VXM_OK;
 }
@@ -134,9 +134,8 @@ static vxm_status find_only_sidecar(DIR *folder, const char *path, char found[PA
             !path_beside(path, entry->d_name, sidecar))
             continue;
         asked++;
-        bool named;
-        TRY(names_file(sidecar, path, &named, report));
-        if (named && matches++ == 0)
+        TRY(keep_if_it_names(sidecar, path, report));
+        if (*sidecar && matches++ == 0)
             memcpy(found, sidecar, PATH_MAX);
     }
     if (matches != 1)
@@ -146,16 +145,12 @@ static vxm_status find_only_sidecar(DIR *folder, const char *path, char found[PA
 
 vxm_status find_sidecar(const char *path, bool any_name, char found[PATH_MAX], vxm_report *report) {
     static const char *const endings[] = {".nhdr", ".mhd", ".dat"};
-    for (size_t i = 0; i < COUNT_OF(endings); i++) {
-        bool named = false;
-        TRY(find_with_ending(path, endings[i], found, report));
-        if (*found)
-            TRY(names_file(found, path, &named, report));
-        if (named)
-            return VXM_OK;
-    }
     *found = '\0';
-    if (path_has_ending(path, ".img"))
+    for (size_t i = 0; i < COUNT_OF(endings) && !*found; i++) {
+        TRY(find_with_ending(path, endings[i], found, report));
+        TRY(keep_if_it_names(found, path, report));
+    }
+    if (!*found && path_has_ending(path, ".img"))
         TRY(find_with_ending(path, ".hdr", found, report));
     DIR *folder = NULL;
     if (any_name && !*found)

@@ -17,8 +17,7 @@ static const uint64_t LONGEST_MEASURED = (uint64_t)2 << 30;
 typedef struct {
     const read_request *request;
     file_list files; /* of a folder; empty for a lone file */
-    int channels, frames;
-    int stack; /* the files of one volume */
+    int stack;       /* the files of one volume */
 
     /* The rest is about one file, which stands for all. */
     size_t typical;
@@ -127,15 +126,13 @@ static vxm_status inspect(raw_input *raw) {
 static vxm_status refuse_foreign(raw_input *raw) {
     uint8_t head[FOREIGN_HEAD_SIZE];
     uint64_t size;
-    const size_t index = raw->typical;
-    TRY(read_at(raw, index, 0, head, sizeof head, &size));
-    if (foreign_refuse_file(path_of(raw, index), head, size, NULL) == VXM_OK)
-        return VXM_OK;
-    TRY(measure(raw, min_size(bytes_needed(&raw->shape, VXM_FLOAT64), LONGEST_MEASURED)));
-    if (!raw->longer && fits_exactly(raw))
-        return VXM_OK;
-    return about_file(raw, index,
-                      foreign_refuse_file(path_of(raw, index), head, size, raw->request->report));
+    TRY(read_at(raw, raw->typical, 0, head, sizeof head, &size));
+    const vxm_status verdict = about_file(
+        raw, raw->typical,
+        foreign_refuse_file(path_of(raw, raw->typical), head, size, raw->request->report));
+    if (verdict != VXM_OK)
+        TRY(measure(raw, min_size(bytes_needed(&raw->shape, VXM_FLOAT64), LONGEST_MEASURED)));
+    return !raw->longer && fits_exactly(raw) ? VXM_OK : verdict;
 }
 
 static vxm_status check_equal_sizes(const raw_input *raw) {
@@ -198,16 +195,14 @@ static void append_options(text_builder *text, const vxm_raw_shape *shape, int s
         text_append(text, " `offset=%" PRId64 "`", shape->offset);
 }
 
-/* Fails with `problem`, and the guesses as options to paste. */
-static vxm_status fail_with_guesses(const raw_input *raw, const char *problem,
+/* Fails with the problem in `text`, and the guesses as options to paste. */
+static vxm_status fail_with_guesses(const raw_input *raw, text_builder *text,
                                     const raw_guesses *guesses) {
-    char list[VXM_MESSAGE_SIZE / 2];
-    text_builder text = text_begin(list, sizeof list);
     for (int i = 0; i < min_int(guesses->count, guesses->clear ? 1 : GUESSES_LISTED); i++) {
-        text_append(&text, "%s\n  ", i == 0 ? ". Its bytes suggest:" : "");
-        append_options(&text, &guesses->shapes[i], raw->stack);
+        text_append(text, "%s\n  ", i == 0 ? ". Its bytes suggest:" : "");
+        append_options(text, &guesses->shapes[i], raw->stack);
     }
-    return FAIL(raw->request->report, VXM_ERROR_SHAPE, "%s%s", problem, list);
+    return FAIL(raw->request->report, VXM_ERROR_SHAPE, "%s", text->chars);
 }
 
 static vxm_status fail_to_fit(const raw_input *raw) {
@@ -215,7 +210,7 @@ static vxm_status fail_to_fit(const raw_input *raw) {
     const vxm_type type = shape->type ? shape->type : VXM_UINT8;
     const uint64_t needed = bytes_needed(shape, type);
     const bool is_short = raw->length < needed;
-    char problem[512];
+    char problem[VXM_MESSAGE_SIZE];
     text_builder text = text_begin(problem, sizeof problem);
     text_append(
         &text, "%s file is too %s: %dx%dx%d %s voxels%s need %" PRIu64 " bytes, but it %s %" PRIu64,
@@ -234,50 +229,38 @@ static vxm_status fail_to_fit(const raw_input *raw) {
     text_append(&text, "check `dims` and `type`");
     raw_guesses guesses;
     TRY(guess(raw, (vxm_raw_shape){.offset = -1}, &guesses));
-    return fail_with_guesses(raw, problem, &guesses);
+    return fail_with_guesses(raw, &text, &guesses);
 }
 
-static void accept_guess(raw_input *raw, const vxm_raw_shape *shape) {
-    char options[160];
-    text_builder text = text_begin(options, sizeof options);
-    append_options(&text, shape, raw->stack);
-    report_note(raw->request->report, "%s: guessed %s from the %s bytes", raw->request->path,
-                options, raw->stack > 1 ? "files'" : "file's");
-    raw->shape = *shape;
-}
-
-static vxm_status guess_everything(raw_input *raw) {
+/* With dims, the length gives the type's size, unless there is a header. The bytes give the rest.
+ */
+static vxm_status complete_shape(raw_input *raw) {
+    vxm_raw_shape *shape = &raw->shape;
+    const bool has_dims = shape->dims[0] > 0;
     raw_guesses guesses;
-    TRY(measure(raw, LONGEST_MEASURED));
-    TRY(guess(raw, raw->shape, &guesses));
-    if (guesses.clear) {
-        accept_guess(raw, &guesses.shapes[0]);
-        return VXM_OK;
-    }
-    char problem[256];
-    text_builder text = text_begin(problem, sizeof problem);
-    text_append(&text,
-                "nothing says what shape its %s%s%" PRIu64 " bytes have; give `dims` and `type`, "
-                "or name it like scan_256x256x128_uint16%s",
-                raw->stack > 1 ? "raw slices of " : "", raw->longer ? "more than " : "",
-                raw->length, raw->files.count ? "" : ".raw");
-    return fail_with_guesses(raw, problem, &guesses);
-}
-
-/* The length gives the type's size, unless there is a header, and the bytes give the rest. */
-static vxm_status guess_for_dims(raw_input *raw) {
-    raw_guesses guesses;
-    TRY(measure(raw, bytes_needed(&raw->shape, VXM_FLOAT64) + SAMPLE_BYTES));
-    TRY(guess(raw, raw->shape, &guesses));
-    vxm_raw_shape shape = raw->shape;
-    shape.type = type_that_fills(raw);
-    if (guesses.count > 0 &&
-        (shape.type ? vxm_type_size(shape.type) == vxm_type_size(guesses.shapes[0].type)
-                    : guesses.clear))
-        shape = guesses.shapes[0];
-    if (!shape.type)
+    TRY(measure(raw,
+                has_dims ? bytes_needed(shape, VXM_FLOAT64) + SAMPLE_BYTES : LONGEST_MEASURED));
+    TRY(guess(raw, *shape, &guesses));
+    const vxm_type filling = has_dims ? type_that_fills(raw) : VXM_TYPE_AUTO;
+    char words[VXM_MESSAGE_SIZE];
+    text_builder text = text_begin(words, sizeof words);
+    if (filling ? vxm_type_size(filling) == vxm_type_size(guesses.shapes[0].type) : guesses.clear) {
+        *shape = guesses.shapes[0];
+    } else if (filling) {
+        shape->type = filling;
+    } else if (has_dims) {
         return fail_to_fit(raw);
-    accept_guess(raw, &shape);
+    } else {
+        text_append(&text,
+                    "nothing says what shape its %s%s%" PRIu64 " bytes have; give `dims` and "
+                    "`type`, or name it like scan_256x256x128_uint16%s",
+                    raw->stack > 1 ? "raw slices of " : "", raw->longer ? "more than " : "",
+                    raw->length, raw->files.count ? "" : ".raw");
+        return fail_with_guesses(raw, &text, &guesses);
+    }
+    append_options(&text, shape, raw->stack);
+    report_note(raw->request->report, "%s: guessed %s from the %s bytes", raw->request->path, words,
+                raw->stack > 1 ? "files'" : "file's");
     return VXM_OK;
 }
 
@@ -286,7 +269,6 @@ static vxm_status guess_for_dims(raw_input *raw) {
 /* Takes the options, and then what the names give. A depth of 1 is a slice in each file. */
 static vxm_status begin(raw_input *raw, raw_shape named) {
     const vxm_read_options *options = raw->request->options;
-    raw->stack = raw->files.count ? (int)raw->files.count / raw->channels / raw->frames : 1;
     raw->shape = (vxm_raw_shape){.type = options->type ? options->type : named.type,
                                  .endian = options->endian ? options->endian : named.endian,
                                  .offset = options->offset};
@@ -301,69 +283,62 @@ static vxm_status begin(raw_input *raw, raw_shape named) {
                     "it should hold %d slices, but has %d files; add the missing ones, or give "
                     "`dims=%dx%dx%d`",
                     (int)dims[2], raw->stack, (int)dims[0], (int)dims[1], raw->stack);
-    memcpy(raw->shape.dims,
-           (int[]){(int)dims[0], (int)dims[1], max_int(1, (int)dims[2] / raw->stack)},
-           sizeof raw->shape.dims);
+    for (int axis = 0; axis < 3; axis++)
+        raw->shape.dims[axis] = max_int(1, (int)dims[axis] / (axis == 2 ? raw->stack : 1));
     return inspect(raw);
 }
 
-static vxm_status open_voxels(const raw_input *raw, vxm_dataset *dataset) {
-    array_shape shape = {.element = raw->shape.type, .endian = raw->shape.endian};
-    for (int axis = 0; axis < 3; axis++)
-        array_add_axis(&shape, (int64_t)raw->shape.dims[axis] * (axis == 2 ? raw->stack : 1),
-                       AXIS_SPACE);
-    array_add_channels(&shape, raw->channels);
-    if (raw->frames > 1)
-        array_add_axis(&shape, raw->frames, AXIS_FRAME);
-    const data_source source = {.files = raw->files,
-                                .unwrap = raw->compressed,
-                                .bytes_to_skip = (int64_t)known_offset(&raw->shape),
-                                .surplus = SURPLUS_REFUSED};
-    vxm_read_options options = *raw->request->options;
-    options.dims[0] = 0; /* the shape has them, with the true depth */
-    return array_open(&(read_request){raw->request->path, &options, raw->request->report}, shape,
-                      source, dataset);
-}
-
-static vxm_status open_input(raw_input *raw, raw_shape named, vxm_dataset *dataset) {
-    const vxm_read_options *options = raw->request->options;
-    TRY(begin(raw, named));
-    if (options->dims[0] == 0 || options->type == VXM_TYPE_AUTO)
+static vxm_status find_shape(raw_input *raw) {
+    const read_request *request = raw->request;
+    TRY(begin(raw, raw->files.count ? raw_shape_from_slice_name(request->path, path_of(raw, 0))
+                                    : raw_shape_from_name(request->path)));
+    if (request->options->dims[0] == 0 || request->options->type == VXM_TYPE_AUTO)
         TRY(refuse_foreign(raw));
     TRY(check_equal_sizes(raw));
-    if (raw->shape.dims[0] == 0)
-        TRY(guess_everything(raw));
-    else if (raw->shape.type == VXM_TYPE_AUTO)
-        TRY(guess_for_dims(raw));
+    if (raw->shape.dims[0] == 0 || raw->shape.type == VXM_TYPE_AUTO)
+        TRY(complete_shape(raw));
     const uint64_t needed = bytes_needed(&raw->shape, raw->shape.type);
-    if (!raw->compressed || (raw->may_be_measured && raw->claimed_length != (uint32_t)needed)) {
-        TRY(measure(raw, min_size(4 * needed + SAMPLE_BYTES, needed + LONGEST_MEASURED)));
-        if (!fits_exactly(raw))
-            return fail_to_fit(raw);
-    }
-    return open_voxels(raw, dataset);
+    if (raw->compressed && (!raw->may_be_measured || raw->claimed_length == (uint32_t)needed))
+        return VXM_OK;
+    TRY(measure(raw, min_size(4 * needed + SAMPLE_BYTES, needed + LONGEST_MEASURED)));
+    return fits_exactly(raw) ? VXM_OK : fail_to_fit(raw);
 }
-
-static vxm_status open_raw(const read_request *request, vxm_dataset *dataset) {
-    raw_input raw = {request, .channels = 1, .frames = 1};
-    return open_input(&raw, raw_shape_from_name(request->path), dataset);
-}
-
-const volume_format RAW_FORMAT = {.name = "raw", .open = open_raw};
 
 vxm_status raw_open_slices(const read_request *request, const file_list *files, int channels,
                            int frames, vxm_dataset *dataset) {
-    raw_input raw = {request, *files, .channels = channels, .frames = frames};
-    return open_input(&raw, raw_shape_from_slice_name(request->path, files->paths[0]), dataset);
+    raw_input raw = {request, *files, .stack = max_int(1, (int)files->count / channels / frames)};
+    TRY(find_shape(&raw));
+    array_shape shape = {.element = raw.shape.type, .endian = raw.shape.endian};
+    for (int axis = 0; axis < 3; axis++)
+        array_add_axis(&shape, (int64_t)raw.shape.dims[axis] * (axis == 2 ? raw.stack : 1),
+                       AXIS_SPACE);
+    array_add_channels(&shape, channels);
+    if (frames > 1)
+        array_add_axis(&shape, frames, AXIS_FRAME);
+    const data_source source = {.files = *files,
+                                .unwrap = raw.compressed,
+                                .bytes_to_skip = (int64_t)known_offset(&raw.shape),
+                                .surplus = SURPLUS_REFUSED};
+    vxm_read_options options = *request->options;
+    options.dims[0] = 0; /* the shape has them, with the true depth */
+    return array_open(&(read_request){request->path, &options, request->report}, shape, source,
+                      dataset);
 }
+
+static vxm_status open_raw(const read_request *request, vxm_dataset *dataset) {
+    return raw_open_slices(request, &(file_list){0}, 1, 1, dataset);
+}
+
+const volume_format RAW_FORMAT = {.name = "raw", .open = open_raw};
 
 /* ---- For choosing a shape ---- */
 
 /* Leaves the names aside. The caller frees the list of files, even after a failure. */
 static vxm_status begin_at_path(const read_request *request, raw_input *raw) {
-    *raw = (raw_input){request, .channels = 1, .frames = 1};
+    *raw = (raw_input){request, .stack = 1};
     if (is_folder(request->path))
         TRY(slice_names_choose(request, &raw->files));
+    raw->stack = max_int(1, (int)raw->files.count);
     return begin(raw, (raw_shape){0});
 }
 

@@ -9,8 +9,6 @@
 vxm_status raw_open_slices(const read_request *request, const file_list *files, int channels,
                            int frames, vxm_dataset *dataset);
 
-#define raw_read_slices raw_open_slices /* BRIDGE */
-
 /* ---- For trying shapes by eye; `path` is a file or a folder ---- */
 
 typedef struct {
