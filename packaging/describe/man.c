@@ -53,6 +53,7 @@ void describe_for_man(void) {
         print_line("", form->help, "");
     }
     print_line(".SH DESCRIPTION\n", ABOUT_FILE, "");
+    print_line(".PP\n", ABOUT_LAYERS, "");
     printf("%s.SH OPTIONS\n", DESCRIPTION);
     const char *section = "";
     command_flag each;

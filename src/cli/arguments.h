@@ -1,34 +1,42 @@
 /* Reads the command line, the same way for every voxmarch program. */
 #pragma once
 
-#include <limits.h>
-
 #include "cli/usage.h"
 
-enum { MOST_SETTINGS = 128 };
+enum { MOST_FLAGS = 1024 };
+
+typedef struct {
+    const char *path;
+    bool is_added; /* by --layer, so it never stands in for a scene's own volume */
+} file_argument;
 
 typedef struct {
     const vxm_setting *setting;
     const char *value;
+    int file; /* the last one named before it; -1 if none was */
 } setting_flag;
 
 typedef struct {
     command_name command;
-    const char *input, *output;           /* NULL if not given; `input` is never a scene */
-    const char *transfer_text;            /* as given to --tf, which may name a file; or NULL */
+    const char *output;                   /* NULL if not given */
     const char *scene_file, *saved_scene; /* that is read, and that is written; or NULL */
-    char scene_volume[PATH_MAX];          /* what `input` is, if only the scene file names it */
     int turntable;                        /* the count of frames, or 0 for one picture */
     bool json, quick, quiet;
-    setting_flag flags[MOST_SETTINGS]; /* the last value given to each setting but --tf */
-    int flag_count;
-    vxm_read_options read;
-    vxm_scene scene;
+    const vxm_team *team; /* NULL but under MPI */
     vxm_renderer_options renderer;
+
+    int file_count, flag_count;
+    file_argument files[VXM_MAX_LAYERS];
+    setting_flag flags[MOST_FLAGS]; /* in their order */
+    vxm_document *document;         /* what those and the scene make, not yet read; or NULL */
+
+    const char *input, *transfer_text; /* BRIDGE */
+    vxm_read_options read;             /* BRIDGE */
+    vxm_scene scene;                   /* BRIDGE */
 } arguments;
 
 /* Also puts --quiet and --threads into effect. VXM_ERROR_ARGUMENT means wrong usage. `parsed`
- * points into `words` and into itself. */
+ * points into `words`. The caller destroys its document, even after a failure. */
 vxm_status parse_arguments(int count, char **words, arguments *parsed, vxm_report *report);
 
 /* Whether a flag gave the setting of that name. */

@@ -281,8 +281,10 @@ static vxm_status measure_and_print(benchmark *bench, const arguments *given, vx
 }
 
 vxm_status run_bench(const arguments *given, vxm_report *report) {
+    vxm_read_options options = *vxm_document_source(given->document, 0);
+    options.content = VXM_CONTENT_SCALAR;
     vxm_volume *volume;
-    TRY(open_input_for_rendering(given, &volume, report));
+    TRY(open_input(first_path(given, report), &options, &volume, report));
     benchmark bench = {.volume = volume};
     const vxm_status status = measure_and_print(&bench, given, report);
     vxm_renderer_destroy(bench.fast);

@@ -15,41 +15,157 @@ vxm_status print_json(json_object *root, vxm_report *report) {
     return VXM_OK;
 }
 
-static json_object *json_of_info(const vxm_volume_info *info) {
+/* What `info` tells of a file. */
+typedef struct {
+    vxm_dataset *file;      /* NULL for the demo */
+    vxm_document *document; /* of one layer, which gives the labels */
+    const vxm_volume_info *info;
+    vxm_content kind;
+    size_t labels;
+    double bounds[6];
+} description;
+
+static const char *const KINDS[] = {[VXM_CONTENT_SCALAR] = "scalar",
+                                    [VXM_CONTENT_LABELS] = "labels",
+                                    [VXM_CONTENT_COLOR] = "color"};
+
+/* From and to along x, y and z of the world, out to the faces of the outermost voxels. */
+static void find_bounds(const vxm_volume_info *info, double bounds[6]) {
+    for (int row = 0; row < 3; row++) {
+        const double *m = info->affine + 4 * row;
+        double *ends = bounds + 2 * row;
+        ends[0] = ends[1] = m[3];
+        for (int axis = 0; axis < 3; axis++) {
+            const double first = m[axis] * -0.5, last = m[axis] * (info->dims[axis] - 0.5);
+            ends[0] += fmin(first, last);
+            ends[1] += fmax(first, last);
+        }
+    }
+}
+
+static const char *channel_name(const description *seen, int index) {
+    const vxm_channel *channel = seen->file ? vxm_dataset_channel(seen->file, index) : NULL;
+    return channel ? channel->name : "";
+}
+
+static json_object *json_of_channel_names(const description *seen) {
+    json_object *names = json_object_new_array();
+    for (int i = 0; i < seen->info->channels; i++)
+        names = json_with_item(names, json_object_new_string(channel_name(seen, i)));
+    return names;
+}
+
+static json_object *json_of_description(const description *seen) {
+    const vxm_volume_info *info = seen->info;
     json_object *root = json_object_new_object();
     root = json_with(root, "format", json_object_new_string(info->format));
+    root = json_with(root, "kind", json_object_new_string(KINDS[seen->kind]));
     root = json_with(root, "dims", json_new_integers(info->dims, 3));
     root = json_with(root, "type", json_object_new_string(vxm_type_name(info->type)));
     root = json_with(root, "spacing", json_new_numbers(info->spacing, 3));
     root = json_with(root, "unit", json_object_new_string(info->unit));
     root = json_with(root, "affine", json_new_numbers(info->affine, 16));
+    root = json_with(root, "bounds", json_new_numbers(seen->bounds, 6));
     root = json_with(root, "channels", json_object_new_int(info->channels));
+    root = json_with(root, "channel_names", json_of_channel_names(seen));
     root = json_with(root, "frames", json_object_new_int(info->frames));
+    root = json_with(root, "levels", json_object_new_int(1)); /* no reader has a pyramid */
+    root = json_with(root, "labels", json_object_new_uint64(seen->labels));
     root = json_with(root, "min", json_new_number(info->min));
     root = json_with(root, "max", json_new_number(info->max));
     return json_with(root, "mean", json_new_number(info->mean));
 }
 
-static void print_as_text(const vxm_volume_info *info) {
+/* A name comes from the file. */
+static void print_name(long long number, const char *name) {
+    char line[256];
+    snprintf(line, sizeof line, "%s", name);
+    line[strcspn(line, "\n")] = '\0';
+    vxm_make_printable(line);
+    if (*line)
+        printf("%8lld  %s\n", number, line);
+}
+
+static void print_as_text(const description *seen) {
+    const vxm_volume_info *info = seen->info;
     printf("format    %s\n", info->format);
+    printf("kind      %s\n", KINDS[seen->kind]);
     printf("dims      %d x %d x %d\n", info->dims[0], info->dims[1], info->dims[2]);
     printf("type      %s\n", vxm_type_name(info->type));
     printf("spacing   %g x %g x %g%s%s\n", info->spacing[0], info->spacing[1], info->spacing[2],
            *info->unit ? " " : "", info->unit);
     printf("channels  %d\n", info->channels);
+    for (int i = 0; i < info->channels; i++)
+        print_name(i, channel_name(seen, i));
     printf("frames    %d\n", info->frames);
     printf("values    %.10g to %.10g, mean %.10g\n", info->min, info->max, info->mean);
+    if (seen->kind == VXM_CONTENT_LABELS)
+        printf("labels    %zu\n", seen->labels);
+    vxm_label label;
+    for (size_t i = 0; vxm_document_label(seen->document, 0, i, &label); i++)
+        print_name(label.id, label.name);
+}
+
+static void note_choice(const char *path, const char *axis, int chosen, int count,
+                        vxm_report *report) {
+    if (count > 1)
+        report_note(report, "%s: reading %s %d of 0 to %d; choose with `%s`", path, axis, chosen,
+                    count - 1, axis);
+}
+
+/* The statistics of a colour volume are those of one channel, as of any other. */
+static vxm_status read_file(const char *path, vxm_read_options options, description *seen,
+                            vxm_volume **volume, vxm_report *report) {
+    TRY(vxm_dataset_open(path, &options, &seen->file, report));
+    const vxm_volume_info header = *vxm_dataset_describe(seen->file);
+    if (header.content == VXM_CONTENT_COLOR && options.content == VXM_CONTENT_AUTO) {
+        seen->kind = VXM_CONTENT_COLOR;
+        options.content = VXM_CONTENT_SCALAR;
+        vxm_dataset_destroy(seen->file);
+        vxm_report again = {.progress = report->progress}; /* the notes have been given */
+        const vxm_status status = vxm_dataset_open(path, &options, &seen->file, &again);
+        if (status != VXM_OK)
+            return FAIL(report, status, "%s", again.message);
+    }
+    note_choice(path, "channel", options.channel, header.channels, report);
+    note_choice(path, "frame", options.frame, header.frames, report);
+    return vxm_dataset_read(seen->file, options.channel, options.frame, volume, report);
+}
+
+static vxm_status describe(const arguments *given, description *seen, vxm_volume **volume,
+                           vxm_report *report) {
+    const char *path = first_path(given, report);
+    const vxm_choice labels = vxm_document_layer(given->document, 0)->labels;
+    vxm_read_options options = *vxm_document_source(given->document, 0);
+    options.content = labels == VXM_CHOICE_ON    ? VXM_CONTENT_LABELS
+                      : labels == VXM_CHOICE_OFF ? VXM_CONTENT_SCALAR
+                                                 : VXM_CONTENT_AUTO;
+    TRY(names_the_demo(path) ? open_input(path, &options, volume, report)
+                             : read_file(path, options, seen, volume, report));
+    seen->info = vxm_volume_describe(*volume);
+    if (seen->kind != VXM_CONTENT_COLOR)
+        seen->kind = seen->info->content;
+    find_bounds(seen->info, seen->bounds);
+    TRY(vxm_document_create(&seen->document, report));
+    TRY(vxm_document_add_volume(seen->document, *volume, path, report));
+    TRY(vxm_document_read(seen->document, report));
+    for (vxm_label label; vxm_document_label(seen->document, 0, seen->labels, &label);)
+        seen->labels++;
+    return VXM_OK;
 }
 
 vxm_status run_info(const arguments *given, vxm_report *report) {
-    vxm_volume *volume;
-    TRY(open_input(given->input, &given->read, &volume, report));
+    description seen = {0};
+    vxm_volume *volume = NULL;
+    vxm_status status = describe(given, &seen, &volume, report);
     terminal_erase_progress();
-    const vxm_volume_info *info = vxm_volume_describe(volume);
-    const vxm_status status = given->json ? print_json(json_of_info(info), report) : VXM_OK;
-    if (!given->json)
-        print_as_text(info);
+    if (status == VXM_OK && given->json)
+        status = print_json(json_of_description(&seen), report);
+    else if (status == VXM_OK)
+        print_as_text(&seen);
+    vxm_document_destroy(seen.document);
     vxm_volume_destroy(volume);
+    vxm_dataset_destroy(seen.file);
     return status;
 }
 

@@ -59,7 +59,7 @@ static void draw_knot(uint16_t *voxels) {
     }
 }
 
-static vxm_status create_demo_volume(vxm_volume **volume, vxm_report *report) {
+static vxm_status create_demo_volume(bool as_labels, vxm_volume **volume, vxm_report *report) {
     const size_t bytes = sizeof(uint16_t) * WIDTH * WIDTH * DEPTH;
     uint16_t *voxels = calloc(1, bytes);
     if (!voxels)
@@ -69,6 +69,7 @@ static vxm_status create_demo_volume(vxm_volume **volume, vxm_report *report) {
     options.dims[0] = options.dims[1] = WIDTH;
     options.dims[2] = DEPTH;
     options.type = VXM_UINT16;
+    options.content = as_labels ? VXM_CONTENT_LABELS : VXM_CONTENT_SCALAR;
     const vxm_status status = vxm_volume_from_memory(voxels, bytes, &options, volume, report);
     free(voxels);
     return status;
@@ -79,8 +80,34 @@ static vxm_status create_demo_volume(vxm_volume **volume, vxm_report *report) {
 vxm_status open_input(const char *name, const vxm_read_options *options, vxm_volume **volume,
                       vxm_report *report) {
     if (names_the_demo(name))
-        return create_demo_volume(volume, report);
+        return create_demo_volume(options->content == VXM_CONTENT_LABELS, volume, report);
     return vxm_volume_open(name, options, volume, report);
+}
+
+const char *first_path(const arguments *given, vxm_report *report) {
+    const char *path = vxm_document_path(given->document, 0);
+    const int layers = vxm_document_layer_count(given->document);
+    if (layers > 1)
+        report_note(report, "%s has %d layers, and this command takes the first: %s",
+                    given->scene_file, layers, path);
+    return path;
+}
+
+static vxm_status supply_demo(vxm_document *document, int layer, vxm_report *report) {
+    vxm_volume *volume;
+    const bool as_labels = vxm_document_layer(document, layer)->labels == VXM_CHOICE_ON;
+    TRY(create_demo_volume(as_labels, &volume, report));
+    const vxm_status status = vxm_document_replace(document, layer, "demo", volume, report);
+    vxm_volume_destroy(volume);
+    return status;
+}
+
+vxm_status read_document(vxm_document *document, vxm_report *report) {
+    for (int layer = 0; layer < vxm_document_layer_count(document); layer++)
+        if (names_the_demo(vxm_document_path(document, layer)) &&
+            !vxm_document_volume(document, layer))
+            TRY(supply_demo(document, layer, report));
+    return vxm_document_read(document, report);
 }
 
 /* If this fails, so will creating the renderer, with the same message. */
@@ -97,6 +124,19 @@ vxm_status open_input_for_rendering(const arguments *given, vxm_volume **volume,
     const bool starting = options.backend == VXM_BACKEND_GPU &&
                           pthread_create(&starter, NULL, start_device, &options) == 0;
     const vxm_status status = open_input(given->input, &given->read, volume, report);
+    if (starting)
+        pthread_join(starter, NULL);
+    return status;
+}
+
+vxm_status read_for_rendering(const arguments *given, vxm_report *report) {
+    for (int layer = 0; layer < vxm_document_layer_count(given->document); layer++)
+        vxm_document_source(given->document, layer)->team = given->team;
+    vxm_renderer_options options = given->renderer;
+    pthread_t starter;
+    const bool starting = options.backend == VXM_BACKEND_GPU &&
+                          pthread_create(&starter, NULL, start_device, &options) == 0;
+    const vxm_status status = read_document(given->document, report);
     if (starting)
         pthread_join(starter, NULL);
     return status;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/input.h"
 #include "cli/outputs.h"
 #include "cli/terminal.h"
 
@@ -39,6 +40,13 @@ static vxm_status start_viewer(char **words, vxm_report *report) {
                 "cannot start %s: %s; render with -o OUT.png instead", path, strerror(errno));
 }
 
+static vxm_status run_convert(const arguments *given, vxm_report *report) {
+    TRY(check_binary_output(given, report));
+    vxm_read_options options = *vxm_document_source(given->document, 0);
+    options.content = VXM_CONTENT_SCALAR;
+    return vxm_convert(first_path(given, report), &options, given->output, report);
+}
+
 static vxm_status run(const arguments *given, char **words, vxm_report *report) {
     switch (given->command) {
     case COMMAND_RENDER:
@@ -47,8 +55,7 @@ static vxm_status run(const arguments *given, char **words, vxm_report *report) 
     case COMMAND_INFO:
         return run_info(given, report);
     case COMMAND_CONVERT:
-        TRY(check_binary_output(given, report));
-        return vxm_convert(given->input, &given->read, given->output, report);
+        return run_convert(given, report);
     case COMMAND_BENCH:
         return run_bench(given, report);
     case COMMAND_DEVICES:
@@ -73,5 +80,6 @@ int main(int count, char **words) {
     vxm_status status = parse_arguments(count, words, &given, &report);
     if (status == VXM_OK)
         status = run(&given, words, &report);
+    vxm_document_destroy(given.document);
     return terminal_finish(status, &report);
 }

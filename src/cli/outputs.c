@@ -65,19 +65,23 @@ static bool is_same_file(const char *path, const char *other) {
 /* --tf may be FILE:NAME, with colons in either part. */
 static bool is_transfer_file(const char *path, const char *transfer_text) {
     char file[PATH_MAX];
-    snprintf(file, sizeof file, "%s", transfer_text ? transfer_text : "");
+    snprintf(file, sizeof file, "%s", transfer_text);
     for (char *colon; !is_same_file(path, file); *colon = '\0')
         if (!(colon = strrchr(file, ':')))
             return false;
     return true;
 }
 
-static vxm_status check_not_input(const char *path, const arguments *given, vxm_report *report) {
-    if (is_same_file(path, given->input) || is_same_file(path, given->scene_file) ||
-        is_transfer_file(path, given->transfer_text))
+/* It must be writable, and no volume, mask, table, scene or preset that is read. */
+static vxm_status check_path(const char *path, const arguments *given, vxm_report *report) {
+    bool is_input = is_same_file(path, given->scene_file);
+    for (int i = 0; i < given->flag_count; i++)
+        is_input |= given->flags[i].setting->kind == VXM_KIND_TRANSFER &&
+                    is_transfer_file(path, given->flags[i].value);
+    if (is_input)
         return FAIL(report, VXM_ERROR_FILE,
                     "%s: it is an input, which is never overwritten; choose another name", path);
-    return VXM_OK;
+    return vxm_document_check_output(given->document, path, report);
 }
 
 static bool is_device(const char *path) {
@@ -96,9 +100,9 @@ static bool is_terminal(const char *path) {
 
 vxm_status check_binary_output(const arguments *given, vxm_report *report) {
     const char *path = given->output;
-    TRY(check_not_input(path, given, report));
+    TRY(check_path(path, given, report));
     /* mpirun forwards standard output through a terminal of its own, wherever that then goes. */
-    if (!given->read.team && is_terminal(path))
+    if (!given->team && is_terminal(path))
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "%s: it is a terminal, which cannot show binary data; redirect it to a file or "
                     "a pipe",
@@ -109,11 +113,9 @@ vxm_status check_binary_output(const arguments *given, vxm_report *report) {
 }
 
 /* For a picture, a frame or a video. */
-static vxm_status check_image_path(const char *path, const arguments *given,
-                                   const vxm_volume *volume, vxm_report *report) {
+static vxm_status check_image_path(const char *path, const arguments *given, vxm_report *report) {
     const char *scene = given->saved_scene;
-    TRY(check_not_input(path, given, report));
-    TRY(vxm_check_output(path, volume, report));
+    TRY(check_path(path, given, report));
     if (scene && !is_device(scene) &&
         (is_same_file(scene, path) ||
          strcmp(output_locate(scene).path, output_locate(path).path) == 0))
@@ -121,8 +123,7 @@ static vxm_status check_image_path(const char *path, const arguments *given,
     return VXM_OK;
 }
 
-static vxm_status check_frames(const arguments *given, const vxm_volume *volume,
-                               vxm_report *report) {
+static vxm_status check_frames(const arguments *given, vxm_report *report) {
     char path[PATH_MAX];
     name_frame(given, 0, path);
     if (output_is_in_place(given->output) || output_locate(path).is_descriptor)
@@ -135,36 +136,34 @@ static vxm_status check_frames(const arguments *given, const vxm_volume *volume,
     for (int frame = 0; frame < given->turntable; frame++) {
         name_frame(given, frame, path);
         if (frame == 0 || access(path, F_OK) == 0 || strcmp(text_file_name(path), scene) == 0)
-            TRY(check_image_path(path, given, volume, report));
+            TRY(check_image_path(path, given, report));
     }
     return VXM_OK;
 }
 
-static vxm_status check_images(const arguments *given, const vxm_volume *volume,
-                               vxm_report *report) {
+static vxm_status check_images(const arguments *given, vxm_report *report) {
     const char *path = given->output, *ending = ending_of(path);
     const bool is_video = given->turntable && video_is_named(path);
-    TRY(given->turntable && !is_video ? check_frames(given, volume, report)
-                                      : check_image_path(path, given, volume, report));
+    TRY(given->turntable && !is_video ? check_frames(given, report)
+                                      : check_image_path(path, given, report));
     if (!is_video && *ending && strcasecmp(ending, ".png") != 0)
         return FAIL(report, VXM_ERROR_ARGUMENT, "%s: pictures are PNG; end the name with .png%s",
                     path, video_is_named(path) ? ", or add --turntable N for a video" : "");
     return given->turntable && !is_video ? VXM_OK : check_binary_output(given, report);
 }
 
-vxm_status check_outputs(const arguments *given, const vxm_volume *volume, vxm_report *report) {
+vxm_status check_outputs(const arguments *given, vxm_report *report) {
     const char *scene = given->saved_scene;
     if (given->output)
-        TRY(check_images(given, volume, report));
+        TRY(check_images(given, report));
     if (!scene)
         return VXM_OK;
-    TRY(check_not_input(scene, given, report));
-    TRY(vxm_check_output(scene, volume, report));
+    TRY(check_path(scene, given, report));
     return vxm_check_scene_output(scene, report);
 }
 
-vxm_status write_picture(const arguments *given, const vxm_scene *scene, vxm_image *image,
-                         const char *path, vxm_report *report) {
-    TRY(vxm_image_attach_scene(image, given->input, &given->read, scene, report));
+vxm_status write_picture(const vxm_document *document, vxm_image *image, const char *path,
+                         vxm_report *report) {
+    TRY(vxm_image_attach_document(image, document, report));
     return vxm_image_write_png(image, path, report);
 }

@@ -1,10 +1,13 @@
 /* The files that a render writes. */
 #pragma once
 
+#include <limits.h>
+
 #include "cli/arguments.h"
 
-/* Fails if an output cannot be written, or is an input. Before the load, `volume` is NULL. */
-vxm_status check_outputs(const arguments *given, const vxm_volume *volume, vxm_report *report);
+/* Fails if an output cannot be written, or is an input. Once the document is read, that includes
+ * the files that its headers name. */
+vxm_status check_outputs(const arguments *given, vxm_report *report);
 
 /* Fails if -o is an input or a terminal. If it is standard error too, notes are dropped. */
 vxm_status check_binary_output(const arguments *given, vxm_report *report);
@@ -13,5 +16,5 @@ vxm_status check_binary_output(const arguments *given, vxm_report *report);
 void name_frame(const arguments *given, int frame, char path[PATH_MAX]);
 
 /* Writes a PNG that carries its scene. */
-vxm_status write_picture(const arguments *given, const vxm_scene *scene, vxm_image *image,
-                         const char *path, vxm_report *report);
+vxm_status write_picture(const vxm_document *document, vxm_image *image, const char *path,
+                         vxm_report *report);

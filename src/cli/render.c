@@ -1,77 +1,103 @@
-/* voxmarch FILE -o OUT.png */
+/* voxmarch FILE... -o OUT.png */
 #include "base/report.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/outputs.h"
 #include "cli/turntable.h"
 
+/* Why a look flag changes nothing in a layer that has been read, or NULL if it does. */
+static const char *why_idle(const char *name, vxm_document *document, int layer) {
+    const vxm_scene *view = vxm_document_view(document);
+    const vxm_layer *look = vxm_document_layer(document, layer);
+    const vxm_content content = vxm_volume_describe(vxm_document_volume(document, layer))->content;
+    const bool is_labels = content == VXM_CONTENT_LABELS;
+    const struct {
+        const char *names;
+        bool is_idle;
+        const char *why;
+    } cases[] = {
+        {" tf range log-scale iso color ", is_labels, "on labels; `label-colors` colours them"},
+        {" show ", !is_labels, "unless the file is read as labels"},
+        {" label-colors ", !is_labels && !*look->mask, "unless the file is read as labels"},
+        {" mask-labels mask-out ", !*look->mask, "without `mask`"},
+        {" iso ", view->mode != VXM_ISO, "without `mode=iso`"},
+        {" name ", !view->legend && !view->color_bar, "on the picture without `legend`"},
+        {" lit ", view->mode == VXM_MIP || view->mode == VXM_MINIP || view->mode == VXM_AVERAGE,
+         "on a projection"},
+    };
+    char word[40];
+    text_builder text = text_begin(word, sizeof word);
+    text_append(&text, " %s ", name);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        if (cases[i].is_idle && strstr(cases[i].names, word))
+            return cases[i].why;
+    return NULL;
+}
+
+/* A flag is idle if it is so in every layer of its file. */
+static void note_if_idle(const arguments *given, const setting_flag *flag, vxm_report *report) {
+    const char *why = NULL, *path = flag->file < 0 ? NULL : given->files[flag->file].path;
+    if (!path || path == given->scene_file)
+        path = vxm_document_path(given->document, 0);
+    for (int layer = 0; layer < vxm_document_layer_count(given->document); layer++)
+        if (strcmp(vxm_document_path(given->document, layer), path) == 0 &&
+            !(why = why_idle(flag->setting->name, given->document, layer)))
+            return;
+    if (why)
+        report_note(report, "%s: `%s` has no effect %s", path, flag->setting->name, why);
+}
+
+static void note_surprises(const arguments *given, vxm_report *report) {
+    for (int i = 0; i < given->flag_count; i++)
+        note_if_idle(given, &given->flags[i], report);
+    int slices = 0;
+    for (int layer = 0; layer < vxm_document_layer_count(given->document); layer++)
+        slices += vxm_volume_describe(vxm_document_volume(given->document, layer))->dims[2] == 1;
+    if (given->file_count > 1 && slices >= given->file_count)
+        report_note(report, "each file is one slice, and a layer of its own; to stack them, name "
+                            "their folder");
+    const vxm_scene *view = vxm_document_view(given->document);
+    if (given->turntable && given->scene_file && !view->fit && !isnan(view->zoom))
+        report_note(report, "the scene fixes the camera; to keep everything in view all the way "
+                            "round, add --fit");
+}
+
 static vxm_status render_picture(const arguments *given, vxm_renderer *renderer,
-                                 const vxm_scene *scene, vxm_report *report) {
+                                 vxm_report *report) {
     vxm_image *image = NULL;
-    vxm_status status = vxm_render(renderer, scene, &image, report);
-    if (status == VXM_OK)
-        status = write_picture(given, scene, image, given->output, report);
+    vxm_status status = vxm_render_document(renderer, given->document, &image, report);
+    if (status == VXM_OK && writes_outputs(given))
+        status = write_picture(given->document, image, given->output, report);
     vxm_image_destroy(image);
     return status;
 }
 
-/* Of a team, only the first member writes anything. */
-static bool leads(const arguments *given) {
-    return !given->read.team || given->read.team->rank == 0;
-}
-
-static vxm_status render_for_leader(const arguments *given, vxm_renderer *renderer,
-                                    const vxm_scene *scene, vxm_report *report) {
-    vxm_image *unused = NULL;
-    vxm_status status = VXM_OK;
-    for (int frame = 0; status == VXM_OK && (frame == 0 || frame < given->turntable); frame++) {
-        const vxm_scene turned = turntable_scene(scene, frame, given->turntable);
-        status = vxm_refine(renderer, &turned, 0, vxm_scene_passes(&turned), &unused, report);
-    }
-    vxm_image_destroy(unused);
-    return status;
-}
-
-static vxm_status render(const arguments *given, const video_format *format,
-                         const vxm_volume *volume, const vxm_scene *scene, vxm_report *report) {
+static vxm_status render(const arguments *given, const video_format *format, vxm_report *report) {
     vxm_renderer_options options = given->renderer;
-    options.only_scene = given->turntable ? NULL : scene;
+    options.only_scene = given->turntable ? NULL : vxm_document_view(given->document);
     vxm_renderer *renderer;
-    TRY(vxm_renderer_create(volume, &options, &renderer, report));
-    const vxm_status status = !leads(given) ? render_for_leader(given, renderer, scene, report)
-                              : given->turntable
-                                  ? render_turntable(given, format, renderer, scene, report)
-                                  : render_picture(given, renderer, scene, report);
+    TRY(vxm_renderer_create(NULL, &options, &renderer, report));
+    const vxm_status status = given->turntable ? render_turntable(given, format, renderer, report)
+                                               : render_picture(given, renderer, report);
     vxm_renderer_destroy(renderer);
     return status;
 }
 
-static vxm_status write_outputs(const arguments *given, const video_format *format,
-                                const vxm_volume *volume, vxm_report *report) {
-    if (leads(given))
-        TRY(check_outputs(given, volume, report));
-    vxm_scene scene = given->scene;
-    if (given->turntable && given->scene_file && !scene.fit && !isnan(scene.zoom))
-        report_note(report, "the scene fixes the camera; to keep everything in view all "
-                            "the way round, add --fit");
-    TRY(given->turntable ? vxm_scene_resolve_orbit(&scene, volume, report)
-                         : vxm_scene_resolve(&scene, volume, report));
-    if (given->output)
-        TRY(render(given, format, volume, &scene, report));
-    if (given->saved_scene && leads(given))
-        TRY(vxm_scene_save(given->saved_scene, given->input, &given->read, &scene, report));
-    return VXM_OK;
-}
-
 vxm_status run_render(const arguments *given, vxm_report *report) {
-    if (leads(given))
-        TRY(check_outputs(given, NULL, report)); /* so that a mistake shows before the load */
+    const bool writes = writes_outputs(given);
+    if (writes)
+        TRY(check_outputs(given, report)); /* so that a mistake shows before the load */
     const video_format *format = NULL;
-    if (leads(given) && given->turntable && video_is_named(given->output))
+    if (writes && given->turntable && video_is_named(given->output))
         TRY(video_choose_format(given->output, &format, report));
-    vxm_volume *volume;
-    TRY(open_input_for_rendering(given, &volume, report));
-    const vxm_status status = write_outputs(given, format, volume, report);
-    vxm_volume_destroy(volume);
-    return status;
+    TRY(read_for_rendering(given, report));
+    if (writes)
+        TRY(check_outputs(given, report));
+    note_surprises(given, report);
+    TRY(vxm_document_resolve(given->document, given->turntable > 0, report));
+    if (given->output)
+        TRY(render(given, format, report));
+    return given->saved_scene && writes
+               ? vxm_document_save(given->document, given->saved_scene, report)
+               : VXM_OK;
 }

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/machine.h"
+#include "cli/usage.h"
 
 /* ---- Signals --------------------------------------------------------------------------------- */
 
@@ -137,11 +138,13 @@ static void print_message(const char *message) {
         int name_end = 0;
         const char *end = *message == '`' ? strchr(message + 1, '`') : NULL;
         if (end && sscanf(message, "`%31[a-z-]%n", name, &name_end) == 1 &&
-            strchr("=`", message[name_end]) && vxm_setting_find(name)) {
-            text_append(&text, "--%s", name);
-            if (message[name_end] == '=')
-                text_append(&text, " %.*s", (int)(end - message - name_end - 1),
-                            message + name_end + 1);
+            strchr("=`", message[name_end]) && find_setting(name)) {
+            const char *value = message + name_end + 1;
+            const bool bare = is_switch(find_setting(name));
+            const bool off = bare && strncmp(value - 1, "=off`", 5) == 0;
+            text_append(&text, "--%s%s", off ? "no-" : "", name);
+            if (message[name_end] == '=' && !off && !(bare && strncmp(value, "on`", 3) == 0))
+                text_append(&text, "%c%.*s", bare ? '=' : ' ', (int)(end - value), value);
             message = end + 1;
         } else {
             text_append(&text, "%c", *message++);

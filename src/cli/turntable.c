@@ -14,7 +14,7 @@ typedef struct {
     const arguments *given;
     video *film; /* NULL for PNGs */
     int frame;
-    vxm_scene scene;
+    vxm_document *document; /* a copy, turned to this frame */
     vxm_image *image;
     uint8_t *packed; /* the image as the video takes it */
 
@@ -39,7 +39,7 @@ static void encode(void *context, size_t unused) {
     } else {
         char path[PATH_MAX];
         name_frame(own->given, own->frame, path);
-        own->status = write_picture(own->given, &own->scene, own->image, path, &own->report);
+        own->status = write_picture(own->document, own->image, path, &own->report);
     }
 }
 
@@ -63,26 +63,27 @@ static bool show_progress(void *user, const char *stage, double fraction) {
     return report_progress(turn->outer, "turntable", done) == VXM_OK;
 }
 
-vxm_scene turntable_scene(const vxm_scene *first, int frame, int frames) {
-    vxm_scene turned = *first;
-    turned.azimuth += frame > 0 ? 360.0 * frame / frames : 0;
-    return turned;
-}
-
-static vxm_status render_frame(turntable *turn, const vxm_scene *first, video *film, slot *own) {
+static vxm_status render_frame(turntable *turn, video *film, slot *own) {
+    const arguments *given = turn->given;
     vxm_report *report = &turn->inner;
     TRY(collect(own, VXM_OK, report));
     TRY(report_progress(report, "", 0));
-    own->given = turn->given;
+    own->given = given;
     own->film = film;
     own->frame = turn->frame;
-    own->scene = turntable_scene(first, turn->frame, turn->given->turntable);
+    if (!own->document)
+        TRY(vxm_document_copy(given->document, &own->document, report));
+    vxm_scene *view = vxm_document_view(own->document);
+    view->azimuth =
+        vxm_document_view(given->document)->azimuth + 360.0 * turn->frame / given->turntable;
+    if (video_is_named(given->output))
+        view->background[3] = 1;
     if (film && !own->packed && !(own->packed = malloc(film->frame_bytes)))
         return FAIL_OUT_OF_MEMORY(report);
-    TRY(vxm_render(turn->renderer, &own->scene, &own->image, report));
+    TRY(vxm_render_document(turn->renderer, own->document, &own->image, report));
     report->note = NULL; /* every frame would say the same */
-    own->pending = true;
-    own->encoding = pool_start(encode, own);
+    own->pending = writes_outputs(given);
+    own->encoding = own->pending ? pool_start(encode, own) : NULL;
     return VXM_OK;
 }
 
@@ -93,18 +94,19 @@ static int count_slots(const vxm_scene *scene, const video *film) {
     return (int)clamp(fmin(pool_threads(0) + 2, affordable), 2, film ? 3 : MOST_SLOTS);
 }
 
-static vxm_status render_frames(turntable *turn, const vxm_scene *first, video *film) {
-    const int count = count_slots(first, film);
+static vxm_status render_frames(turntable *turn, video *film) {
+    const int count = count_slots(vxm_document_view(turn->given->document), film);
     slot *slots = calloc((size_t)count, sizeof *slots);
     if (!slots)
         return FAIL_OUT_OF_MEMORY(turn->outer);
     vxm_status status = VXM_OK;
     for (; status == VXM_OK && turn->frame < turn->given->turntable; turn->frame++)
-        status = render_frame(turn, first, film, &slots[turn->frame % count]);
+        status = render_frame(turn, film, &slots[turn->frame % count]);
     for (int i = 0; i < count; i++) {
         slot *own = &slots[(turn->frame + i) % count]; /* the oldest first */
         status = collect(own, status, &turn->inner);
         vxm_image_destroy(own->image);
+        vxm_document_destroy(own->document);
         free(own->packed);
     }
     free(slots);
@@ -112,16 +114,15 @@ static vxm_status render_frames(turntable *turn, const vxm_scene *first, video *
 }
 
 vxm_status render_turntable(const arguments *given, const video_format *format,
-                            vxm_renderer *renderer, const vxm_scene *scene, vxm_report *report) {
+                            vxm_renderer *renderer, vxm_report *report) {
     turntable turn = {given, renderer, report, {show_progress, report->note, &turn, ""}, 0};
     if (!format)
-        return render_frames(&turn, scene, NULL);
-    vxm_scene opaque = *scene;
-    if (opaque.background[3] < 1)
+        return render_frames(&turn, NULL);
+    const vxm_scene *view = vxm_document_view(given->document);
+    if (view->background[3] < 1)
         report_note(report, "a video has no transparency, so its background is opaque; numbered "
                             "PNGs keep it");
-    opaque.background[3] = 1;
     video film;
-    TRY(video_start(&film, given->output, format, scene->size, given->renderer.threads, report));
-    return video_finish(&film, render_frames(&turn, &opaque, &film), report);
+    TRY(video_start(&film, given->output, format, view->size, given->renderer.threads, report));
+    return video_finish(&film, render_frames(&turn, &film), report);
 }

@@ -4,9 +4,12 @@
 #include "cli/arguments.h"
 #include "cli/video.h"
 
-/* Renders a full turn from the azimuth of `scene`, which is resolved. With no `format`, the frames
- * are numbered PNGs. */
+/* Renders a full turn from the azimuth of the document, which is resolved. With no `format`, the
+ * frames are numbered PNGs. */
 vxm_status render_turntable(const arguments *given, const video_format *format,
-                            vxm_renderer *renderer, const vxm_scene *scene, vxm_report *report);
+                            vxm_renderer *renderer, vxm_report *report);
 
-vxm_scene turntable_scene(const vxm_scene *first, int frame, int frames);
+/* Of a team, only the first member writes anything. */
+static inline bool writes_outputs(const arguments *given) {
+    return !given->team || given->team->rank == 0;
+}

@@ -13,11 +13,16 @@ const char ABOUT_FILE[] =
     "FILE is NRRD, NIfTI, DICOM, MetaImage, TIFF, MRC, VTK, NumPy or raw, a folder of DICOM files\n"
     "or of slices, a scene file or a PNG that voxmarch wrote, or the word demo.";
 
+const char ABOUT_LAYERS[] =
+    "Each FILE is a layer. The flags under Reading, Transfer function, Layers and Labels, and "
+    "--iso,\n"
+    "apply to the last FILE before them, or else to the first. Other flags may stand anywhere.";
+
 const char ABOUT_EXIT_STATUS[] = "0 done, 1 bad input or a failure, 2 wrong usage.";
 
 const command_form COMMANDS[] = {
-    {COMMAND_RENDER, "", "FILE [options]", "open the viewer"},
-    {COMMAND_RENDER, "", "FILE -o OUT.png [options]", "render with no display"},
+    {COMMAND_RENDER, "", "FILE... [options]", "open the viewer"},
+    {COMMAND_RENDER, "", "FILE... -o OUT.png [options]", "render with no display"},
     {COMMAND_INFO, "info", "info FILE [--json]", "what the file holds"},
     {COMMAND_CONVERT, "convert", "convert FILE OUT",
      "write it as OUT.nrrd or OUT.raw; - is NRRD on standard output"},
@@ -32,6 +37,9 @@ const char *const EXAMPLES[] = {
     "demo",
     "head.nii.gz -o head.png",
     "dicom/ --tf ct-bone --shade soft --scale-bar --axes -o skull.png",
+    "ct.nii.gz seg.nii.gz --show 5,7-9 --legend -o organs.png",
+    "ct.nii.gz --tf ct-bone --layer pet.nii.gz --tf inferno -o fused.png",
+    "cells.ome.tif --channels all --mode mip -o cells.png",
     "scan.raw --dims 512x512x300 --type int16 --spacing 0.5,0.5,1.25 -o scan.png",
     "demo --mode mip --azimuth 90 --elevation 0 --ortho -o side.png",
     "demo --tf '20000:#aa3300:0,50000:#ffeecc:0.8' --background white -o rope.png",
@@ -45,9 +53,10 @@ static const command_flag PROGRAM_FLAGS[FLAG_SETTING] = {
     [FLAG_OUTPUT] = {"output", "OUT.png",
                      "render to this file, with no display; - is standard output", .letter = 'o',
                      .takes_file = true},
+    [FLAG_LAYER] = {"layer", "FILE", "add a layer, as a further FILE does", .takes_file = true},
     [FLAG_SCENE] = {"scene", "SCENE",
-                    "take the volume and the settings from a scene file, or from a PNG that "
-                    "voxmarch wrote; FILE and other flags override it",
+                    "take the volumes and the settings from a scene file, or from a PNG that "
+                    "voxmarch wrote; flags override it, and FILEs stand in for its own, in order",
                     .takes_file = true},
     [FLAG_SAVE_SCENE] =
         {"save-scene", "OUT.json",
@@ -63,21 +72,32 @@ static const command_flag PROGRAM_FLAGS[FLAG_SETTING] = {
     [FLAG_VERSION] = {"version", .help = "print the version"},
 };
 
-static command_flag flag_of(const vxm_setting *setting) {
-    const bool is_switch = setting->kind == VXM_KIND_SWITCH;
-    const bool on = is_switch && strcmp(setting->default_text, "on") == 0;
-    command_flag made = {.name = setting->name,
-                         .help = setting->help,
-                         .takes_file = setting->kind == VXM_KIND_TRANSFER,
+const vxm_setting *find_setting(const char *name) {
+    const vxm_setting *setting = vxm_setting_find(name);
+    return setting ? setting : vxm_layer_setting_find(name);
+}
+
+bool is_switch(const vxm_setting *setting) {
+    return setting->kind == VXM_KIND_SWITCH ||
+           (setting->choices && strcmp(setting->choices[VXM_CHOICE_OFF], "off") == 0);
+}
+
+static command_flag flag_of(const vxm_setting *setting, bool negated) {
+    const bool bare = is_switch(setting), on = bare && strcmp(setting->default_text, "on") == 0;
+    const bool names_file = setting->hint && strcmp(setting->hint, "FILE") == 0;
+    command_flag made = {.help = negated ? "the opposite; with neither, it is automatic"
+                                         : setting->help,
+                         .takes_file = setting->kind == VXM_KIND_TRANSFER || names_file,
                          .takes_preset = setting->kind == VXM_KIND_TRANSFER,
                          .on_by_default = on,
                          .section = setting->section,
-                         .default_text = on || !is_switch ? setting->default_text : NULL,
-                         .choices = setting->choices,
+                         .default_text = on || !bare ? setting->default_text : NULL,
+                         .choices = bare ? NULL : setting->choices,
                          .role = FLAG_SETTING,
                          .setting = setting};
+    snprintf(made.name, sizeof made.name, "%s%s", negated ? "no-" : "", setting->name);
     snprintf(made.form, sizeof made.form, "%s", setting->hint ? setting->hint : "");
-    for (const char *const *choice = setting->choices; choice && *choice; choice++) {
+    for (const char *const *choice = made.choices; choice && *choice; choice++) {
         const size_t length = strlen(made.form);
         snprintf(made.form + length, sizeof made.form - length, "%s%s", length ? "|" : "", *choice);
     }
@@ -85,17 +105,26 @@ static command_flag flag_of(const vxm_setting *setting) {
 }
 
 bool flag_at(size_t index, command_flag *found) {
-    size_t settings = 0;
-    while (vxm_setting_at(settings))
-        settings++;
-    if (index < settings) {
-        *found = flag_of(vxm_setting_at(index));
-    } else if (index < settings + FLAG_SETTING) {
-        *found = PROGRAM_FLAGS[index - settings];
-        found->role = (flag_role)(index - settings);
-        found->section = "Program";
+    const vxm_setting *(*const tables[])(size_t) = {vxm_setting_at, vxm_layer_setting_at};
+    for (size_t table = 0; table < COUNT_OF(tables); table++) {
+        const vxm_setting *setting;
+        for (size_t i = 0; (setting = tables[table](i)); i++) {
+            if (setting != find_setting(setting->name))
+                continue; /* a layer shares it with a scene */
+            const size_t forms = 1 + (is_switch(setting) && setting->choices);
+            if (index < forms) {
+                *found = flag_of(setting, index == 1);
+                return true;
+            }
+            index -= forms;
+        }
     }
-    return index < settings + FLAG_SETTING;
+    if (index >= FLAG_SETTING)
+        return false;
+    *found = PROGRAM_FLAGS[index];
+    found->role = (flag_role)index;
+    found->section = "Program";
+    return true;
 }
 
 /* ---- --help ---------------------------------------------------------------------------------- */
@@ -133,8 +162,8 @@ static void print_flag(const command_flag *shown) {
 void print_help(void) {
     printf("voxmarch %s.\n\nUsage\n", PURPOSE);
     for (const command_form *form = COMMANDS; form->word; form++)
-        printf("  voxmarch %-28s%s\n", form->synopsis, form->help);
-    printf("\n%s\n\nExamples\n", ABOUT_FILE);
+        printf("  voxmarch %-30s%s\n", form->synopsis, form->help);
+    printf("\n%s\n\n%s\n\nExamples\n", ABOUT_FILE, ABOUT_LAYERS);
     for (const char *const *example = EXAMPLES; *example; example++)
         printf("  voxmarch %s\n", *example);
     const char *section = "";
@@ -177,12 +206,11 @@ static int spelling_distance(const char *typed, const char *known) {
     return min_int(edit_distance(typed, known), shortened ? SLIP : INT_MAX);
 }
 
-const char *nearest_flag(const char *typed) {
-    const char *nearest = NULL;
-    command_flag each;
+command_flag nearest_flag(const char *typed) {
+    command_flag nearest = {0}, each;
     for (size_t i = 0; flag_at(i, &each); i++)
-        if (!nearest || spelling_distance(typed, each.name) < spelling_distance(typed, nearest))
-            nearest = each.name;
+        if (i == 0 || spelling_distance(typed, each.name) < spelling_distance(typed, nearest.name))
+            nearest = each;
     return nearest;
 }
 

@@ -27,6 +27,7 @@ extern const command_form COMMANDS[];
 /* The flags that are no settings, since they are about the program and not the picture. */
 typedef enum {
     FLAG_OUTPUT,
+    FLAG_LAYER,
     FLAG_SCENE,
     FLAG_SAVE_SCENE,
     FLAG_TURNTABLE,
@@ -39,7 +40,7 @@ typedef enum {
 } flag_role;
 
 typedef struct {
-    const char *name;
+    char name[32];
     char form[96]; /* of its value, such as "WxH" or "x|y|z"; empty if it takes none */
     const char *help;
     char letter; /* of its short form, or 0 */
@@ -55,14 +56,20 @@ typedef struct {
 /* The settings, and then the program's own flags. Returns false past the last one. */
 bool flag_at(size_t index, command_flag *found);
 
-extern const char PURPOSE[], ABOUT_FILE[], ABOUT_EXIT_STATUS[];
+/* Of any group; NULL if there is none of that name. */
+const vxm_setting *find_setting(const char *name);
+
+/* Whether its flag takes no value, and has a --no- form. It may be automatic too. */
+bool is_switch(const vxm_setting *setting);
+
+extern const char PURPOSE[], ABOUT_FILE[], ABOUT_LAYERS[], ABOUT_EXIT_STATUS[];
 
 /* What follows "voxmarch" in each. Ends with NULL. */
 extern const char *const EXAMPLES[];
 
 void print_help(void);
 
-const char *nearest_flag(const char *typed);
+command_flag nearest_flag(const char *typed);
 
 /* The command that `typed` is a slip for, or NULL. */
 const char *mistyped_command(const char *typed);

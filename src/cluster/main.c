@@ -94,7 +94,7 @@ static vxm_status run(const mpi_team *ranks, arguments *given, vxm_report *repor
     if (given->command != COMMAND_RENDER || !given->output)
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "voxmarch-mpi only renders to files; give FILE -o OUT.png, or use voxmarch");
-    given->read.team = &ranks->team;
+    given->team = &ranks->team;
     share_node(ranks, &given->renderer);
     return run_render(given, report);
 }
@@ -109,6 +109,7 @@ int main(int count, char **words) {
     vxm_status status = parse_arguments(count, words, &given, &report);
     if (status == VXM_OK)
         status = run(&ranks, &given, &report);
+    vxm_document_destroy(given.document);
     /* The others end quietly, so that mpirun does not kill this rank before it has spoken. */
     if (!team_finish(&ranks, status != VXM_OK))
         return 0;
