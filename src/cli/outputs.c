@@ -19,12 +19,13 @@ static const char *ending_of(const char *path) {
     return dot ? dot : path + strlen(path);
 }
 
-/* Whether the "d" after the percent sign at `mark` starts a word, as in 10%dose or low%dose. */
-static bool starts_a_word(const char *name, const char *mark, const char *d) {
-    const unsigned char next = (unsigned char)d[1];
-    if (mark > name && isdigit((unsigned char)mark[-1]))
-        return isalpha(next) || next >= 0x80;
-    return isalpha(next) && isalpha((unsigned char)d[2]);
+static bool is_letter(char character) {
+    return isalpha((unsigned char)character) || (unsigned char)character >= 0x80;
+}
+
+/* Whether the sign at `mark` ends a number, and its "d" starts a word, as in 10%dose. */
+static bool is_percentage(const char *name, const char *mark, const char *d) {
+    return mark > name && isdigit((unsigned char)mark[-1]) && mark[1] != '0' && is_letter(d[1]);
 }
 
 /* The last %d, %4d or %04d in a file's own name, or NULL. */
@@ -33,7 +34,7 @@ static const char *find_pattern(const char *name) {
     for (const char *mark = name; (mark = strchr(mark, '%')); mark++) {
         const char *d = mark + 1 + strspn(mark + 1, "0");
         d += isdigit((unsigned char)*d) != 0;
-        if (*d == 'd' && (mark[1] == '0' || !starts_a_word(name, mark, d)))
+        if (*d == 'd' && !is_percentage(name, mark, d))
             found = mark;
     }
     return found;
@@ -52,6 +53,16 @@ void name_frame(const arguments *given, int frame, char path[PATH_MAX]) {
     const bool in_folder = ending == name && name > output;
     snprintf(path, PATH_MAX, "%.*s%s%0*d%s", (int)(ending - output), output, in_folder ? "" : "_",
              digits, frame, *ending ? ending : ".png");
+}
+
+void note_doubtful_pattern(const arguments *given, vxm_report *report) {
+    const char *mark = find_pattern(text_file_name(given->output));
+    if (!mark || mark[1] != 'd' || !is_letter(mark[2]))
+        return;
+    char path[PATH_MAX];
+    name_frame(given, 0, path);
+    report_note(report, "%s: its %%d stands for the frame's number, so the first is %s",
+                given->output, path);
 }
 
 /* ---- Checks ---------------------------------------------------------------------------------- */

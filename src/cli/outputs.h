@@ -15,6 +15,9 @@ vxm_status check_binary_output(const arguments *given, vxm_report *report);
 /* The PNG of a turntable's frame: out.png becomes out_000.png, and f%04d.png becomes f0000.png. */
 void name_frame(const arguments *given, int frame, char path[PATH_MAX]);
 
+/* Tells the first frame's name if the d of a %d may have been meant to start a word. */
+void note_doubtful_pattern(const arguments *given, vxm_report *report);
+
 /* Writes a PNG that carries its scene. */
 vxm_status write_picture(const vxm_document *document, vxm_image *image, const char *path,
                          vxm_report *report);

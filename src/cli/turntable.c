@@ -116,8 +116,10 @@ static vxm_status render_frames(turntable *turn, video *film) {
 vxm_status render_turntable(const arguments *given, const video_format *format,
                             vxm_renderer *renderer, vxm_report *report) {
     turntable turn = {given, renderer, report, {show_progress, report->note, &turn, ""}, 0};
-    if (!format)
+    if (!format) {
+        note_doubtful_pattern(given, report);
         return render_frames(&turn, NULL);
+    }
     const vxm_scene *view = vxm_document_view(given->document);
     if (view->background[3] < 1)
         report_note(report, "a video has no transparency, so its background is opaque; numbered "

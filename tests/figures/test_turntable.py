@@ -31,7 +31,7 @@ def test_each_frame_is_the_picture_at_its_azimuth(small_volume, backend):
         ("f%dx.png", "f1x.png"),
         ("2%02dleft.png", "201left.png"),
         ("10%dose.png", "10%dose_001.png"),
-        ("low%dose.png", "low%dose_001.png"),
+        ("f%dleft.png", "f1left.png"),
         ("5%dB.png", "5%dB_001.png"),
         ("a%20d% 3d.png", "a%20d% 3d_001.png"),
         ("10%dose_%02d.png", "10%dose_01.png"),
@@ -129,6 +129,12 @@ def test_a_gif_keeps_its_colours(small_volume):
     for index, frame in enumerate(decode("v.gif", 160, 120)):
         assert psnr(frame, read_png(f"f_{index:03}.png")) > 40
         assert list(frame[2, 2]) == [0x30, 0x60, 0xA0]
+
+
+def test_a_pattern_that_may_be_a_word_is_noted(small_volume):
+    flags = [small_volume, "--size=8x8", "-o", "low%dose.png"]
+    assert "the first is low0ose.png" in run(*flags, "--turntable=1").stderr
+    assert "%d" not in run(*flags).stderr and Path("low%dose.png").exists()
 
 
 def test_wrong_usage_of_a_turntable(small_volume):
