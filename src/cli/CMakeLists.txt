@@ -7,7 +7,7 @@ target_link_libraries(voxmarch_program PUBLIC voxmarch_static)
 add_library(voxmarch_headless STATIC outputs.c render.c turntable.c video.c)
 target_link_libraries(voxmarch_headless PUBLIC voxmarch_program)
 
-add_executable(voxmarch_cli bench.c info.c main.c)
+add_executable(voxmarch_cli bench.c bench_layers.c info.c main.c)
 target_link_libraries(voxmarch_cli PRIVATE voxmarch_headless)
 set_target_properties(voxmarch_cli PROPERTIES OUTPUT_NAME voxmarch)
 add_dependencies(programs voxmarch_cli)

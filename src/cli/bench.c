@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/affine.h"
+#include "cli/bench_layers.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/terminal.h"
@@ -14,7 +15,32 @@ enum { MOST_VIEWS = 16 };
 typedef struct {
     int count;
     vxm_scene views[MOST_VIEWS];
+    vxm_document *document; /* NULL if the views are of the renderer's own volume */
 } orbit;
+
+static void orbit_around(vxm_scene scene, int views, orbit *path) {
+    path->count = views;
+    for (int i = 0; i < views; i++) {
+        scene.azimuth = 10 + i * 360.0 / views;
+        path->views[i] = scene;
+    }
+}
+
+static vxm_status time_views(vxm_renderer *renderer, const orbit *path,
+                             const vxm_scene *const *views, int count, double *seconds,
+                             vxm_report *report) {
+    return path->document
+               ? vxm_time_document(renderer, path->document, views, count, seconds, report)
+               : vxm_time_frames(renderer, views, count, seconds, report);
+}
+
+static vxm_status render_view(vxm_renderer *renderer, const orbit *path, int view,
+                              vxm_image **image, vxm_report *report) {
+    if (!path->document)
+        return vxm_render(renderer, &path->views[view], image, report);
+    *vxm_document_view(path->document) = path->views[view];
+    return vxm_render_document(renderer, path->document, image, report);
+}
 
 static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
@@ -31,12 +57,12 @@ static vxm_status orbit_time(vxm_renderer *renderer, const orbit *path, double *
 
     double times[MOST_ORBITS], total = 0;
     for (int view = 0; total < warm_up_seconds; view = (view + 1) % path->count) {
-        TRY(vxm_time_frames(renderer, views + view, 1, times, report));
+        TRY(time_views(renderer, path, views + view, 1, times, report));
         total += times[0];
     }
     size_t orbits = 0;
     for (total = 0; orbits < FEWEST_ORBITS || (orbits < MOST_ORBITS && total < enough_seconds);) {
-        TRY(vxm_time_frames(renderer, views, path->count, &times[orbits], report));
+        TRY(time_views(renderer, path, views, path->count, &times[orbits], report));
         total += times[orbits++];
     }
     qsort(times, orbits, sizeof *times, compare_doubles);
@@ -62,9 +88,9 @@ static vxm_status orbit_compare(vxm_renderer *renderer, vxm_renderer *reference,
     vxm_status status = VXM_OK;
     *decibels = 99;
     for (int i = 0; i < path->count && status == VXM_OK; i++) {
-        status = vxm_render(renderer, &path->views[i], &image, report);
+        status = render_view(renderer, path, i, &image, report);
         if (status == VXM_OK)
-            status = vxm_render(reference, &path->views[i], &expected, report);
+            status = render_view(reference, path, i, &expected, report);
         if (status == VXM_OK)
             *decibels = fmin(*decibels, psnr_between(image, expected));
     }
@@ -134,6 +160,13 @@ static const struct {
 
 enum { DEFAULT_SCENE = 4, FOG_SCENE = 5, SCENE_COUNT = sizeof SCENES / sizeof *SCENES };
 
+/* The layered scenes follow those above. */
+enum { ROWS = SCENE_COUNT + LAYERED_SCENES };
+
+static const char *row_name(int row) {
+    return row < SCENE_COUNT ? SCENES[row].name : layered_scene_name(row - SCENE_COUNT);
+}
+
 typedef enum { MS, PLAIN_MS, PSNR, NO_RAY_CACHE_MS, NEW_TRANSFER_MS, SAMPLES, FIGURES } figure;
 
 static const char *const FIGURE_NAMES[FIGURES] = {
@@ -143,7 +176,7 @@ typedef struct {
     const vxm_volume *volume;
     vxm_renderer *fast, *plain, *uncached; /* the last two may be NULL */
     orbit path;
-    double figures[SCENE_COUNT][FIGURES]; /* NaN where not measured */
+    double figures[ROWS][FIGURES]; /* NaN where not measured */
 } benchmark;
 
 static bool is_on_gpu(const benchmark *bench) {
@@ -181,18 +214,12 @@ static vxm_status plan_orbit(benchmark *bench, int index, vxm_report *report) {
         scene.range[1] = info->max > info->min ? info->max : info->min + fmax(1, fabs(info->min));
         TRY(vxm_setting_parse(vxm_setting_find("tf"), &scene, SCENES[index].transfer, report));
     }
-    bench->path.count = gpu ? MOST_VIEWS : 8;
-    for (int view = 0; view < bench->path.count; view++) {
-        scene.azimuth = 10 + view * 360.0 / bench->path.count;
-        bench->path.views[view] = scene;
-    }
+    orbit_around(scene, gpu ? MOST_VIEWS : 8, &bench->path);
     return VXM_OK;
 }
 
 static vxm_status measure_scene(benchmark *bench, int index, vxm_report *report) {
     double *figures = bench->figures[index];
-    for (int i = 0; i < FIGURES; i++)
-        figures[i] = NAN;
     orbit *path = &bench->path;
     TRY(plan_orbit(bench, index, report));
     TRY(orbit_time(bench->fast, path, &figures[MS], report));
@@ -214,6 +241,39 @@ static vxm_status measure_scene(benchmark *bench, int index, vxm_report *report)
     return orbit_time(bench->fast, path, &figures[NEW_TRANSFER_MS], report);
 }
 
+static vxm_status measure_layered_scene(benchmark *bench, int index, const bench_volumes *volumes,
+                                        orbit *path, vxm_report *report) {
+    double *figures = bench->figures[SCENE_COUNT + index];
+    vxm_document *document = path->document;
+    TRY(layered_scene_fill(index, volumes, document, report));
+    vxm_scene *view = vxm_document_view(document);
+    view->size[0] = bench->path.views[0].size[0];
+    view->size[1] = bench->path.views[0].size[1];
+    view->step = bench->path.views[0].step;
+    view->elevation = 20;
+    TRY(vxm_document_read(document, report));
+    TRY(vxm_document_resolve(document, true, report));
+    orbit_around(*vxm_document_view(document), is_on_gpu(bench) ? MOST_VIEWS : 2, path);
+    TRY(orbit_time(bench->fast, path, &figures[MS], report));
+    if (bench->plain && is_on_gpu(bench))
+        TRY(orbit_compare(bench->fast, bench->plain, path, &figures[PSNR], report));
+    return VXM_OK;
+}
+
+static vxm_status measure_layered_scenes(benchmark *bench, vxm_report *report) {
+    bench_volumes volumes = {0};
+    vxm_status status = bench_volumes_create(bench->volume, &volumes, report);
+    for (int index = 0; index < LAYERED_SCENES && status == VXM_OK; index++) {
+        orbit path;
+        status = vxm_document_create(&path.document, report);
+        if (status == VXM_OK)
+            status = measure_layered_scene(bench, index, &volumes, &path, report);
+        vxm_document_destroy(path.document);
+    }
+    bench_volumes_free(&volumes);
+    return status;
+}
+
 static json_object *json_of_scenes(const benchmark *bench, int first, int end) {
     json_object *scenes = json_object_new_object();
     for (int index = first; index < end; index++) {
@@ -222,7 +282,7 @@ static json_object *json_of_scenes(const benchmark *bench, int first, int end) {
             if (!isnan(bench->figures[index][i]))
                 figures = json_with(figures, FIGURE_NAMES[i],
                                     json_new_number(round(bench->figures[index][i] * 1e4) / 1e4));
-        scenes = json_with(scenes, SCENES[index].name, figures);
+        scenes = json_with(scenes, row_name(index), figures);
     }
     return scenes;
 }
@@ -236,7 +296,8 @@ static json_object *json_of_benchmark(const benchmark *bench) {
     root = json_with(root, "step", json_new_number(view->step));
     root = json_with(root, "views", json_object_new_int(bench->path.count));
     root = json_with(root, "scenes", json_of_scenes(bench, 0, DEFAULT_SCENE));
-    return json_with(root, "extras", json_of_scenes(bench, DEFAULT_SCENE, SCENE_COUNT));
+    root = json_with(root, "extras", json_of_scenes(bench, DEFAULT_SCENE, SCENE_COUNT));
+    return json_with(root, "layers", json_of_scenes(bench, SCENE_COUNT, ROWS));
 }
 
 /* The first scene has every figure that the table shows. */
@@ -245,7 +306,7 @@ static bool has_column(const benchmark *bench, figure column) {
 }
 
 static void print_row(const benchmark *bench, int index) {
-    printf("\n%-8s", SCENES[index].name);
+    printf("\n%-10s", row_name(index));
     for (figure column = 0; column < FIGURES; column++) {
         const double value = bench->figures[index][column];
         if (!has_column(bench, column))
@@ -259,20 +320,23 @@ static void print_row(const benchmark *bench, int index) {
 
 static void print_as_table(const benchmark *bench) {
     const vxm_scene *view = &bench->path.views[0];
-    printf("%s: %dx%d, step %g, %d views\n%-8s", vxm_renderer_device(bench->fast), view->size[0],
+    printf("%s: %dx%d, step %g, %d views\n%-10s", vxm_renderer_device(bench->fast), view->size[0],
            view->size[1], view->step, bench->path.count, "scene");
     for (figure column = 0; column < FIGURES; column++)
         if (has_column(bench, column))
             printf("%17s", FIGURE_NAMES[column]);
-    for (int index = 0; index < SCENE_COUNT; index++)
+    for (int index = 0; index < ROWS; index++)
         print_row(bench, index);
     putchar('\n');
 }
 
 static vxm_status measure_and_print(benchmark *bench, const arguments *given, vxm_report *report) {
     TRY(create_renderers(bench, given, report));
+    for (int i = 0; i < ROWS * FIGURES; i++)
+        bench->figures[i / FIGURES][i % FIGURES] = NAN;
     for (int index = 0; index < SCENE_COUNT; index++)
         TRY(measure_scene(bench, index, report));
+    TRY(measure_layered_scenes(bench, report));
     terminal_erase_progress();
     if (given->json)
         return print_json(json_of_benchmark(bench), report);

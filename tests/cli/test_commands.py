@@ -116,5 +116,7 @@ def test_bench_reports_every_scene():
     result = json.loads(run("bench", "v_4x3x3_uint8.raw", "--json").stdout)
     assert result["backend"] == ("gpu" if has_gpu() else "cpu")
     assert list(result["scenes"]) == ["surface", "shaded", "haze", "mip"]
+    assert {"1ch_mip", "4ch_mip", "4ch_unlit", "ct_labels", "ct_pet"} <= set(result["layers"])
+    assert all(figures["ms"] > 0 for figures in result["layers"].values())
     for figures in result["scenes"].values():
         assert figures["ms"] > 0 and figures["plain_ms"] > 0 and figures["psnr"] >= 48
