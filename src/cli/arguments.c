@@ -333,14 +333,18 @@ static bool is_input(const char *word) {
     return names_the_demo(word) || access(word, F_OK) == 0;
 }
 
-static vxm_status reject_extra_word(const char *word, const arguments *parsed, vxm_report *report) {
+/* A second word must be a file, and so must the first, which may have been meant as a command. */
+static vxm_status check_further_word(const char *word, const arguments *parsed,
+                                     vxm_report *report) {
     const file_argument *first = parsed->files;
-    if (parsed->command == COMMAND_RENDER && !first->is_added && !is_input(first->path))
+    const bool renders = parsed->command == COMMAND_RENDER;
+    if (renders && !first->is_added && !is_input(first->path))
         return reject_command(first->path, report);
+    if (is_input(word))
+        return VXM_OK;
     return FAIL(report, VXM_ERROR_ARGUMENT,
                 "'%.200s' is %s; an output is named with -o, and a switch takes no value", word,
-                parsed->command == COMMAND_RENDER ? "no file to add as a layer"
-                                                  : "one word too many");
+                renders ? "no file to add as a layer" : "one word too many");
 }
 
 static command_name command_of(const char *word) {
@@ -363,8 +367,8 @@ static vxm_status parse_word(const char *word, bool may_be_command, arguments *p
     }
     if (!takes_a_file(parsed->command))
         return FAIL(report, VXM_ERROR_ARGUMENT, "'%.200s' is one word too many", word);
-    if (parsed->file_count > 0 && !is_input(word))
-        return reject_extra_word(word, parsed, report);
+    if (parsed->file_count > 0)
+        TRY(check_further_word(word, parsed, report));
     return add_file((file_argument){word, false}, parsed, report);
 }
 

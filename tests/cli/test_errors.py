@@ -60,7 +60,7 @@ def test_an_overflowing_size_in_the_name():
     --size=99999x99999 --size=10 --step=0 --step=nan --step=0,5 --step=1e999 --spacing=1,0,1
     --offset=-1 --offset=99999999999999999999 --elevation=91 --fov=180 --zoom=0 --zoom=2x
     --azimuth=inf --range=5,5 --range=9,1 --threads=0 --threads=1e9 --mode=fast --type=int64
-    --background=#12345 --background=red --tf=0:#ff0000:2 --tf=5:0,1:1 --tf=0:#ff00
+    --background=#12345 --background=rde --tf=0:#ff0000:2 --tf=5:0,1:1 --tf=0:#ff00
     --tf=unit:-1 --tf=gradient:5:2 --tf=gradient:5:0,gradient:1:1 --turntable=0 --turntable=2.5
     --turntable=99999999999""".split(),
 )

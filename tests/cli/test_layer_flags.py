@@ -33,7 +33,8 @@ def _files():
 
 
 def scene_of(*words):
-    return json.loads(run(*words, "--save-scene", "-").stdout)
+    run(*words, "--save-scene", "saved.json")
+    return json.loads(Path("saved.json").read_text())
 
 
 def column(scene, key):
