@@ -1,6 +1,7 @@
 #include "formats/slices/names.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/report.h"
 
@@ -20,7 +21,7 @@ static name_kind kind_of_name(const char *name) {
 
 /* Names that differ only in their numbers, and are of one position. */
 typedef struct {
-    size_t *members; /* rising indices into the folder's list */
+    size_t *members; /* indices into the folder's list */
     size_t count;
 } name_run;
 
@@ -122,14 +123,16 @@ static vxm_status keep_members(const read_request *request, name_survey *survey,
     if (!any_ending && survey->candidate_count > chosen.count)
         report_note(request->report, "%s: skipped the files named unlike its slices, %zu in all",
                     request->path, survey->candidate_count - chosen.count);
-    size_t kept = 0;
-    for (size_t i = 0; i < files->count; i++) {
-        if (kept < chosen.count && chosen.members[kept] == i)
-            files->paths[kept++] = files->paths[i];
+    bool *is_kept = memset(survey->starts, 0, files->count * sizeof(bool));
+    for (size_t i = 0; i < chosen.count; i++)
+        is_kept[chosen.members[i]] = true;
+    const size_t listed = files->count;
+    files->count = 0;
+    for (size_t i = 0; i < listed; i++)
+        if (is_kept[i])
+            files->paths[files->count++] = files->paths[i];
         else
             free(files->paths[i]);
-    }
-    files->count = kept;
     return VXM_OK;
 }
 

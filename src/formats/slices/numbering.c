@@ -183,20 +183,11 @@ static vxm_status numbering_begin(numbering *run, const file_list *files, const 
     return run->names ? VXM_OK : FAIL_OUT_OF_MEMORY(report);
 }
 
-static int compare_positions(const void *first, const void *second) {
-    const placed_name *a = first, *b = second;
-    if (a->place[3] != b->place[3])
-        return a->place[3] < b->place[3] ? -1 : 1;
-    return (a->file > b->file) - (a->file < b->file);
-}
-
 vxm_status numbering_split(const file_list *files, size_t *members, size_t count, bool *starts,
                            vxm_report *report) {
     numbering run;
     TRY(numbering_begin(&run, files, members, count, report));
     const bool splits = find_axes(&run) && run.axes[3];
-    if (splits) /* back to natural order, within each position */
-        qsort(run.names, count, sizeof *run.names, compare_positions);
     for (size_t i = 0; i < count; i++) {
         members[i] = splits ? run.names[i].file : members[i];
         starts[i] = i == 0 || (splits && run.names[i].place[3] != run.names[i - 1].place[3]);

@@ -18,9 +18,11 @@ typedef struct {
     bool alone;        /* one picture was named, and not its folder */
     slice_grid names;
     page_shape shape;
+    stack_layout layout; /* within a file */
     picture_reader pictures;
 
     /* Of TIFF files. */
+    bool are_stacks;
     vxm_read_options options;
     tiff_stack **stacks;  /* for each file, once it is opened as a stack */
     tiff_stack *model;    /* the one that the others must be like */
@@ -43,7 +45,7 @@ static void close_folder(void *state) {
     free(folder);
 }
 
-/* ---- Files of one plane ---- */
+/* ---- Pictures ---- */
 
 static bool is_grey(const page_shape *shape, const uint8_t *pixels) {
     const size_t size = vxm_type_size(shape->type), step = size * shape->samples;
@@ -73,23 +75,7 @@ static vxm_status read_picture_slice(const slice_folder *folder, const char *pat
     return VXM_OK;
 }
 
-static vxm_status read_slice(void *state, void *scratch, plane_index plane, void *pixels,
-                             vxm_report *report) {
-    const slice_folder *folder = state;
-    const int samples = folder->shape.samples, sample = (int)(plane.channel % samples);
-    const size_t file = layout_plane(&folder->grid, plane.z, plane.channel / samples, plane.frame);
-    const char *path = folder->files.paths[file];
-    const vxm_status status =
-        folder->model ? tiff_read_slice(folder->model, path, sample, scratch, pixels, report)
-                      : read_picture_slice(folder, path, sample, scratch, pixels, report);
-    return about_file(folder, file, status, report);
-}
-
-/* ---- TIFF files that are stacks themselves ---- */
-
-static int64_t stack_size(const tiff_stack *stack, char role) {
-    return layout_size(&stack->layout, role) * (role == 'c' ? stack->shape.samples : 1);
-}
+/* ---- Planes, and TIFF files that are stacks themselves ---- */
 
 /* Frames may differ in their size and spacing, but not the files that make up one volume. */
 static vxm_status check_like_model(const slice_folder *folder, const tiff_stack *stack,
@@ -97,15 +83,16 @@ static vxm_status check_like_model(const slice_folder *folder, const tiff_stack 
     static const char *const names[] = {"channels", "frames", "slices"};
     const bool slabs = layout_size(&folder->grid, 'z') > 1;
     for (int i = 0; i < (slabs ? 3 : 2); i++) {
-        const int64_t size = stack_size(stack, "ctz"[i]),
-                      usual = stack_size(folder->model, "ctz"[i]);
+        const int64_t size = layout_size(&stack->layout, "ctz"[i]);
+        const int64_t usual = layout_size(&folder->layout, "ctz"[i]);
         if (size != usual)
             return FAIL(report, VXM_ERROR_FORMAT,
                         "it has %" PRId64 " %s, but other files have %" PRId64
                         "; move it away, or open it alone",
                         size, names[i], usual);
     }
-    return slabs ? check_same_shape(&stack->shape, &folder->shape, report) : VXM_OK;
+    const bool must_match = slabs || stack->shape.samples != folder->shape.samples;
+    return must_match ? check_same_shape(&stack->shape, &folder->shape, report) : VXM_OK;
 }
 
 static vxm_status open_stack(slice_folder *folder, size_t file, tiff_stack **stack,
@@ -128,10 +115,10 @@ static vxm_status open_stack(slice_folder *folder, size_t file, tiff_stack **sta
 
 /* Gives the file that holds a plane, and makes `plane` that within the file. */
 static size_t file_of_plane(const slice_folder *folder, plane_index *plane) {
-    const int64_t slices =
-        layout_size(&folder->grid, 'z') > 1 ? stack_size(folder->model, 'z') : INT64_MAX;
-    const int64_t channels = stack_size(folder->model, 'c'),
-                  frames = stack_size(folder->model, 't');
+    const stack_layout *own = &folder->layout;
+    const int64_t slices = layout_size(&folder->grid, 'z') > 1 ? layout_size(own, 'z') : INT64_MAX;
+    const int64_t frames = layout_size(own, 't');
+    const int64_t channels = layout_size(own, 'c') * folder->shape.samples;
     const size_t file = layout_plane(&folder->grid, plane->z / slices, plane->channel / channels,
                                      plane->frame / frames);
     *plane =
@@ -139,12 +126,20 @@ static size_t file_of_plane(const slice_folder *folder, plane_index *plane) {
     return file;
 }
 
-static vxm_status read_stack_plane(void *state, void *scratch, plane_index plane, void *pixels,
-                                   vxm_report *report) {
-    const size_t file = file_of_plane(state, &plane);
-    tiff_stack *stack;
-    TRY(open_stack(state, file, &stack, report));
-    return about_file(state, file, tiff_read_plane(stack, scratch, plane, pixels, report), report);
+static vxm_status read_plane(void *state, void *scratch, plane_index plane, void *pixels,
+                             vxm_report *report) {
+    slice_folder *folder = state;
+    const size_t file = file_of_plane(folder, &plane);
+    const char *path = folder->files.paths[file];
+    tiff_stack *stack = NULL;
+    if (folder->are_stacks)
+        TRY(open_stack(folder, file, &stack, report));
+    const int sample = (int)plane.channel;
+    const vxm_status status =
+        stack           ? tiff_read_plane(stack, scratch, plane, pixels, report)
+        : folder->model ? tiff_read_slice(folder->model, path, sample, scratch, pixels, report)
+                        : read_picture_slice(folder, path, sample, scratch, pixels, report);
+    return about_file(folder, file, status, report);
 }
 
 /* The axes of a file, and then those of the folder. */
@@ -168,6 +163,8 @@ static vxm_status describe_frame(void *state, plane_index plane, vxm_dataset *vo
                                  vxm_report *report) {
     slice_folder *folder = state;
     tiff_stack *stack;
+    if (!folder->are_stacks)
+        return VXM_OK;
     TRY(open_stack(folder, file_of_plane(folder, &plane), &stack, report));
     if (folder->grid.planes > 1)
         report_note(report, "reading the stack %s", stack->path);
@@ -177,16 +174,11 @@ static vxm_status describe_frame(void *state, plane_index plane, vxm_dataset *vo
 
 /* ---- Opening ---- */
 
-static const source_ops SLICE_OPS = {.read_plane = read_slice,
-                                     .scratch_size = sizeof(buffer),
-                                     .release_scratch = release_buffer,
-                                     .close = close_folder};
-
-static const source_ops STACK_OPS = {.read_plane = read_stack_plane,
-                                     .scratch_size = sizeof(buffer),
-                                     .release_scratch = release_buffer,
-                                     .describe = describe_frame,
-                                     .close = close_folder};
+static const source_ops OPS = {.read_plane = read_plane,
+                               .scratch_size = sizeof(buffer),
+                               .release_scratch = release_buffer,
+                               .describe = describe_frame,
+                               .close = close_folder};
 
 /* Where one number varies among files of one plane, it counts slices whatever its label. */
 static void take_lone_axis_as_slices(const read_request *request, slice_folder *folder) {
@@ -205,10 +197,10 @@ static vxm_status take_stacks_as_frames(const read_request *request, slice_folde
                                         const tiff_stack *model) {
     layout_axis *axis = &folder->grid.axes[0];
     if (axis->role != 'z' || folder->names.z_is_named ||
-        (stack_size(model, 'z') == 1 && stack_size(model, 't') == 1))
+        (layout_size(&model->layout, 'z') == 1 && layout_size(&model->layout, 't') == 1))
         return VXM_OK;
     axis->role = 't';
-    if (stack_size(model, 't') > 1)
+    if (layout_size(&model->layout, 't') > 1)
         return FAIL(request->report, VXM_ERROR_FORMAT,
                     "it holds %" PRId64 " time series; name one of the files", axis->size);
     return VXM_OK;
@@ -233,10 +225,10 @@ static vxm_status open_tiff_files(const read_request *request, slice_folder *fol
     folder->model = model;
     folder->shape = model->shape;
     TRY(ome_add_files(model->ome, dataset, request->report));
-    const source_ops *ops =
-        model->layout.planes > 1 || folder->grid.planes == 1 ? &STACK_OPS : &SLICE_OPS;
+    folder->layout = model->layout;
+    folder->are_stacks = model->layout.planes > 1 || folder->grid.planes == 1;
     dataset_set_source(dataset,
-                       (source_setup){ops, folder, .plane_memory = model->index.pages[0].scratch});
+                       (source_setup){&OPS, folder, .plane_memory = model->index.pages[0].scratch});
     if (layout_size(&folder->grid, 'c') == 1)
         TRY(tiff_describe_channels(model, dataset, request->report));
     return describe_like(folder, model, request, dataset);
@@ -269,7 +261,7 @@ static vxm_status open_pictures(const read_request *request, slice_folder *folde
     const char *first = folder->files.paths[0];
     TRY(about_file(folder, 0, picture_read(reader, first, &folder->shape, NULL, report), report));
     const size_t memory = page_bytes(&folder->shape) * (hides_grey(folder) ? 3 : 1);
-    dataset_set_source(dataset, (source_setup){&SLICE_OPS, folder, .plane_memory = memory});
+    dataset_set_source(dataset, (source_setup){&OPS, folder, .plane_memory = memory});
     bool has_color = false;
     if (hides_grey(folder) ||
         (folder->shape.samples >= 3 && request->options->content != VXM_CONTENT_SCALAR))
@@ -313,8 +305,7 @@ static vxm_status list_files(const read_request *request, slice_folder *folder) 
     }
     TRY(slice_names_choose(request, &folder->files));
     TRY(numbering_arrange(request, &folder->files, &folder->names));
-    for (int axis = 0; axis < 3; axis++)
-        layout_add_axis(&folder->grid, "zct"[axis], (double)folder -> names.sizes[axis]);
+    layout_add_axes(&folder->grid, "zct", folder->names.sizes);
     return VXM_OK;
 }
 
@@ -325,7 +316,7 @@ static vxm_status open_slices(const read_request *request, vxm_dataset *dataset)
     *folder = (slice_folder){.alone = !is_folder(request->path), .lock = PTHREAD_MUTEX_INITIALIZER};
     vxm_status status = list_files(request, folder);
     if (status == VXM_OK && identify_files(request->options, folder)) {
-        dataset_set_source(dataset, (source_setup){&SLICE_OPS, .state = folder});
+        dataset_set_source(dataset, (source_setup){&OPS, .state = folder});
         for (size_t i = 0; i < folder->files.count; i++)
             TRY(dataset_add_path(dataset, folder->files.paths[i], request->report));
         TRY((folder->pictures.format ? open_pictures : open_tiff_files)(request, folder, dataset));

@@ -297,11 +297,7 @@ static vxm_status read_micro_manager(const dialect_reader *reader) {
     return status;
 }
 
-static vxm_status read_ndtiff(const dialect_reader *reader) {
-    return refuse(reader, "whose order is kept in NDTiff.index, which voxmarch does not read");
-}
-
-/* ---- Slides, of which the largest pages are read ---- */
+/* ---- Slides, of which the largest pages are read, and the rest ---- */
 
 static vxm_status read_qptiff(const dialect_reader *reader) {
     return add_axis(reader, 'c', (double)reader->index->page_count);
@@ -315,15 +311,8 @@ static vxm_status read_svs(const dialect_reader *reader) {
     return add_axis(reader, 'z', (double)reader->index->page_count);
 }
 
-static vxm_status read_ndpi(const dialect_reader *reader) {
-    if (reader->index->file.size > UINT32_MAX)
-        return refuse(reader, "past 4 GB");
-    if (reader->index->page_count > 1) /* focal planes, or else fluorescent channels */
-        return refuse(reader, "with several planes");
-    return VXM_OK;
-}
-
-static vxm_status read_scn(const dialect_reader *reader) {
+/* Where nothing that voxmarch reads tells slices from channels or frames. */
+static vxm_status read_one_plane(const dialect_reader *reader) {
     return reader->index->page_count > 1 ? refuse(reader, "with several planes") : VXM_OK;
 }
 
@@ -345,11 +334,11 @@ vxm_status layout_from_dialect(const read_request *request, tiff_index *index,
         {"FluoView", tiff_find_tag(index, TAG_FLUOVIEW), read_fluoview},
         {"ScanImage", !layout->declared && scanimage_text(index), read_scanimage},
         {"Micro-Manager", word_at(mark) == MICRO_MANAGER_MARK, read_micro_manager},
-        {"Micro-Manager NDTiff", word_at(mark) == NDTIFF_MARK, read_ndtiff},
+        {"Micro-Manager NDTiff", word_at(mark) == NDTIFF_MARK, read_one_plane},
         {"QPTIFF", strncmp(index->software, "PerkinElmer-QPI", 15) == 0, read_qptiff},
         {"Aperio SVS", strncmp(index->description, "Aperio ", 7) == 0, read_svs},
-        {"Hamamatsu NDPI", tiff_find_tag(index, TAG_NDPI), read_ndpi},
-        {"Leica SCN", strstr(index->description, "</scn>"), read_scn},
+        {"Hamamatsu NDPI", tiff_find_tag(index, TAG_NDPI), read_one_plane},
+        {"Leica SCN", strstr(index->description, "</scn>"), read_one_plane},
     };
     vxm_status status = VXM_OK;
     for (size_t i = 0; i < COUNT_OF(dialects) && !reader.name; i++) {

@@ -40,6 +40,11 @@ bool layout_add_axis(stack_layout *layout, char role, double size) {
     return true;
 }
 
+void layout_add_axes(stack_layout *layout, const char *order, const int64_t sizes[3]) {
+    for (; *order; order++)
+        layout_add_axis(layout, *order, (double)sizes[(*order != 'z') + (*order == 't')]);
+}
+
 void layout_as_slices(stack_layout *layout, int64_t planes) {
     layout->axes[0] = (layout_axis){'z', planes, 1};
     layout->axis_count = planes > 1;
@@ -98,7 +103,7 @@ static vxm_status imagej_number(const char *description, const char *key, double
 }
 
 static vxm_status imagej_sizes(const char *description, stack_layout *layout, vxm_report *report) {
-    static const char *const keys[] = {"channels", "slices", "frames", "images"};
+    static const char *const keys[] = {"slices", "channels", "frames", "images"};
     double sizes[] = {1, 1, 1, NAN};
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
         TRY(imagej_number(description, keys[i], &sizes[i], report));
@@ -109,18 +114,14 @@ static vxm_status imagej_sizes(const char *description, stack_layout *layout, vx
                         keys[i], sizes[i], MAX_AXIS_VOXELS);
     }
     /* Like ImageJ, take counts that do not multiply to the number of images for a plain stack. */
-    const bool plain = !isnan(sizes[3]) && sizes[0] * sizes[1] * sizes[2] != sizes[3];
-    if (plain)
-        layout_as_slices(layout, (int64_t)sizes[3]);
     const imagej_text order = imagej_value(description, "order"); /* from Micro-Manager */
-    const char *const roles = "czt";
-    for (const char *role =
-             word_is_among(order.chars, "ctz|zct|ztc|tcz|tzc") && strlen(order.chars) == 3
-                 ? order.chars
-                 : roles;
-         *role && !plain; role++)
-        layout_add_axis(layout, (char)lower_case(*role),
-                        sizes[strchr(roles, lower_case(*role)) - roles]);
+    const bool has_order = strspn(order.chars, "czt") == 3 &&
+                           word_is_among(order.chars, "ctz|zct|ztc|tcz|tzc") && !order.chars[3];
+    if (!isnan(sizes[3]) && sizes[0] * sizes[1] * sizes[2] != sizes[3])
+        layout_as_slices(layout, (int64_t)sizes[3]);
+    else
+        layout_add_axes(layout, has_order ? order.chars : "czt",
+                        (int64_t[]){(int64_t)sizes[0], (int64_t)sizes[1], (int64_t)sizes[2]});
     layout->declared = layout->may_run_on = true;
     return VXM_OK;
 }

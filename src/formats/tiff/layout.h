@@ -35,6 +35,9 @@ bool layout_size_fits(double size);
 /* Adds an axis that is slower than the others. False if that passes the limits. */
 bool layout_add_axis(stack_layout *layout, char role, double size);
 
+/* Adds the first three, whose sizes fit and are along z, c and t, in an order such as "czt". */
+void layout_add_axes(stack_layout *layout, const char *order, const int64_t sizes[3]);
+
 /* Replaces the axes with one of slices. */
 void layout_as_slices(stack_layout *layout, int64_t planes);
 

@@ -60,35 +60,28 @@ static const char *file_key(const ome_block *block) {
     return block->file_name ? block->file_name : block->uuid;
 }
 
-/* Whether the XML names a single file, which can only be the one at hand, whatever its name. */
-static bool names_one_file(const ome_document *document) {
-    const char *only = NULL;
-    for (size_t i = 0; i < document->image_count; i++) {
-        for (size_t k = 0; k < document->images[i].block_count; k++) {
-            const char *key = file_key(&document->images[i].blocks[k]);
-            if (!key || (only && strcmp(key, only) != 0))
-                return false;
-            only = key;
-        }
-    }
-    return true;
-}
-
 /* Marks the blocks that are in the file at `path`, which keeps its UUID if it is renamed. Returns
- * the first image that has one. */
+ * the first image that has one. If the XML names a single file, that can only be this one. */
 static size_t find_own_blocks(const ome_set *set, const char *path) {
-    const bool all = names_one_file(&set->document);
     const ome_uuid own = ome_own_uuid(set->index->description);
+    const ome_image *images = set->document.images;
+    const char *last = NULL;
+    bool names_several = false;
     size_t first = 0;
     for (size_t i = set->document.image_count; i-- > 0;) {
-        for (size_t k = 0; k < set->document.images[i].block_count; k++) {
-            ome_block *block = &set->document.images[i].blocks[k];
-            block->in_own_file = all || !file_key(block) ||
-                                 strcmp(file_key(block), text_file_name(path)) == 0 ||
+        for (size_t k = 0; k < images[i].block_count; k++) {
+            ome_block *block = &images[i].blocks[k];
+            const char *key = file_key(block);
+            block->in_own_file = !key || strcmp(key, text_file_name(path)) == 0 ||
                                  (block->uuid && strcmp(block->uuid, own.chars) == 0);
             first = block->in_own_file ? i : first;
+            names_several |= !key || (last && strcmp(key, last) != 0);
+            last = key;
         }
     }
+    for (size_t i = 0; i < set->document.image_count && !names_several; i++)
+        for (size_t k = 0; k < images[i].block_count; k++)
+            images[i].blocks[k].in_own_file = true;
     return first;
 }
 
@@ -119,8 +112,7 @@ static stack_layout layout_of_image(ome_image *image, int samples) {
     memcpy(layout.spacing, image->spacing, sizeof layout.spacing);
     if (samples > 0 && image->sizes[1] % samples == 0)
         image->sizes[1] /= samples;
-    for (int i = 0; i < 3; i++)
-        layout_add_axis(&layout, "zct"[image->order[i]], (double)image -> sizes[image->order[i]]);
+    layout_add_axes(&layout, image->order, image->sizes);
     for (size_t i = 0; i < image->block_count; i++) {
         ome_block *block = &image->blocks[i];
         for (int axis = 0; axis < 3; axis++)
@@ -159,11 +151,8 @@ static vxm_status claim_by_uuid(ome_set *set, const char *path, vxm_report *repo
 
 /* A file's name is optional, and may have changed. Then only the file itself tells its UUID. */
 static vxm_status find_files_by_uuid(ome_set *set, const char *path, vxm_report *report) {
-    bool any = false;
-    for (size_t i = 0; i < set->other_count; i++)
-        any |= set->others[i].uuid != NULL;
     char folder[PATH_MAX];
-    if (!any || !path_beside(path, ".", folder))
+    if (!path_beside(path, ".", folder))
         return VXM_OK;
     file_list files;
     vxm_status status = folder_list(folder, 0, &files, report);
@@ -184,16 +173,18 @@ static vxm_status list_other_files(ome_set *set, const char *path, vxm_report *r
     if (!set->others)
         return FAIL_OUT_OF_MEMORY(report);
     qsort(blocks, count, sizeof *blocks, compare_files);
+    bool any_lost = false;
     for (size_t i = 0; i < count && !blocks[i].in_own_file; i++) {
         if (i == 0 || compare_files(&blocks[i - 1], &blocks[i]) != 0) {
             ome_file *file = &set->others[set->other_count++];
             TRY(path_in_set(path, file_key(&blocks[i]), &file->path, report));
             file->uuid = access(file->path, F_OK) == 0 ? NULL : blocks[i].uuid;
+            any_lost |= file->uuid != NULL;
         }
         blocks[i].file = &set->others[set->other_count - 1];
     }
     qsort(blocks, count, sizeof *blocks, compare_planes);
-    return find_files_by_uuid(set, path, report);
+    return any_lost ? find_files_by_uuid(set, path, report) : VXM_OK;
 }
 
 vxm_status ome_open(const read_request *request, const libtiff_module *libtiff,

@@ -21,7 +21,7 @@ typedef struct {
     char name[64];
     int64_t width, height;
     int64_t sizes[3]; /* its channels count each sample of a page's pixels */
-    int order[3];     /* indices into the triples, the fastest first */
+    char order[4];    /* such as "zct", the fastest first */
     voxel_length spacing[3];
     vxm_channel *channels;
     size_t channel_count;

@@ -79,18 +79,6 @@ static vxm_status read_count(const char **attributes, const char *name, int lowe
     return VXM_OK;
 }
 
-static vxm_status read_order(const char *order, ome_image *image, vxm_report *report) {
-    for (int axis = 0; axis < 3; axis++) {
-        const char *letter = strchr(order, "ZCT"[axis]);
-        if (strlen(order) != 5 || strncmp(order, "XY", 2) != 0 || !letter)
-            return FAIL(report, VXM_ERROR_FORMAT,
-                        "its OME-XML has the unknown DimensionOrder \"%s\"; export it again",
-                        order);
-        image->order[letter - order - 2] = axis;
-    }
-    return VXM_OK;
-}
-
 static vxm_status read_pixels(const char **attributes, ome_image *image, vxm_report *report) {
     static const char *const sizes[] = {"SizeZ", "SizeC", "SizeT"};
     static const char *const lengths[][2] = {{"PhysicalSizeX", "PhysicalSizeXUnit"},
@@ -105,7 +93,13 @@ static vxm_status read_pixels(const char **attributes, ome_image *image, vxm_rep
             image->spacing[axis] =
                 length_in(size, xml_attribute(attributes, lengths[axis][1], "µm"));
     }
-    return read_order(xml_attribute(attributes, "DimensionOrder", "XYZCT"), image, report);
+    const char *order = xml_attribute(attributes, "DimensionOrder", "XYZCT");
+    if (strlen(order) != 5 || !word_is_among(order, "XYZCT|XYZTC|XYCZT|XYCTZ|XYTZC|XYTCZ"))
+        return FAIL(report, VXM_ERROR_FORMAT,
+                    "its OME-XML has the unknown DimensionOrder \"%s\"; export it again", order);
+    for (int i = 0; i < 3; i++)
+        image->order[i] = (char)lower_case(order[2 + i]);
+    return VXM_OK;
 }
 
 static vxm_status begin_image(ome_parser *state, const char **attributes) {
@@ -115,7 +109,7 @@ static vxm_status begin_image(ome_parser *state, const char **attributes) {
         return FAIL_OUT_OF_MEMORY(state->report);
     document->images = images;
     state->image = &images[document->image_count++];
-    *state->image = (ome_image){.sizes = {1, 1, 1}, .order = {0, 1, 2}};
+    *state->image = (ome_image){.sizes = {1, 1, 1}, .order = "zct"};
     text_builder name = text_begin(state->image->name, sizeof state->image->name);
     text_append(&name, "%s", xml_attribute(attributes, "Name", ""));
     return VXM_OK;
