@@ -280,13 +280,18 @@ vxm_status overlay_draw(const scene_layer *layers, int count, const scene_view *
     return VXM_OK;
 }
 
+vxm_status overlay_render(const scene_layer *layers, int count, const scene_view *view,
+                          vxm_image **image, vxm_report *report) {
+    const int width = view->size[0], height = view->size[1];
+    TRY(image_resize(image, width, height, report));
+    memset((*image)->pixels.bytes, 0, (size_t)width * (size_t)height * 4);
+    return overlay_draw(layers, count, view, *image, report);
+}
+
 vxm_status vxm_render_overlay(const vxm_volume *volume, const vxm_scene *scene, vxm_image **image,
                               vxm_report *report) {
     scene_layer layer;
     scene_view view;
     TRY(scene_import(scene, volume, &layer, &view, report));
-    const int width = view.size[0], height = view.size[1];
-    TRY(image_resize(image, width, height, report));
-    memset((*image)->pixels.bytes, 0, (size_t)width * (size_t)height * 4);
-    return overlay_draw(&layer, 1, &view, *image, report);
+    return overlay_render(&layer, 1, &view, image, report);
 }
