@@ -1,6 +1,8 @@
 #include "base/buffer.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -75,14 +77,19 @@ vxm_status buffer_map(buffer *block, int descriptor, uint64_t offset, size_t siz
     }
     block->bytes += lead;
     block->size = size;
-    block->backed_by_file = true; /* BRIDGE */
     block->file_end = offset + size;
     return VXM_OK;
 }
 
 vxm_status buffer_check_file(const buffer *block, vxm_report *report) {
-    return buffer_is_mapped(block) ? input_check_length(block->descriptor, block->file_end, report)
-                                   : VXM_OK;
+    struct stat facts;
+    if (!buffer_is_mapped(block) || fstat(block->descriptor, &facts) != 0 ||
+        (uint64_t)facts.st_size >= block->file_end)
+        return VXM_OK;
+    char link[32], path[PATH_MAX];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", block->descriptor);
+    return FAIL(report, VXM_ERROR_FILE, "%s shrank while in use; try again once it is complete",
+                realpath(link, path) ? path : "the input");
 }
 
 void buffer_discard(buffer *block, size_t offset, size_t size) {

@@ -13,8 +13,7 @@ typedef struct {
     size_t size;
     void *mapping;
     size_t mapping_size;
-    bool backed_by_file; /* BRIDGE */
-    int descriptor;      /* of an input that is mapped, if `file_end` is not 0 */
+    int descriptor; /* of an input that is mapped, if `file_end` is not 0 */
     uint64_t file_end;
 } buffer;
 

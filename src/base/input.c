@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -52,25 +50,16 @@ vxm_status input_duplicate(int descriptor, int *copy, vxm_report *report) {
                       : FAIL(report, VXM_ERROR_FILE, "too many files are open; raise ulimit -n");
 }
 
-vxm_status input_check_length(int descriptor, uint64_t length, vxm_report *report) {
-    struct stat facts;
-    if (fstat(descriptor, &facts) != 0 || (uint64_t)facts.st_size >= length)
-        return VXM_OK;
-    char link[32], path[PATH_MAX];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    return FAIL(report, VXM_ERROR_FILE, "%s shrank while in use; try again once it is complete",
-                realpath(link, path) ? path : "the input");
-}
-
 vxm_status input_read(const input_file *file, uint64_t offset, void *bytes, size_t size,
                       vxm_report *report) {
     for (size_t done = 0; done < size;) {
         const ssize_t got =
             pread(file->descriptor, (char *)bytes + done, size - done, (off_t)(offset + done));
-        if (got == 0) {
-            TRY(input_check_length(file->descriptor, file->size, report));
+        if (got == 0 && offset + done < file->size)
+            return FAIL(report, VXM_ERROR_FILE,
+                        "it shrank while in use; try again once it is complete");
+        if (got == 0)
             return FAIL(report, VXM_ERROR_FORMAT, "the file ends too early; copy it again");
-        }
         if (got < 0 && errno != EINTR)
             return FAIL(report, VXM_ERROR_FILE, "cannot read it: %s", strerror(errno));
         done += got > 0 ? (size_t)got : 0;

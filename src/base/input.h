@@ -24,9 +24,6 @@ void input_close(input_file *file);
 /* A second descriptor of the same file, or -1 after a failure. */
 vxm_status input_duplicate(int descriptor, int *copy, vxm_report *report);
 
-/* Fails, and names the file, if it has become shorter than `length`. */
-vxm_status input_check_length(int descriptor, uint64_t length, vxm_report *report);
-
 /* Reads exactly `size` bytes. */
 vxm_status input_read(const input_file *file, uint64_t offset, void *bytes, size_t size,
                       vxm_report *report);

@@ -10,6 +10,10 @@
 #include "dataset/geometry.h"
 #include "dataset/source.h"
 
+static bool is_spatial(char role) {
+    return role >= 'x';
+}
+
 vxm_dataset dataset_blank(const char *format) {
     vxm_dataset dataset = {
         .info = {format, {1, 1, 1}, .channels = 1, .frames = 1, .content = VXM_CONTENT_AUTO},
@@ -31,7 +35,8 @@ vxm_status check_dims(const int64_t dims[3], vxm_report *report) {
                 dims[0], dims[1], dims[2], MAX_AXIS_VOXELS, MAX_SLICE_VOXELS);
 }
 
-vxm_status dataset_count_axes(vxm_dataset *dataset, vxm_report *report) {
+/* Sets the dims, the channels and the frames by the axes' roles. */
+static vxm_status count_axes(vxm_dataset *dataset, vxm_report *report) {
     int64_t dims[3] = {1, 1, 1};
     double channels = 1, frames = 1;
     for (int i = 0; i < dataset->axis_count; i++) {
@@ -62,7 +67,7 @@ vxm_status dataset_set_axes(vxm_dataset *dataset, vxm_type type, const char *let
     dataset->axis_count = (int)strnlen(letters, MAX_AXES);
     for (int i = 0; i < dataset->axis_count; i++)
         dataset->axes[i] = (array_axis){sizes[i], .stated = letters[i], .role = letters[i]};
-    return dataset_count_axes(dataset, report);
+    return count_axes(dataset, report);
 }
 
 /* ---- The order of the axes ------------------------------------------------------------------- */
@@ -102,7 +107,7 @@ static vxm_status apply_order(vxm_dataset *volume, const char *order, vxm_report
         return fail_to_order(volume, order, report);
     for (array_axis *axis = volume->axes; axis < volume->axes + volume->axis_count; axis++)
         axis->role = (char)(names_all || axis->size > 1 ? lower_case(order[--letters]) : 'c');
-    return dataset_count_axes(volume, report);
+    return count_axes(volume, report);
 }
 
 /* A spacing stays with its axis of the file, and a direction with its letter. */
@@ -156,8 +161,7 @@ static vxm_status fix_index(vxm_dataset *volume, char role, const char *name, in
 
 static vxm_status choose_volume(vxm_dataset *volume, const vxm_read_options *options,
                                 vxm_report *report) {
-    TRY(*options->order ? apply_order(volume, options->order, report)
-                        : dataset_count_axes(volume, report));
+    TRY(*options->order ? apply_order(volume, options->order, report) : count_axes(volume, report));
     TRY(fix_index(volume, 'c', "channel", options->channel, volume->info.channels, report));
     return fix_index(volume, 't', "frame", options->frame, volume->info.frames, report);
 }
@@ -252,7 +256,9 @@ array_box dataset_array_box(const vxm_dataset *volume, voxel_box box) {
     return part;
 }
 
-bool dataset_is_transposed(const vxm_dataset *volume, const int size[3], size_t strides[3]) {
+/* How far apart, in a box as the file holds it, neighbours along x, y and z are. Returns whether
+ * that is in another order than x, y, z. */
+static bool find_strides(const vxm_dataset *volume, const int size[3], size_t strides[3]) {
     bool transposed = false;
     size_t stride = 1;
     strides[0] = strides[1] = strides[2] = 0;
@@ -268,10 +274,12 @@ bool dataset_is_transposed(const vxm_dataset *volume, const int size[3], size_t 
     return transposed;
 }
 
+bool dataset_is_transposed(const vxm_dataset *volume) {
+    return find_strides(volume, volume->info.dims, (size_t[3]){0});
+}
+
 bool dataset_has_random_access(const vxm_dataset *volume) {
-    size_t strides[3];
-    return volume->source->reader.ops->random_access &&
-           !dataset_is_transposed(volume, volume->info.dims, strides);
+    return volume->source->reader.ops->random_access && !dataset_is_transposed(volume);
 }
 
 typedef struct {
@@ -299,7 +307,7 @@ vxm_status dataset_read_box(const vxm_dataset *volume, voxel_box box, void *voxe
     const size_t size = vxm_type_size(volume->info.type), count = voxel_count(box.size);
     const array_box part = dataset_array_box(volume, box);
     transposition work = {box.size, size, .to = voxels};
-    const bool transposed = dataset_is_transposed(volume, box.size, work.strides);
+    const bool transposed = find_strides(volume, box.size, work.strides);
     if (transposed)
         TRY(buffer_allocate(&work.from, count * size, "reordering the voxels", report));
     vxm_status status = source_read(volume, &part, transposed ? work.from.bytes : voxels, report);

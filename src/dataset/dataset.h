@@ -54,13 +54,6 @@ vxm_dataset dataset_blank(const char *format);
 vxm_status dataset_set_axes(vxm_dataset *dataset, vxm_type type, const char *letters,
                             const int64_t *sizes, vxm_report *report);
 
-/* Sets the dims, channels and frames again, after the axes' roles have changed. */
-vxm_status dataset_count_axes(vxm_dataset *dataset, vxm_report *report);
-
-static inline bool is_spatial(char role) {
-    return role >= 'x';
-}
-
 /* Fails if a volume of that size is past the limits. */
 vxm_status check_dims(const int64_t dims[3], vxm_report *report);
 
@@ -87,9 +80,8 @@ void dataset_suggest_order(const vxm_dataset *dataset, const char *path, vxm_rep
 vxm_status dataset_read_box(const vxm_dataset *volume, voxel_box box, void *voxels,
                             vxm_report *report);
 
-/* How far apart, in a box as the file holds it, neighbours along x, y and z are. Returns whether
- * that is in another order than x, y, z. */
-bool dataset_is_transposed(const vxm_dataset *volume, const int size[3], size_t strides[3]);
+/* Whether its x, y and z lie in the file in another order. */
+bool dataset_is_transposed(const vxm_dataset *volume);
 
 /* Whether any box of it costs about its size. */
 bool dataset_has_random_access(const vxm_dataset *volume);
@@ -107,11 +99,6 @@ typedef struct {
 /* For `copies` times the volume's stored bytes. */
 memory_budget storage_budget(const vxm_dataset *volume, double copies,
                              const vxm_read_options *options);
-
-/* Reads or maps all the voxels, in this machine's byte order, and allocates at most `memory` or
- * what it must. The caller frees them, even after a failure. */
-vxm_status storage_load(const vxm_dataset *volume, double memory, buffer *voxels,
-                        vxm_report *report);
 
 /* Gives a volume random access to the slices of `slab`. Unless it has that already, they are
  * decoded once into a temporary file, in the folder of `beside` or else that for such files. */

@@ -7,16 +7,10 @@
 #include "base/pool.h"
 #include "base/report.h"
 
-struct idle_scratch {
-    idle_scratch *next;
-    void (*release)(void *scratch);
-    max_align_t contents[];
-};
-
 typedef struct {
     const job_list *jobs;
     pthread_mutex_t lock;
-    idle_scratch **idle;
+    job_scratch **idle;
     size_t first_failure;
     vxm_status status;
     vxm_report failure;
@@ -25,18 +19,18 @@ typedef struct {
 static void run_job(void *context, size_t index) {
     job_run *run = context;
     pthread_mutex_lock(&run->lock);
-    idle_scratch *scratch = index < run->first_failure ? *run->idle : NULL;
+    job_scratch *scratch = index < run->first_failure ? *run->idle : NULL;
     if (scratch)
-        *run->idle = scratch->next;
+        *run->idle = scratch->next_idle;
     pthread_mutex_unlock(&run->lock);
     if (!scratch)
         return;
 
     vxm_report report = {0};
-    const vxm_status status = run->jobs->run(run->jobs->context, scratch->contents, index, &report);
+    const vxm_status status = run->jobs->run(run->jobs->context, scratch, index, &report);
 
     pthread_mutex_lock(&run->lock);
-    scratch->next = *run->idle;
+    scratch->next_idle = *run->idle;
     *run->idle = scratch;
     if (status != VXM_OK && index < run->first_failure) {
         run->first_failure = index;
@@ -46,10 +40,10 @@ static void run_job(void *context, size_t index) {
     pthread_mutex_unlock(&run->lock);
 }
 
-static vxm_status run_with(const job_list *jobs, idle_scratch **idle, vxm_report *report) {
+static vxm_status run_with(const job_list *jobs, job_scratch **idle, vxm_report *report) {
     const int threads = (int)min_size(jobs->count, (size_t)pool_threads(jobs->threads));
-    idle_scratch **link = idle;
-    for (int i = 0; i < threads; i++, link = &(*link)->next) {
+    job_scratch **link = idle;
+    for (int i = 0; i < threads; i++, link = &(*link)->next_idle) {
         if (!*link && !(*link = calloc(1, sizeof **link + jobs->state_size)))
             return FAIL_OUT_OF_MEMORY(report);
         (*link)->release = jobs->release;
@@ -60,21 +54,22 @@ static vxm_status run_with(const job_list *jobs, idle_scratch **idle, vxm_report
 }
 
 vxm_status jobs_run(const job_list *jobs, vxm_report *report) {
-    idle_scratch *own = NULL;
+    job_scratch *own = NULL;
     const vxm_status status = run_with(jobs, jobs->kept ? jobs->kept : &own, report);
     jobs_free_scratches(own);
     return status;
 }
 
-void jobs_free_scratches(idle_scratch *kept) {
-    for (idle_scratch *next; kept; kept = next) {
-        next = kept->next;
+void jobs_free_scratches(job_scratch *kept) {
+    for (job_scratch *next; kept; kept = next) {
+        next = kept->next_idle;
         if (kept->release)
-            kept->release(kept->contents);
+            kept->release(kept->state);
+        buffer_free(&kept->bytes);
         free(kept);
     }
 }
 
-void release_buffer(void *scratch) {
-    buffer_free(scratch);
+void release_buffer(void *state) {
+    buffer_free(state);
 }

@@ -38,7 +38,7 @@ vxm_status dataset_derive(vxm_dataset *derived, const vxm_dataset *volume, vxm_t
         source_create(derived, volume->source->path, &volume->source->options, report);
     if (status == VXM_OK)
         derived->source->reader = setup;
-    else if (setup.ops)
+    else
         setup.ops->close(setup.state);
     return status;
 }
@@ -201,26 +201,34 @@ static vxm_status read_by_bytes(const vxm_dataset *dataset, const array_box *box
     return VXM_OK;
 }
 
-vxm_status source_take(const vxm_dataset *dataset, const array_box *box, double memory,
-                       buffer *block, vxm_report *report) {
-    voxel_source *source = dataset->source;
-    const box_runs runs = runs_of(dataset, box);
-    const size_t size = vxm_type_size(dataset->info.type);
-    if (!source->reader.ops->take_bytes || !is_one_run(&runs))
+vxm_status source_take(const vxm_dataset *volume, double memory, buffer *voxels,
+                       vxm_report *report) {
+    voxel_source *source = volume->source;
+    const source_ops *ops = source->reader.ops;
+    const array_box whole = dataset_array_box(volume, whole_box(volume->info.dims));
+    const box_runs runs = runs_of(volume, &whole);
+    const size_t size = vxm_type_size(volume->info.type);
+    const bool swaps = volume->swapped && size > 1;
+    if (!ops->take_bytes || !is_one_run(&runs) || dataset_is_transposed(volume) ||
+        (swaps && ops->random_access)) /* a mapping cannot be swapped in place */
         return VXM_OK;
     pthread_mutex_lock(&source->turn);
-    const vxm_status status = source->reader.ops->take_bytes(
-        source->reader.state, runs.first * size, runs.total * size, memory, block, report);
+    const vxm_status status = ops->take_bytes(source->reader.state, runs.first * size,
+                                              runs.total * size, memory, voxels, report);
     pthread_mutex_unlock(&source->turn);
+    if (status == VXM_OK && voxels->bytes && swaps)
+        swap_samples(voxels->bytes, size, runs.total);
     return status;
 }
 
-void source_prefetch(const vxm_dataset *dataset, const array_box *box) {
-    const source_setup *reader = &dataset->source->reader;
-    const box_runs runs = runs_of(dataset, box);
-    const size_t size = vxm_type_size(dataset->info.type);
-    if (reader->ops->prefetch_bytes && is_one_run(&runs))
-        reader->ops->prefetch_bytes(reader->state, runs.first * size, runs.total * size);
+void source_prefetch(const vxm_dataset *volume, voxel_box row) {
+    const source_setup *reader = &volume->source->reader;
+    const array_box box = dataset_array_box(volume, row);
+    const box_runs runs = runs_of(volume, &box);
+    const size_t size = vxm_type_size(volume->info.type);
+    if (reader->ops->prefetch_bytes)
+        reader->ops->prefetch_bytes(reader->state, runs.first * size,
+                                    runs.total * runs.strides[0] * size);
 }
 
 /* ---- Boxes out of planes --------------------------------------------------------------------- */
@@ -273,19 +281,6 @@ typedef struct {
     } along[2];
 } plane_read;
 
-typedef struct {
-    buffer pixels; /* of a plane that has to be cropped */
-    void (*release)(void *scratch);
-    max_align_t of_reader[];
-} plane_scratch;
-
-static void release_plane_scratch(void *argument) {
-    plane_scratch *scratch = argument;
-    buffer_free(&scratch->pixels);
-    if (scratch->release)
-        scratch->release(scratch->of_reader);
-}
-
 static void crop_plane(const plane_read *work, const uint8_t *pixels, uint8_t *target) {
     const size_t size = work->voxel_size, width = work->along[0].size;
     const size_t stride = work->along[0].stride, run = stride == 1 ? width : 1;
@@ -298,9 +293,9 @@ static void crop_plane(const plane_read *work, const uint8_t *pixels, uint8_t *t
 
 static vxm_status read_one_plane(void *context, void *argument, size_t job, vxm_report *report) {
     const plane_read *work = context;
-    plane_scratch *scratch = argument;
+    job_scratch *scratch = argument;
     const source_setup *reader = &work->dataset->source->reader;
-    scratch->release = reader->ops->release_scratch;
+
     size_t offset;
     const plane_index plane = box_plane_at(work->dataset, work->box,
                                            reader->backward ? work->count - 1 - job : job, &offset);
@@ -308,11 +303,11 @@ static vxm_status read_one_plane(void *context, void *argument, size_t job, vxm_
     const size_t width = work->along[0].length, height = work->along[1].length;
     if (work->along[0].size == width && work->along[1].size == height &&
         work->along[0].stride == 1 && work->along[1].stride == width)
-        return reader->ops->read_plane(reader->state, scratch->of_reader, plane, target, report);
-    TRY(buffer_reserve(&scratch->pixels, width * height * work->voxel_size, "a slice", report));
-    TRY(reader->ops->read_plane(reader->state, scratch->of_reader, plane, scratch->pixels.bytes,
+        return reader->ops->read_plane(reader->state, scratch->state, plane, target, report);
+    TRY(buffer_reserve(&scratch->bytes, width * height * work->voxel_size, "a slice", report));
+    TRY(reader->ops->read_plane(reader->state, scratch->state, plane, scratch->bytes.bytes,
                                 report));
-    crop_plane(work, scratch->pixels.bytes, target);
+    crop_plane(work, scratch->bytes.bytes, target);
     return VXM_OK;
 }
 
@@ -334,11 +329,16 @@ static vxm_status read_by_planes(const vxm_dataset *dataset, const array_box *bo
     const size_t scratch_budget = (40 << 20) + stride * work.voxel_size / 5;
     const size_t threads =
         min_size(scratch_budget / (source->reader.plane_memory + 1), (size_t)pool_threads(0));
-    return jobs_run(&(job_list){"reading slices", work.count, &work, read_one_plane,
-                                sizeof(plane_scratch) + source->reader.ops->scratch_size,
-                                release_plane_scratch, &source->scratches,
-                                .threads = max_int(1, (int)threads)},
-                    report);
+    const source_ops *ops = source->reader.ops;
+    const job_list jobs = {"reading slices",
+                           work.count,
+                           &work,
+                           read_one_plane,
+                           max_int(1, (int)threads),
+                           ops->scratch_size,
+                           ops->release_scratch,
+                           &source->scratches};
+    return jobs_run(&jobs, report);
 }
 
 vxm_status source_read(const vxm_dataset *dataset, const array_box *box, void *voxels,

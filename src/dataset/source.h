@@ -122,7 +122,7 @@ typedef struct voxel_source {
     } palette;
     label_table *label_table; /* the file's names and colours, or NULL; a reader sets it */
     pthread_mutex_t turn;     /* to read, unless access is random */
-    idle_scratch *scratches;
+    job_scratch *scratches;
 } voxel_source;
 
 /* Gives a dataset a source with no reader yet. It copies `path` and `options`. */
@@ -140,17 +140,20 @@ vxm_dataset dataset_share(const vxm_dataset *dataset);
 /* Gives up the reference, if it holds one. The last one closes the source. */
 void dataset_release(vxm_dataset *dataset);
 
-/* A selected volume's box, along the file's own axes. */
-array_box dataset_array_box(const vxm_dataset *volume, voxel_box box);
-
 /* read_box, by whichever way the source has. Any number of threads may call it. */
 vxm_status source_read(const vxm_dataset *dataset, const array_box *box, void *voxels,
                        vxm_report *report);
 
-/* take_bytes and prefetch_bytes, where the source has them and the box is one run of its bytes. */
-vxm_status source_take(const vxm_dataset *dataset, const array_box *box, double memory,
-                       buffer *block, vxm_report *report);
-void source_prefetch(const vxm_dataset *dataset, const array_box *box);
+/* A selected volume's box, along the file's own axes. */
+array_box dataset_array_box(const vxm_dataset *volume, voxel_box box);
+
+/* Hands over all of a selected volume, in this machine's byte order, if the source has a quick way
+ * that allocates at most `memory`. Otherwise `voxels` stays empty. */
+vxm_status source_take(const vxm_dataset *volume, double memory, buffer *voxels,
+                       vxm_report *report);
+
+/* This row of a selected volume will be read soon. */
+void source_prefetch(const vxm_dataset *volume, voxel_box row);
 
 /* How many planes a box meets, and the one numbered `index` of them. `offset` gets how many of the
  * box's voxels come before that plane's first. */

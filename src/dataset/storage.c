@@ -22,59 +22,16 @@ memory_budget storage_budget(const vxm_dataset *volume, double copies,
     double memory = (double)options->memory;
     if (options->memory < 0) /* asking takes time, which a small volume need not spend */
         memory = bytes > 64 << 20 ? 0.8 * memory_available() / members : INFINITY;
-    size_t strides[3];
-    const bool transposed = dataset_is_transposed(volume, volume->info.dims, strides);
-    const double needed = bytes * (transposed ? 2 : WITH_SKIP_MAPS);
+    const double needed = bytes * (dataset_is_transposed(volume) ? 2 : WITH_SKIP_MAPS);
     /* Doubles become floats in a second block, which costs addresses though hardly any memory. */
     const double addresses = needed + (volume->info.type == VXM_FLOAT64 ? bytes / 2 : 0);
     return (memory_budget){memory,
                            needed <= memory && addresses <= 0.8 * address_space_available()};
 }
 
-/* ---- In memory ------------------------------------------------------------------------------- */
-
-typedef struct {
-    const vxm_dataset *volume;
-    box_bands bands;
-    uint8_t *voxels;
-} parallel_load;
-
-static vxm_status load_band(void *context, void *scratch, size_t index, vxm_report *report) {
-    (void)scratch;
-    const parallel_load *load = context;
-    const voxel_box band = band_at(&load->bands, index);
-    const size_t offset =
-        box_offset(load->bands.box, band) * vxm_type_size(load->volume->info.type);
-    return dataset_read_box(load->volume, band, load->voxels + offset, report);
-}
-
-vxm_status storage_load(const vxm_dataset *volume, double memory, buffer *voxels,
-                        vxm_report *report) {
-    const voxel_box whole = whole_box(volume->info.dims);
-    const array_box in_file = dataset_array_box(volume, whole);
-    const size_t size = vxm_type_size(volume->info.type);
-    const bool swaps = volume->swapped && size > 1, random = dataset_has_random_access(volume);
-    size_t strides[3];
-    TRY(report_progress(report, "reading", 0));
-    /* A mapping cannot be swapped in place. */
-    if (!(swaps && random) && !dataset_is_transposed(volume, whole.size, strides))
-        TRY(source_take(volume, &in_file, memory, voxels, report));
-    if (voxels->bytes && swaps)
-        swap_samples(voxels->bytes, size, voxel_count(whole.size));
-    if (voxels->bytes)
-        return VXM_OK;
-    TRY(buffer_allocate(voxels, dataset_volume_bytes(volume), "the voxels", report));
-    if (!random)
-        return dataset_read_box(volume, whole, voxels->bytes, report);
-    parallel_load load = {volume, bands_of(whole, (4 << 20) / size), voxels->bytes};
-    return jobs_run(&(job_list){"reading", load.bands.count, &load, .run = load_band}, report);
-}
-
-/* ---- In a temporary file --------------------------------------------------------------------- */
-
 /* A volume's slices from `first` to `end`, decoded into their places in a sparse file. */
 typedef struct {
-    vxm_dataset original, copy;
+    vxm_dataset original;
     double memory;
     input_file file;
     char folder[PATH_MAX];
@@ -121,14 +78,16 @@ static vxm_status open_temporary(temporary_file *temporary, const char *beside,
 static box_bands pieces_of(const vxm_dataset *volume, voxel_box slab, double memory) {
     const size_t size = vxm_type_size(volume->info.type);
     const size_t slice = (size_t)slab.size[0] * slab.size[1];
-    size_t strides[3];
-    const bool transposed = dataset_is_transposed(volume, slab.size, strides);
+    const bool transposed = dataset_is_transposed(volume);
+    const array_axis *fastest = volume->axes;
+    while (transposed && (fastest->role < 'x' || fastest->size == 1))
+        fastest++;
     const bool by_planes = volume->source->reader.ops->read_plane;
     const double wanted = transposed  ? INFINITY
                           : by_planes ? 4.0 * pool_threads(0) * (double)(slice * size)
                                       : 0;
     const size_t voxels = (size_t)clamp(fmin(wanted, memory / 4), 4 << 20, 1 << 30) / size;
-    if (!transposed || strides[2] != 1)
+    if (!transposed || fastest->role != 'z')
         return bands_of(slab, (by_planes || transposed) && voxels < slice ? slice : voxels);
     const int rows = max_int(1, (int)min_size(voxels / slab.size[0] / slab.size[2], slab.size[1]));
     return (box_bands){slab, rows, slab.size[2], divide_up(slab.size[1], rows)};
@@ -195,28 +154,30 @@ static vxm_status decode_as_needed(temporary_file *temporary, int first, int end
     return VXM_OK;
 }
 
-static vxm_status read_temporary(void *state, const vxm_dataset *volume, const array_box *box,
-                                 void *voxels, vxm_report *report) {
-    (void)volume;
+static vxm_status read_temporary(void *state, uint64_t offset, void *bytes, size_t size,
+                                 vxm_report *report) {
     temporary_file *temporary = state;
+    const size_t slice =
+        dataset_volume_bytes(&temporary->original) / temporary->original.info.dims[2];
     pthread_mutex_lock(&temporary->lock);
-    const vxm_status status = decode_as_needed(temporary, (int)box->first[2],
-                                               (int)(box->first[2] + box->size[2]), report);
+    const vxm_status status = decode_as_needed(temporary, (int)(offset / slice),
+                                               (int)divide_up(offset + size, slice), report);
     pthread_mutex_unlock(&temporary->lock);
-    return status == VXM_OK ? source_read(&temporary->copy, box, voxels, report) : status;
+    return status == VXM_OK ? input_read(&temporary->file, offset, bytes, size, report) : status;
 }
 
 static void close_temporary(void *state) {
     temporary_file *temporary = state;
     dataset_release(&temporary->original);
-    dataset_release(&temporary->copy);
+
     input_close(&temporary->file);
     free(temporary);
 }
 
 vxm_status storage_page(vxm_dataset *volume, voxel_box slab, double memory, const char *beside,
                         vxm_report *report) {
-    static const source_ops ops = {read_temporary, .random_access = true, .close = close_temporary};
+    static const source_ops ops = {
+        .read_bytes = read_temporary, .random_access = true, .close = close_temporary};
     if (dataset_has_random_access(volume))
         return VXM_OK;
     temporary_file *temporary = malloc(sizeof *temporary);
@@ -234,8 +195,6 @@ vxm_status storage_page(vxm_dataset *volume, voxel_box slab, double memory, cons
         temporary->file.descriptor = move_off_stdio(memfd_create("voxmarch", MFD_CLOEXEC));
     if (temporary->file.descriptor < 0)
         TRY(open_temporary(temporary, beside, report));
-    TRY(dataset_derive(&temporary->copy, original, original->info.type, (source_setup){0}, report));
-    TRY(dataset_set_file(&temporary->copy, &temporary->file, 0, false, report));
     if (slab.size[2] > 0)
         TRY(decode_as_needed(temporary, slab.first[2], slab.first[2] + slab.size[2], report));
     if (slab.size[2] == volume->info.dims[2])

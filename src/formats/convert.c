@@ -63,7 +63,7 @@ static vxm_status write_nrrd_header(output_file *file, const vxm_volume_info *in
     const char *unit = strcmp(info->unit, "µm") == 0  ? "um" /* the header is ASCII */
                        : strcmp(info->unit, "Å") == 0 ? "angstrom"
                                                       : info->unit;
-    if (*unit && !strpbrk(unit, "\"\\\r\n"))
+    if (*unit)
         text_append(&text, "\nspace units: \"%s\" \"%s\" \"%s\"", unit, unit, unit);
     text_append(&text, "\nkinds: domain domain domain\nendian: little\nencoding: raw\n# voxmarch");
     /* Aligned voxels can be mapped. */
@@ -71,45 +71,32 @@ static vxm_status write_nrrd_header(output_file *file, const vxm_volume_info *in
     return output_write(file, chars, text.length, report);
 }
 
-static void rescale(const vxm_volume *stored, const void *voxels, size_t count, vxm_type type,
-                    uint8_t *bytes) {
+typedef struct {
+    const vxm_volume *stored;
+    vxm_type type;
+    output_file file;
+    uint8_t *values; /* room for a band of them */
+} writing;
+
+static vxm_status write_band(void *context, size_t index, const void *voxels, size_t count,
+                             vxm_report *report) {
+    (void)index;
+    writing *work = context;
+    const vxm_volume *stored = work->stored;
+    const size_t size = vxm_type_size(work->type);
+    if (!is_rescaled(stored) && !endian_is_swapped(VXM_LITTLE_ENDIAN))
+        return output_write(&work->file, voxels, count * size, report);
     for (size_t done = 0; done < count; done += RUN_VOXELS) {
         const size_t run = min_size(RUN_VOXELS, count - done);
         double values[RUN_VOXELS];
         voxels_to_doubles(voxels, stored->info.type, done, run, values);
         for (size_t i = 0; i < run; i++)
             values[i] = stored->slope * values[i] + stored->intercept;
-        voxels_from_doubles(values, run, type, bytes + done * vxm_type_size(type));
+        voxels_from_doubles(values, run, work->type, work->values + done * size);
     }
-}
-
-static vxm_status write_band(output_file *file, const vxm_volume *stored, voxel_box band,
-                             vxm_type type, buffer scratch[2], vxm_report *report) {
-    const size_t count = voxel_count(band.size), size = vxm_type_size(type);
-    const void *voxels;
-    TRY(about_volume(stored, box_view(stored, band, &scratch[0], &voxels, report), report));
-    if (!is_rescaled(stored) && !endian_is_swapped(VXM_LITTLE_ENDIAN))
-        return output_write(file, voxels, count * size, report);
-    TRY(buffer_reserve(&scratch[1], count * size, "the output", report));
-    rescale(stored, voxels, count, type, scratch[1].bytes);
     if (endian_is_swapped(VXM_LITTLE_ENDIAN))
-        swap_samples(scratch[1].bytes, size, count);
-    return output_write(file, scratch[1].bytes, count * size, report);
-}
-
-static vxm_status write_voxels(output_file *file, const vxm_volume *stored, vxm_type type,
-                               vxm_report *report) {
-    const box_bands bands = bands_of(stored->part, BAND_VOXELS);
-    buffer scratch[2] = {0};
-    vxm_status status = VXM_OK;
-    for (size_t i = 0; i < bands.count && status == VXM_OK; i++) {
-        status = report_progress(report, "writing", (double)i / (double)bands.count);
-        if (status == VXM_OK)
-            status = write_band(file, stored, band_at(&bands, i), type, scratch, report);
-    }
-    buffer_free(&scratch[0]);
-    buffer_free(&scratch[1]);
-    return status;
+        swap_samples(work->values, size, count);
+    return output_write(&work->file, work->values, count * size, report);
 }
 
 static void note_raw_flags(const char *path, const vxm_volume_info *info, vxm_type type,
@@ -125,16 +112,17 @@ static void note_raw_flags(const char *path, const vxm_volume_info *info, vxm_ty
 
 static vxm_status write_volume(const char *path, const vxm_volume *stored, vxm_type type,
                                vxm_report *report) {
-    if (file_set_holds(&stored->files, path))
-        return FAIL(report, VXM_ERROR_FILE,
-                    "it is an input, which is never overwritten; choose another name");
     const bool is_nrrd = !text_ends_with(path, ".raw");
-    output_file file;
-    TRY(output_open(&file, path, report));
-    vxm_status status = is_nrrd ? write_nrrd_header(&file, &stored->info, type, report) : VXM_OK;
+    writing work = {stored, .type = type};
+    TRY(output_open(&work.file, path, report));
+    work.values = calloc(max_int(BAND_VOXELS, stored->info.dims[0]), vxm_type_size(type));
+    vxm_status status = work.values ? VXM_OK : FAIL_OUT_OF_MEMORY(report);
+    if (status == VXM_OK && is_nrrd)
+        status = write_nrrd_header(&work.file, &stored->info, type, report);
     if (status == VXM_OK)
-        status = write_voxels(&file, stored, type, report);
-    TRY(output_close(&file, status, report));
+        status = box_scan(stored, stored->part, 1, write_band, &work, "writing", report);
+    free(work.values);
+    TRY(output_close(&work.file, status, report));
     if (!is_nrrd)
         note_raw_flags(path, &stored->info, type, report);
     return VXM_OK;
@@ -161,13 +149,15 @@ vxm_status vxm_convert(const char *input, const vxm_read_options *options, const
     const bool in_place = output_is_in_place(output);
     if (!in_place && !text_ends_with(output, ".nrrd") && !text_ends_with(output, ".raw"))
         return FAIL(report, VXM_ERROR_ARGUMENT, "%s: the name must end in .nrrd or .raw", output);
-    TRY(report_about(report, output_check(output, report), output));
+    TRY(vxm_check_output(output, NULL, report));
     vxm_volume *stored = NULL;
     vxm_type type = VXM_TYPE_AUTO;
     vxm_status status = read_input(input, &checked, in_place ? NULL : output, &stored, report);
     if (status == VXM_OK)
         status = choose_type(stored, &type, report);
-    if (report_about(report, status, input) == VXM_OK)
+    if (about_input(report, status, input) == VXM_OK)
+        status = vxm_check_output(output, stored, report);
+    if (status == VXM_OK)
         status = report_about(report, write_volume(output, stored, type, report), output);
     vxm_volume_destroy(stored);
     return status;

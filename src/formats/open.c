@@ -81,7 +81,7 @@ static vxm_status read_selected(vxm_status status, const read_request *request, 
     if (status == VXM_OK)
         status = volume_read(stored, request->options, 0, volume, request->report);
     dataset_release(stored);
-    TRY(report_about(request->report, status, request->path));
+    TRY(about_input(request->report, status, request->path));
     if (is_automatic && has_rounded_ids(*volume)) {
         vxm_read_options exact = *request->options;
         exact.content = VXM_CONTENT_LABELS;
@@ -105,32 +105,34 @@ vxm_status vxm_volume_open(const char *path, const vxm_read_options *options, vx
     return read_selected(open_selected(&request, &stored), &request, &stored, volume);
 }
 
+static vxm_status read_preview(const read_request *request, size_t max_voxels, vxm_dataset *stored,
+                               vxm_volume **preview) {
+    if (max_voxels == 0)
+        return FAIL(request->report, VXM_ERROR_ARGUMENT, "a reduced copy needs at least one voxel");
+    struct stat facts; /* a folder's headers are many, and a pipe could not be read again */
+    if (stat(request->path, &facts) != 0 || S_ISREG(facts.st_mode))
+        TRY(open_selected(request, stored));
+    if (!stored->source || !dataset_has_random_access(stored))
+        return FAIL(request->report, VXM_ERROR_UNAVAILABLE,
+                    "only an uncompressed file has a preview; open it whole");
+    return volume_read(stored, request->options, max_voxels, preview, request->report);
+}
+
 vxm_status vxm_volume_open_preview(const char *path, const vxm_read_options *options,
                                    size_t max_voxels, vxm_volume **preview, int full_dims[3],
                                    vxm_report *report) {
     *preview = NULL;
     vxm_read_options checked;
     TRY(settings_import(VXM_GROUP_READ, options, &checked, report));
-    vxm_dataset stored = dataset_blank("");
+    vxm_dataset stored = {0};
     report_part quiet; /* the notes come when it is opened whole */
-    report_part_begin(&quiet, report, NULL, 0, 0)->note = NULL;
-    struct stat facts; /* a folder's headers are many, and a pipe could not be read again */
-    const bool is_file = stat(path, &facts) != 0 || S_ISREG(facts.st_mode);
-    vxm_status status = VXM_OK;
-    if (is_file)
-        status = report_part_end(
-            &quiet, open_selected(&(read_request){path, &checked, &quiet.inner}, &stored));
-    if (status == VXM_OK && !(is_file && dataset_has_random_access(&stored)))
-        status = FAIL(report, VXM_ERROR_UNAVAILABLE,
-                      "only an uncompressed file has a preview; open it whole");
-    if (status == VXM_OK && max_voxels == 0)
-        status = FAIL(report, VXM_ERROR_ARGUMENT, "a reduced copy needs at least one voxel");
-    if (status == VXM_OK)
-        status = volume_read(&stored, &checked, max_voxels, preview, report);
-    if (status == VXM_OK)
-        memcpy(full_dims, stored.info.dims, sizeof stored.info.dims);
+    report_part_begin(&quiet, report, NULL, 0, 1)->note = NULL;
+    const vxm_status status =
+        read_preview(&(read_request){path, &checked, &quiet.inner}, max_voxels, &stored, preview);
     dataset_release(&stored);
-    return report_about(report, status, path);
+    TRY(about_input(report, report_part_end(&quiet, status), path));
+    memcpy(full_dims, stored.info.dims, sizeof stored.info.dims);
+    return VXM_OK;
 }
 
 /* ---- Datasets -------------------------------------------------------------------------------- */
@@ -158,7 +160,7 @@ vxm_status vxm_dataset_open(const char *path, const vxm_read_options *options,
         *dataset = &handle->described;
     else
         vxm_dataset_destroy(&handle->described);
-    return report_about(report, status, path);
+    return about_input(report, status, path);
 }
 
 const vxm_volume_info *vxm_dataset_describe(const vxm_dataset *dataset) {

@@ -72,6 +72,22 @@ vxm_status keep_if_made(vxm_status status, vxm_volume **volume) {
     return status;
 }
 
+/* Until it has its levels, the volume reads as a paged one. */
+static vxm_status load(vxm_volume *volume, vxm_report *report) {
+    const voxel_box whole = whole_box(volume->info.dims);
+    TRY(report_progress(report, "reading", 0));
+    TRY(source_take(&volume->stored, volume->memory, &volume->levels, report));
+    if (volume->levels.bytes)
+        return VXM_OK;
+    buffer voxels = {0};
+    TRY(buffer_allocate(&voxels, box_bytes(volume, whole.size), "the voxels", report));
+    const vxm_status status = dataset_has_random_access(&volume->stored)
+                                  ? box_read(volume, whole, voxels.bytes, 0, report)
+                                  : dataset_read_box(&volume->stored, whole, voxels.bytes, report);
+    volume->levels = voxels;
+    return status;
+}
+
 static vxm_status store(vxm_dataset *stored, const vxm_read_options *options, const char *beside,
                         vxm_volume **made, vxm_report *report) {
     const voxel_source *source = stored->source;
@@ -87,10 +103,9 @@ static vxm_status store(vxm_dataset *stored, const vxm_read_options *options, co
     stored->source = NULL;
     const memory_budget budget = storage_budget(&volume->stored, 1, options);
     volume->memory = budget.memory;
-    volume->paged = !source->fleeting && (!budget.fits || volume->team.size > 1); /* BRIDGE */
     if (!source->fleeting && (!budget.fits || volume->team.size > 1))
         return storage_page(&volume->stored, volume->part, budget.memory, beside, report);
-    TRY(storage_load(&volume->stored, budget.memory, &volume->levels, report));
+    TRY(load(volume, report));
     dataset_release(&volume->stored);
     return VXM_OK;
 }

@@ -132,27 +132,20 @@ enum { ID_SUM, ZERO_COUNT, FRACTION_COUNT, TOTAL_COUNT };
 typedef struct {
     const vxm_volume *volume;
     level_conversion conversion;
-    box_bands bands;
+
     pthread_mutex_t lock;
     label_ids *labels;
     double totals[TOTAL_COUNT];
 } id_search;
 
-enum { RECENT_BITS = 12 };
-
-typedef struct {
-    buffer voxels;                    /* first, for release_buffer */
-    int64_t recent[1 << RECENT_BITS]; /* ids that the table has, so that it is seldom locked */
-} search_scratch;
-
-static vxm_status search_band(void *context, void *argument, size_t index, vxm_report *report) {
+static vxm_status search_band(void *context, size_t index, const void *stored, size_t count,
+                              vxm_report *report) {
+    (void)index;
+    enum { RECENT_BITS = 12 };
     id_search *search = context;
-    search_scratch *scratch = argument;
-    const voxel_box band = band_at(&search->bands, index);
-    const void *stored;
-    TRY(box_view(search->volume, band, &scratch->voxels, &stored, report));
+    int64_t known[1 << RECENT_BITS] = {0}; /* ids that the table has, so that it is seldom locked */
     double totals[TOTAL_COUNT] = {0};
-    for (size_t at = 0, count = voxel_count(band.size); at < count; at += RUN_VOXELS) {
+    for (size_t at = 0; at < count; at += RUN_VOXELS) {
         id_stretch stretches[RUN_VOXELS];
         const size_t found = find_stretches(&search->conversion, stored, at,
                                             min_size(RUN_VOXELS, count - at), stretches);
@@ -160,7 +153,7 @@ static vxm_status search_band(void *context, void *argument, size_t index, vxm_r
             totals[ID_SUM] += (double)stretch->id * (double)stretch->length;
             totals[ZERO_COUNT] += stretch->id == 0;
             totals[FRACTION_COUNT] += !stretch->is_whole;
-            int64_t *recent = &scratch->recent[hash_of(stretch->id, RECENT_BITS)];
+            int64_t *recent = &known[hash_of(stretch->id, RECENT_BITS)];
             if (stretch->id == 0 || *recent == stretch->id)
                 continue;
             pthread_mutex_lock(&search->lock);
@@ -218,10 +211,8 @@ static int compare_ids(const void *a, const void *b) {
 static vxm_status search_volume(id_search *search, vxm_report *report) {
     label_ids *labels = search->labels;
     TRY(add_id(labels, 0, report));
-    TRY(jobs_run(&(job_list){"finding labels", search->bands.count, search, search_band,
-                             sizeof(search_scratch), .release = release_buffer},
+    TRY(box_scan(search->volume, search->volume->part, 0, search_band, search, "finding labels",
                  report));
-    TRY(buffer_check_file(&search->volume->levels, report));
     if (search->volume->team.size > 1)
         TRY(add_up_team(&search->volume->team, search, report));
     qsort(labels->ids + 1, labels->count - 1, sizeof *labels->ids, compare_ids);
@@ -272,7 +263,7 @@ vxm_status labels_find(vxm_volume *volume, bool guessed, vxm_report *report) {
     id_search search = {volume,
                         {volume->info.type, .scale = volume->slope, .offset = volume->intercept,
                          .labels = labels, .holds_int64 = volume->conversion.holds_int64},
-                        bands_of(volume->part, BAND_VOXELS),
+
                         PTHREAD_MUTEX_INITIALIZER,
                         .labels = labels};
     const vxm_status status = search_volume(&search, report);

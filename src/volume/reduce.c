@@ -95,8 +95,7 @@ static vxm_status average(const vxm_volume *full, size_t max_voxels, vxm_volume 
         for (int cell = 0; cell <= cells[axis]; cell++)
             work.edges[axis][cell] =
                 (int)lround((double)cell * full->info.dims[axis] / cells[axis]);
-    return jobs_run(&(job_list){"reducing", (size_t)cells[1] * cells[2], &work, reduce_row,
-                                sizeof(buffer), .release = release_buffer},
+    return jobs_run(&(job_list){"reducing", (size_t)cells[1] * cells[2], &work, .run = reduce_row},
                     report);
 }
 
@@ -121,10 +120,8 @@ static vxm_status sample_slice(void *context, void *scratch, size_t z, vxm_repor
     const int *cells = work->copy->info.dims;
     const size_t size = vxm_type_size(work->full->level_type);
     /* Asked for ahead, rows leave the disk many at a time. */
-    for (int y = 0; y < cells[1] && vxm_volume_is_paged(work->full); y++) {
-        const array_box row = dataset_array_box(&work->full->stored, sampled_row(work, y, (int)z));
-        source_prefetch(&work->full->stored, &row);
-    }
+    for (int y = 0; y < cells[1] && vxm_volume_is_paged(work->full); y++)
+        source_prefetch(&work->full->stored, sampled_row(work, y, (int)z));
     uint8_t *target = work->copy->levels.bytes + z * cells[1] * cells[0] * size;
     for (int y = 0; y < cells[1]; y++) {
         const void *row;
@@ -139,7 +136,7 @@ static vxm_status sample(const vxm_volume *full, size_t max_voxels, int max_axis
                          vxm_report *report) {
     TRY(begin_copy(full, max_voxels, max_axis, copy, report));
     return jobs_run(&(job_list){"sampling", (size_t)(*copy)->info.dims[2], &(sampling){full, *copy},
-                                sample_slice, sizeof(buffer), .release = release_buffer},
+                                .run = sample_slice},
                     report);
 }
 
@@ -170,6 +167,5 @@ static vxm_status reduce(const vxm_volume *full, size_t max_voxels, vxm_volume *
 vxm_status vxm_volume_reduce(const vxm_volume *volume, size_t max_voxels, vxm_volume **reduced,
                              vxm_report *report) {
     *reduced = NULL;
-    return keep_if_made(about_volume(volume, reduce(volume, max_voxels, reduced, report), report),
-                        reduced);
+    return keep_if_made(reduce(volume, max_voxels, reduced, report), reduced);
 }

@@ -84,19 +84,17 @@ static tally tally_run(const void *voxels, vxm_type type, size_t count) {
 }
 
 typedef struct {
-    const vxm_volume *volume;
-    box_bands bands;
+    vxm_type type;
     tally *by_band;
 } tally_pass;
 
-static vxm_status tally_band(void *context, void *scratch, size_t index, vxm_report *report) {
+static vxm_status tally_band(void *context, size_t index, const void *levels, size_t count,
+                             vxm_report *report) {
+    (void)report;
     const tally_pass *pass = context;
-    const vxm_type type = pass->volume->level_type;
-    const voxel_box band = band_at(&pass->bands, index);
-    const void *levels;
-    TRY(box_view(pass->volume, band, scratch, &levels, report));
+    const vxm_type type = pass->type;
     tally total = EMPTY_TALLY;
-    for (size_t done = 0, count = voxel_count(band.size); done < count; done += RUN_VOXELS)
+    for (size_t done = 0; done < count; done += RUN_VOXELS)
         add_tally(&total, tally_run((const uint8_t *)levels + done * vxm_type_size(type), type,
                                     min_size(RUN_VOXELS, count - done)));
     pass->by_band[index] = total;
@@ -105,15 +103,13 @@ static vxm_status tally_band(void *context, void *scratch, size_t index, vxm_rep
 
 static vxm_status tally_box(const vxm_volume *volume, voxel_box box, int threads, const char *stage,
                             tally *total, vxm_report *report) {
-    tally_pass pass = {volume, .bands = bands_of(box, BAND_VOXELS)};
+    const size_t bands = bands_of(box, BAND_VOXELS).count;
+    tally_pass pass = {volume->level_type, calloc(bands + 1, sizeof(tally))};
     *total = EMPTY_TALLY;
-    if (!(pass.by_band = calloc(pass.bands.count + 1, sizeof(tally))))
+    if (!pass.by_band)
         return FAIL_OUT_OF_MEMORY(report);
-    const vxm_status status =
-        jobs_run(&(job_list){stage, pass.bands.count, &pass, tally_band, sizeof(buffer),
-                             release_buffer, .threads = threads},
-                 report);
-    for (size_t i = 0; i < pass.bands.count; i++)
+    const vxm_status status = box_scan(volume, box, threads, tally_band, &pass, stage, report);
+    for (size_t i = 0; i < bands; i++)
         add_tally(total, pass.by_band[i]);
     free(pass.by_band);
     return status;
@@ -125,7 +121,7 @@ vxm_status box_range(const vxm_volume *volume, voxel_box box, double range[2], i
     const vxm_status status = tally_box(volume, box, threads, "reading", &total, report);
     range[0] = total.min;
     range[1] = total.max;
-    return about_volume(volume, status, report);
+    return status;
 }
 
 /* Each member fills in a row of its own, so the sum is a table of them all. */
@@ -150,7 +146,7 @@ vxm_status statistics_measure(const vxm_volume *volume, voxel_statistics *statis
                               vxm_report *report) {
     tally total;
     TRY(tally_box(volume, volume->part, 0, "measuring", &total, report));
-    TRY(buffer_check_file(&volume->levels, report));
+
     if (volume->team.size > 1)
         TRY(add_up_team(&volume->team, &total, report));
 
@@ -168,19 +164,17 @@ enum { MOST_BINS = 4096 };
 
 typedef struct {
     const vxm_volume *volume;
-    box_bands bands;
     double low, scale; /* bin = (value - low) * scale */
     int bins;
     uint64_t *counts;
 } histogram_pass;
 
-static vxm_status count_band(void *context, void *scratch, size_t index, vxm_report *report) {
+static vxm_status count_band(void *context, size_t index, const void *all, size_t count,
+                             vxm_report *report) {
+    (void)index, (void)report;
     const histogram_pass *pass = context;
-    const voxel_box band = band_at(&pass->bands, index);
-    const void *all;
-    TRY(box_view(pass->volume, band, scratch, &all, report));
     uint32_t counts[MOST_BINS] = {0};
-    for (size_t done = 0, count = voxel_count(band.size); done < count; done += RUN_VOXELS) {
+    for (size_t done = 0; done < count; done += RUN_VOXELS) {
         const size_t run = min_size(RUN_VOXELS, count - done);
         double levels[RUN_VOXELS];
         voxels_to_doubles(all, pass->volume->level_type, done, run, levels);
@@ -204,10 +198,6 @@ vxm_status vxm_volume_histogram(const vxm_volume *volume, const double range[2],
         return FAIL(report, VXM_ERROR_ARGUMENT, "a histogram needs a rising range and 1 to %d bins",
                     MOST_BINS);
     memset(counts, 0, (size_t)bins * sizeof *counts);
-    histogram_pass pass = {volume,   bands_of(whole_box(volume->info.dims), BAND_VOXELS),
-                           range[0], bins / (range[1] - range[0]),
-                           bins,     counts};
-    const job_list jobs = {"counting", pass.bands.count, &pass,
-                           count_band, sizeof(buffer),   .release = release_buffer};
-    return about_volume(volume, jobs_run(&jobs, report), report);
+    histogram_pass pass = {volume, range[0], bins / (range[1] - range[0]), bins, counts};
+    return box_scan(volume, whole_box(volume->info.dims), 0, count_band, &pass, "counting", report);
 }

@@ -49,36 +49,31 @@ static vxm_status sample_own_part(const vxm_volume *volume, const int counts[3],
     return status;
 }
 
-static volume_survey empty_survey(const vxm_volume *volume, int per_axis) {
-    volume_survey survey = {0};
+/* The samples, followed by their neighbours along the first `axes` axes. */
+static vxm_status take(const vxm_volume *volume, int per_axis, int axes, volume_survey *survey,
+                       vxm_report *report) {
     for (int axis = 0; axis < 3; axis++) {
-        survey.dims[axis] = volume->info.dims[axis];
-        survey.counts[axis] = min_int(survey.dims[axis], per_axis);
+        survey->dims[axis] = volume->info.dims[axis];
+        survey->counts[axis] = min_int(survey->dims[axis], per_axis);
     }
-    survey.count = voxel_count(survey.counts);
-    return survey;
+    survey->count = voxel_count(survey->counts);
+    if (!(survey->values = calloc((axes + 1) * survey->count, sizeof *survey->values)))
+        return FAIL_OUT_OF_MEMORY(report);
+    if (volume->survey)
+        memcpy(survey->values, volume->survey, survey->count * sizeof *survey->values);
+    for (int axis = -1; axis < axes && !volume->survey; axis++)
+        TRY(sample_own_part(volume, survey->counts, (const int[3]){axis == 0, axis == 1, axis == 2},
+                            survey->values + (axis + 1) * survey->count, report));
+    return VXM_OK;
 }
 
 vxm_status survey_take(const vxm_volume *volume, volume_survey *survey, vxm_report *report) {
-    *survey = empty_survey(volume, SURVEY_SIDE);
-    survey->values = calloc(survey->count, sizeof *survey->values);
-    if (!survey->values)
-        return FAIL_OUT_OF_MEMORY(report);
-    if (!volume->survey)
-        return sample_own_part(volume, survey->counts, (const int[3]){0}, survey->values, report);
-    memcpy(survey->values, volume->survey, survey->count * sizeof *survey->values);
-    return VXM_OK;
+    return take(volume, SURVEY_SIDE, 0, survey, report);
 }
 
 vxm_status survey_take_with_neighbours(const vxm_volume *volume, int per_axis,
                                        volume_survey *survey, vxm_report *report) {
-    *survey = empty_survey(volume, per_axis);
-    survey->values = calloc(4 * survey->count, sizeof *survey->values);
-    if (!survey->values)
-        return FAIL_OUT_OF_MEMORY(report);
-    for (int axis = -1; axis < 3; axis++)
-        TRY(sample_own_part(volume, survey->counts, (const int[3]){axis == 0, axis == 1, axis == 2},
-                            survey->values + (axis + 1) * survey->count, report));
+    TRY(take(volume, per_axis, 3, survey, report));
     const vxm_team *team = &volume->team;
     return team->size == 1 || team->sum(team->user, survey->values, 4 * survey->count)
                ? VXM_OK

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/affine.h"
 #include "base/output.h"
 
 vxm_volume *volume_retain(const vxm_volume *volume) {
@@ -31,12 +30,6 @@ const vxm_volume_info *vxm_volume_describe(const vxm_volume *volume) {
 
 bool vxm_volume_is_paged(const vxm_volume *volume) {
     return !volume->levels.bytes;
-}
-
-void volume_centre(const vxm_volume *volume, double centre[3]) {
-    const int *dims = volume->info.dims;
-    const double middle[3] = {(dims[0] - 1) / 2.0, (dims[1] - 1) / 2.0, (dims[2] - 1) / 2.0};
-    affine_point(volume->info.affine, middle, centre);
 }
 
 vxm_volume_info info_regridded(const vxm_volume_info *from, const int dims[3]) {
@@ -77,11 +70,19 @@ const uint8_t *box_in_place(const vxm_volume *volume, voxel_box box) {
     return unbroken && !vxm_volume_is_paged(volume) ? box_start(volume, box) : NULL;
 }
 
+vxm_status about_input(vxm_report *report, vxm_status status, const char *path) {
+    const size_t length = strlen(path);
+    const bool named =
+        report && strncmp(report->message, path, length) == 0 && report->message[length] == ':';
+    return named ? status : report_about(report, status, path);
+}
+
 /* `stored` is where a paged volume's voxels wait to be converted; it may be `levels`. */
 static vxm_status copy_levels(const vxm_volume *volume, voxel_box box, void *stored, void *levels,
                               vxm_report *report) {
     if (vxm_volume_is_paged(volume)) {
-        TRY(dataset_read_box(&volume->stored, box, stored, report));
+        TRY(about_input(report, dataset_read_box(&volume->stored, box, stored, report),
+                        volume->stored.source->path));
         if (volume->conversion.changes_voxels)
             convert_to_levels(&volume->conversion, stored, levels, voxel_count(box.size));
         return VXM_OK;
@@ -114,11 +115,13 @@ vxm_status box_view(const vxm_volume *volume, voxel_box box, buffer *scratch, co
 typedef struct {
     const vxm_volume *volume;
     box_bands bands;
-    uint8_t *levels;
-} box_copy;
+    uint8_t *levels; /* to fill; or else */
+    band_visitor *visit;
+    void *context;
+} box_pass;
 
 static vxm_status copy_band(void *context, void *scratch, size_t index, vxm_report *report) {
-    const box_copy *copy = context;
+    const box_pass *copy = context;
     const vxm_volume *volume = copy->volume;
     const voxel_box band = band_at(&copy->bands, index);
     const size_t size = vxm_type_size(volume->level_type);
@@ -131,10 +134,25 @@ static vxm_status copy_band(void *context, void *scratch, size_t index, vxm_repo
 
 vxm_status box_read(const vxm_volume *volume, voxel_box box, void *levels, int threads,
                     vxm_report *report) {
-    box_copy copy = {volume, bands_of(box, BAND_VOXELS), levels};
-    const job_list jobs = {"reading",      copy.bands.count,  &copy, copy_band, sizeof(buffer),
-                           release_buffer, .threads = threads};
-    return about_volume(volume, jobs_run(&jobs, report), report);
+    box_pass pass = {volume, bands_of(box, BAND_VOXELS), .levels = levels};
+    return jobs_run(&(job_list){"reading", pass.bands.count, &pass, copy_band, .threads = threads},
+                    report);
+}
+
+static vxm_status visit_band(void *context, void *scratch, size_t index, vxm_report *report) {
+    const box_pass *pass = context;
+    const voxel_box band = band_at(&pass->bands, index);
+    const void *levels;
+    TRY(box_view(pass->volume, band, scratch, &levels, report));
+    return pass->visit(pass->context, index, levels, voxel_count(band.size), report);
+}
+
+vxm_status box_scan(const vxm_volume *volume, voxel_box box, int threads, band_visitor *visit,
+                    void *context, const char *stage, vxm_report *report) {
+    box_pass pass = {volume, bands_of(box, BAND_VOXELS), .visit = visit, .context = context};
+    TRY(jobs_run(&(job_list){stage, pass.bands.count, &pass, visit_band, .threads = threads},
+                 report));
+    return buffer_check_file(&volume->levels, report);
 }
 
 double vxm_volume_value(const vxm_volume *volume, int x, int y, int z) {
@@ -149,9 +167,4 @@ double vxm_volume_value(const vxm_volume *volume, int x, int y, int z) {
     double level;
     voxels_to_doubles(paged ? read : box_start(volume, box), volume->level_type, 0, 1, &level);
     return volume_value_of(volume, level);
-}
-
-vxm_status about_volume(const vxm_volume *volume, vxm_status status, vxm_report *report) {
-    const voxel_source *source = volume->stored.source;
-    return source ? report_about(report, status, source->path) : status;
 }

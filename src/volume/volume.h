@@ -59,7 +59,6 @@ struct vxm_volume {
     vxm_volume *colors;
 
     vxm_dataset stored; /* keeps its source only if paged */
-    bool paged;         /* BRIDGE */
     double memory;      /* bytes that a renderer may hold of it */
     double *survey;     /* kept, if taking it again would read the file */
 
@@ -88,9 +87,6 @@ size_t volume_label_index(const vxm_volume *volume, double id);
 static inline double volume_mean_spacing(const vxm_volume *volume) {
     return (volume->info.spacing[0] + volume->info.spacing[1] + volume->info.spacing[2]) / 3;
 }
-
-/* The centre of the box, in the world. */
-void volume_centre(const vxm_volume *volume, double centre[3]);
 
 /* The same box of the world, cut into other dims. */
 vxm_volume_info info_regridded(const vxm_volume_info *from, const int dims[3]);
@@ -154,5 +150,13 @@ vxm_status box_range(const vxm_volume *volume, voxel_box box, double range[2], i
 /* Bands are fixed, so that sums come out the same on any number of cores, paged or not. */
 enum { BAND_VOXELS = 1 << 18 };
 
-/* Names a paged volume's file in a failure to read it. */
-vxm_status about_volume(const vxm_volume *volume, vxm_status status, vxm_report *report);
+/* Gets the levels of the band numbered `index`, and a report that takes only a message. */
+typedef vxm_status band_visitor(void *context, size_t index, const void *levels, size_t count,
+                                vxm_report *report);
+
+/* Visits each band of a box; on one thread, in order. */
+vxm_status box_scan(const vxm_volume *volume, voxel_box box, int threads, band_visitor *visit,
+                    void *context, const char *stage, vxm_report *report);
+
+/* Puts `path` before a failure's message, unless the read of a paged volume has done so. */
+vxm_status about_input(vxm_report *report, vxm_status status, const char *path);

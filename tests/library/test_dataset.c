@@ -145,7 +145,7 @@ static void a_paged_volume_whose_file_shrinks_fails_to_render(void **state) {
     vxm_image *image = NULL;
     vxm_report report = {0};
     assert_int_equal(vxm_render(renderer, &scene, &image, &report), VXM_ERROR_FILE);
-    assert_non_null(strstr(report.message, "series.nrrd shrank"));
+    assert_non_null(strstr(report.message, "series.nrrd: it shrank"));
     assert_true(isnan(vxm_volume_value(volume, 0, 0, 0)));
     vxm_image_destroy(image);
     vxm_renderer_destroy(renderer);

@@ -15,7 +15,8 @@ static bool cut_the_end(void *user, const char *stage, double fraction) {
 
 static void assert_names_the_file(vxm_status status, const vxm_report *report) {
     assert_int_equal(status, VXM_ERROR_FILE);
-    assert_non_null(strstr(report->message, "/lumps.raw shrank"));
+    assert_true(strstr(report->message, "/lumps.raw shrank") ||
+                strstr(report->message, "lumps.raw: it shrank"));
 }
 
 static void while_it_is_opened(void **state) {
