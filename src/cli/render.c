@@ -1,11 +1,12 @@
 /* voxmarch FILE... -o OUT.png */
+#include "base/numbers.h"
 #include "base/report.h"
 #include "cli/commands.h"
 #include "cli/input.h"
 #include "cli/outputs.h"
 #include "cli/turntable.h"
 
-/* Why a look flag changes nothing in a layer that has been read, or NULL if it does. */
+/* Why a flag changes nothing in a layer that has been read, or NULL if it does. */
 static const char *why_idle(const char *name, vxm_document *document, int layer) {
     const vxm_scene *view = vxm_document_view(document);
     const vxm_layer *look = vxm_document_layer(document, layer);
@@ -21,6 +22,10 @@ static const char *why_idle(const char *name, vxm_document *document, int layer)
         {" label-colors ", !is_labels && !*look->mask, "unless the file is read as labels"},
         {" mask-labels mask-out ", !*look->mask, "without `mask`"},
         {" iso ", view->mode != VXM_ISO, "without `mode=iso`"},
+        {" samples bounces seed exposure ", view->mode != VXM_PATH, "without `mode=path`"},
+        {" key-azimuth key-elevation key-light sky-light ",
+         view->mode != VXM_PATH && view->shade != VXM_SHADE_SOFT,
+         "without `shade=soft` or `mode=path`"},
         {" name ", !view->legend && !view->color_bar, "on the picture without `legend`"},
         {" lit ", view->mode == VXM_MIP || view->mode == VXM_MINIP || view->mode == VXM_AVERAGE,
          "on a projection"},
@@ -28,7 +33,7 @@ static const char *why_idle(const char *name, vxm_document *document, int layer)
     char word[40];
     text_builder text = text_begin(word, sizeof word);
     text_append(&text, " %s ", name);
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
         if (cases[i].is_idle && strstr(cases[i].names, word))
             return cases[i].why;
     return NULL;
@@ -48,8 +53,14 @@ static void note_if_idle(const arguments *given, const setting_flag *flag, vxm_r
 }
 
 static void note_surprises(const arguments *given, vxm_report *report) {
-    for (int i = 0; i < given->flag_count; i++)
-        note_if_idle(given, &given->flags[i], report);
+    for (int i = 0; i < given->flag_count; i++) {
+        const setting_flag *flag = &given->flags[i];
+        note_if_idle(given, flag, report);
+        for (int j = 0; j < given->flag_count && strcmp(flag->setting->name, "channel") == 0; j++)
+            if (strcmp(given->flags[j].setting->name, "channels") == 0 &&
+                max_int(given->flags[j].file, 0) == max_int(flag->file, 0))
+                report_note(report, "`channel` has no effect beside `channels`");
+    }
     int slices = 0;
     for (int layer = 0; layer < vxm_document_layer_count(given->document); layer++)
         slices += vxm_volume_describe(vxm_document_volume(given->document, layer))->dims[2] == 1;

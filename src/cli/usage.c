@@ -25,7 +25,7 @@ const command_form COMMANDS[] = {
     {COMMAND_RENDER, "", "FILE... -o OUT.png [options]", "render with no display"},
     {COMMAND_INFO, "info", "info FILE [--json]", "what the file holds"},
     {COMMAND_CONVERT, "convert", "convert FILE OUT",
-     "write it as OUT.nrrd or OUT.raw; - is NRRD on standard output"},
+     "write it as OUT.nrrd or OUT.raw; - is standard output"},
     {COMMAND_PRESETS, "presets", "presets", "the built-in transfer functions"},
     {COMMAND_BENCH, "bench", "bench FILE [--json]", "time the benchmark's scenes"},
     {COMMAND_DEVICES, "devices", "devices", "what can render here, and why anything cannot"},
