@@ -61,13 +61,20 @@ static void note_surprises(const arguments *given, vxm_report *report) {
                 max_int(given->flags[j].file, 0) == max_int(flag->file, 0))
                 report_note(report, "`channel` has no effect beside `channels`");
     }
-    int slices = 0;
-    for (int layer = 0; layer < vxm_document_layer_count(given->document); layer++)
-        slices += vxm_volume_describe(vxm_document_volume(given->document, layer))->dims[2] == 1;
+    int slices = 0, scalars = 0;
+    for (int layer = 0; layer < vxm_document_layer_count(given->document); layer++) {
+        const vxm_volume_info *info =
+            vxm_volume_describe(vxm_document_volume(given->document, layer));
+        slices += info->dims[2] == 1;
+        scalars += info->content == VXM_CONTENT_SCALAR &&
+                   vxm_document_layer(given->document, layer)->visible;
+    }
     if (given->file_count > 1 && slices >= given->file_count)
         report_note(report, "each file is one slice, and a layer of its own; to stack them, name "
                             "their folder");
     const vxm_scene *view = vxm_document_view(given->document);
+    if (view->color_bar && scalars == 0)
+        report_note(report, "`color-bar` has no effect, as no scalar layer shows; try `legend`");
     if (given->turntable && given->scene_file && !view->fit && !isnan(view->zoom))
         report_note(report, "the scene fixes the camera; to keep everything in view all the way "
                             "round, add --fit");

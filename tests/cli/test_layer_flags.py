@@ -28,7 +28,9 @@ def _files():
     write_nrrd("seg.nrrd", labels)
     space = "domain domain domain"
     write_nrrd("two.nrrd", np.stack([values, values[::-1]], -1), f"kinds: vector {space}\n")
-    write_nrrd("rgb.nrrd", np.stack([values, 2 * values, labels], -1), f"kinds: RGB-color {space}\n")
+    write_nrrd(
+        "rgb.nrrd", np.stack([values, 2 * values, labels], -1), f"kinds: RGB-color {space}\n"
+    )
     Path("table.txt").write_text("3 liver 255 0 0 0\n7 spleen 0 0 255 0\n")
 
 
@@ -78,7 +80,9 @@ def test_files_stand_in_for_a_scenes_own_in_order_and_layers_are_added():
 def test_the_channels_of_a_scene_are_one_file():
     flags = ["two.nrrd", "--channels=all", "--mode=mip", *SMALL]
     run(*flags, "--color=red,blue", "--save-scene", "s.json")
-    assert np.array_equal(render("s.json", "--color=green,red"), render(*flags, "--color=green,red"))
+    assert np.array_equal(
+        render("s.json", "--color=green,red"), render(*flags, "--color=green,red")
+    )
     shutil.copy("two.nrrd", "copy.nrrd")
     assert column(scene_of("copy.nrrd", "--scene=s.json"), "volume") == ["copy.nrrd"] * 2
     assert "each channel already" in run("s.json", "--channels=0", "-o", "x.png", status=2).stderr
@@ -112,6 +116,7 @@ def test_no_output_replaces_any_input(flag, name):
         ("a.nrrd --samples=5", "--samples"),
         ("a.nrrd --key-light=2", "--key-light"),
         ("--channel=1 two.nrrd --channels=all", "--channel"),
+        ("seg.nrrd --color-bar", "--color-bar"),
         ("a.nrrd --name=A", "--name"),
         ("a.nrrd --mode=mip --no-lit", "--lit"),
         ("a.nrrd --mask=seg.nrrd --mask-out --name=A --legend seg.nrrd --show=3 --no-lit", None),
