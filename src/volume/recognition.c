@@ -30,6 +30,7 @@ typedef struct {
     size_t borders,
         steps;     /* unlike neighbours; and those among them with the next value up or down */
     double spread; /* the mean, over the values, of their variance in space over that of all */
+    double spread_weight;
 } evidence;
 
 /* In shares of the box, so that every axis counts alike. 0 for a single sample. */
@@ -63,7 +64,10 @@ static void weigh_value(const volume_survey *survey, const valued_sample *sample
     found->values++;
     found->solid_values += alike >= unlike;
     found->borders += unlike;
-    found->spread += variance_in_space(survey, samples, count);
+    /* The root keeps both one large region and many rare values from deciding alone. */
+    const double weight = sqrt((double)count - 1);
+    found->spread += weight * variance_in_space(survey, samples, count);
+    found->spread_weight += weight;
 }
 
 static evidence weigh(const volume_survey *survey, valued_sample *samples, size_t count) {
@@ -79,8 +83,8 @@ static evidence weigh(const volume_survey *survey, valued_sample *samples, size_
                                     value < 0 ? fmin(above, 0) : above};
         weigh_value(survey, samples + first, end - first, adjacent, &found);
     }
-    if (count > 1)
-        found.spread /= (double)found.values * variance_in_space(survey, samples, count);
+    if (found.spread_weight > 0)
+        found.spread /= found.spread_weight * variance_in_space(survey, samples, count);
     return found;
 }
 
@@ -91,8 +95,8 @@ static bool points_to_labels(const evidence *found, bool conclusive) {
     if (!conclusive)
         return found->count < 200 || (double)found->solid_values >= 0.3 * (double)found->values;
     return solid &&
-           (found->values <= MOST_NESTED || (double)found->steps <= 0.8 * (double)found->borders) &&
-           (found->values < MANY_VALUES || found->spread < 0.6);
+           (found->values <= MOST_NESTED || (double)found->steps <= 0.6 * (double)found->borders) &&
+           (found->values < MANY_VALUES || found->spread < 0.55);
 }
 
 static vxm_status judge_survey(const volume_survey *survey, bool conclusive, bool *suspected,

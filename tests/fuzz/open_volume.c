@@ -36,6 +36,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 
     vxm_read_options options = vxm_default_read_options();
     options.map = size % 2;
+    options.content =
+        (vxm_content[]){VXM_CONTENT_SCALAR, VXM_CONTENT_AUTO, VXM_CONTENT_LABELS}[size % 3];
     for (bool again = true; again;) {
         vxm_report report = {0};
         vxm_volume *volume;

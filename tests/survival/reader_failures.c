@@ -31,7 +31,7 @@ static void absorb_volume(vxm_volume *volume) {
     absorb_text(NULL, info->unit);
     absorb(info->dims, sizeof info->dims);
     absorb(info->affine, sizeof info->affine);
-    absorb((const int[]){info->type, info->channels, info->frames}, 3 * sizeof(int));
+    absorb((const int[]){info->type, info->channels, info->frames, info->content}, 4 * sizeof(int));
     for (int z = 0; z < info->dims[2]; z++)
         for (int y = 0; y < info->dims[1]; y++)
             for (int x = 0; x < info->dims[0]; x++)
@@ -50,6 +50,11 @@ static vxm_status copy(const char *path, vxm_read_options options, vxm_report *r
 
 static vxm_status map(const char *path, vxm_read_options options, vxm_report *report) {
     options.map = true;
+    return copy(path, options, report);
+}
+
+static vxm_status recognise(const char *path, vxm_read_options options, vxm_report *report) {
+    options.content = VXM_CONTENT_AUTO;
     return copy(path, options, report);
 }
 
@@ -110,8 +115,8 @@ int main(int count, char **words) {
     static const struct {
         const char *name;
         reader *read;
-    } jobs[] = {
-        {"copy", copy}, {"map", map}, {"preview", preview}, {"convert", convert}, {"guess", guess}};
+    } jobs[] = {{"copy", copy},       {"map", map},         {"recognise", recognise},
+                {"preview", preview}, {"convert", convert}, {"guess", guess}};
     for (size_t i = 0; count == 4 && i < sizeof jobs / sizeof *jobs; i++) {
         if (strcmp(words[1], jobs[i].name) != 0)
             continue;
@@ -120,6 +125,6 @@ int main(int count, char **words) {
             cmocka_unit_test_prestate(it_fails_cleanly_or_reads_right, &job)};
         return cmocka_run_group_tests(tests, NULL, NULL);
     }
-    fputs("usage: reader_failures copy|map|preview|convert|guess PATH FLAGS\n", stderr);
+    fputs("usage: reader_failures copy|map|recognise|preview|convert|guess PATH FLAGS\n", stderr);
     return 2;
 }

@@ -174,3 +174,19 @@ def test_a_preview():
 @pytest.mark.parametrize("write", [raw_by_name, dicom_enhanced, interleaved])
 def test_converting(write, flags):
     assert_survives(write(), flags, ["convert"])
+
+
+def label_map():
+    return arrays.npy(np.indices((8, 12, 16)).astype("i4")[1] // 6 * 70000 + 70000, AFFINE)
+
+
+def colours():
+    header = "NRRD0004\ntype: uint8\ndimension: 4\nsizes: 3 16 12 4\nencoding: gzip\n"
+    values = gzip.compress(np.stack([VALUES] * 3, 3).astype("u1").tobytes())
+    return arrays.save("v.nrrd", header + "kinds: RGB-color domain domain domain\n\n", values)
+
+
+@pytest.mark.parametrize("flags", ["", "memory=0"])
+@pytest.mark.parametrize("write", [label_map, colours])
+def test_labels_and_colours(write, flags):
+    assert_survives(write(), flags, ["recognise"])
