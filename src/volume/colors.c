@@ -114,7 +114,10 @@ static vxm_status read_mixed(void *state, const vxm_dataset *dataset, const arra
     }
     const box_bands bands = bands_of(box, BAND_VOXELS);
     const size_t size = vxm_type_size(dataset->info.type);
-    buffer scratch[4] = {0};
+    double rooms[4][1024]; /* a voxel or a row needs no allocation */
+    buffer scratch[4];
+    for (int c = 0; c < 4; c++)
+        scratch[c] = (buffer){(uint8_t *)rooms[c], .size = sizeof rooms[c]};
     vxm_status status = VXM_OK;
     for (size_t i = 0; i < bands.count && status == VXM_OK; i++) {
         const voxel_box band = band_at(&bands, i);

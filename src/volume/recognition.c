@@ -27,9 +27,10 @@ static int compare_samples(const void *a, const void *b) {
 typedef struct {
     size_t count, values;
     size_t solid_values; /* most of whose neighbours are alike */
-    size_t borders,
-        steps;     /* unlike neighbours; and those among them with the next value up or down */
-    double spread; /* the mean, over the values, of their variance in space over that of all */
+    size_t borders;      /* neighbours that are not */
+    size_t steps;        /* those among them with the next value up or down */
+    double spread; /* the weighted mean, over the values, of their variance in space over that of
+                      all */
     double spread_weight;
 } evidence;
 

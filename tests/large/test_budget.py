@@ -217,3 +217,12 @@ def test_a_rank_decodes_only_its_own_slices():
     done = mpirun(*([1, f"rank{rank}", *flags, "-o", "team.png"] for rank in range(2)))
     assert done.returncode == 0, done.stderr
     assert psnr(read_png("team.png"), whole) >= 48
+
+
+def test_a_team_agrees_on_labels_that_each_rank_sees_a_part_of():
+    z, y, x = np.indices((24, 30, 36))
+    ids = np.where(np.hypot(x - 18, y - 15) < 12, (z // 4 * 2 + (x > 18)) * 9_000_001 + 3, 0)
+    words = [str(compressed(ids.astype("<i4"))), "--size=64x48", "--backend=cpu"]
+    done = mpirun([3, *words, "-o", "team.png"])
+    assert done.returncode == 0 and done.stderr.count("12 labels") == 1, done.stderr
+    assert psnr(read_png("team.png"), render(*words)) >= 45
