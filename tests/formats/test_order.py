@@ -1,4 +1,4 @@
-"""--order relabels any file's axes, --unit names its unit, and no reading flag is dropped unsaid."""
+"""--order relabels any file's axes, --unit names its unit, and no reading flag is dropped."""
 
 import gzip
 import itertools
@@ -121,7 +121,9 @@ def test_a_wrong_count_lists_the_axes_of_the_file():
 
 @pytest.mark.parametrize("order", ["zyy", "abc", "z-x"])
 def test_other_letters_are_refused(order):
-    assert "t, c, z, y and x" in run("info", npy(numbered(5, 6, 7)), "--order", order, status=2).stderr
+    assert (
+        "t, c, z, y and x" in run("info", npy(numbered(5, 6, 7)), "--order", order, status=2).stderr
+    )
 
 
 def suggested(path):
@@ -160,7 +162,9 @@ def test_mislabelled_samples(name, order, dims, channels):
 @pytest.mark.parametrize("write", [tiff, dicom, png_slices])
 @pytest.mark.parametrize("flag", ["--dims=7x5x6", "--type=int8", "--endian=big", "--offset=4"])
 def test_a_layout_flag_with_no_effect_says_so(write, flag):
-    assert f"{flag.split('=')[0]} has no effect" in run("info", write(numbered(5, 6, 7)), flag).stderr
+    assert (
+        f"{flag.split('=')[0]} has no effect" in run("info", write(numbered(5, 6, 7)), flag).stderr
+    )
 
 
 def test_a_layout_flag_that_is_heeded_gets_no_note():

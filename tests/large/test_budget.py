@@ -133,7 +133,10 @@ def test_a_full_disk_is_an_error():
     def limit():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-    assert "temporary file" in run("info", compressed(VALUES), TIGHT, preexec_fn=limit, status=1).stderr
+    assert (
+        "temporary file"
+        in run("info", compressed(VALUES), TIGHT, preexec_fn=limit, status=1).stderr
+    )
 
 
 @pytest.mark.parametrize("name", arrays.FORMS)
