@@ -79,7 +79,9 @@ def test_a_header_of_whole_rows_before_a_square_is_a_doubt():
 
 
 def test_each_offer_for_noise_can_be_pasted():
-    folder = write_slices("a/{}", np.random.default_rng(1).integers(256, size=(5, 16, 16), dtype="u1"))
+    folder = write_slices(
+        "a/{}", np.random.default_rng(1).integers(256, size=(5, 16, 16), dtype="u1")
+    )
     offers = re.findall(r"^ +(--dims .*)$", refusal(folder), re.MULTILINE)
     assert offers[0] == "--dims 16x16x5 --type uint8"
     for offer in offers:
