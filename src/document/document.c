@@ -181,14 +181,15 @@ bool vxm_document_label(const vxm_document *document, int layer, size_t index, v
 static vxm_status own_edits(document_layer *layer, vxm_report *report) {
     if (layer->edits && layer->edits->references == 1)
         return VXM_OK;
-    label_table *own = label_table_retain(calloc(1, sizeof *own));
+    label_table *own = calloc(1, sizeof *own);
     if (!own)
         return FAIL_OUT_OF_MEMORY(report);
+    own->references = 1;
     const vxm_status status = layer->edits ? label_table_append(own, layer->edits, report) : VXM_OK;
     label_table_release(status == VXM_OK ? layer->edits : own);
-    TRY(status);
-    layer->edits = own;
-    return VXM_OK;
+    if (status == VXM_OK)
+        layer->edits = own;
+    return status;
 }
 
 vxm_status layer_edit_label(document_layer *layer, label_entry edit, vxm_report *report) {

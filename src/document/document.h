@@ -35,8 +35,6 @@ struct vxm_document {
     int failed_layer;        /* in the last vxm_document_read; -1 if none did */
 };
 
-#define document_copy vxm_document_copy /* BRIDGE */
-
 /* Puts a copy of `layer`, of this document or another, at `index`. */
 vxm_status document_insert(vxm_document *document, int index, const document_layer *layer,
                            vxm_report *report);
@@ -62,7 +60,7 @@ bool document_needs_files(const vxm_document *document);
 
 /* Takes `volume`, such as a preview, for what the layer's present settings read. Unlike a volume
  * that is given, it is replaced when they change. vxm_document_read then makes its palette. */
-void document_use_volume(vxm_document *document, int layer, const vxm_volume *volume);
+void document_use_volume(vxm_document *document, int index, const vxm_volume *volume);
 
 /* Fails unless all that the settings ask for has been read. */
 vxm_status document_check_read(const vxm_document *document, vxm_report *report);

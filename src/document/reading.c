@@ -56,6 +56,12 @@ vxm_status layer_check(const document_layer *layer, vxm_report *report) {
     TRY(settings_check(VXM_GROUP_LAYER, &layer->look, report));
     if ((unsigned)layer->source.content > VXM_CONTENT_AUTO)
         return FAIL(report, VXM_ERROR_ARGUMENT, "the options' content is no vxm_content");
+    const bool is_other = layer->data.is_given && asks_for_labels(&layer->look) &&
+                          layer->data.volume->info.content != VXM_CONTENT_LABELS;
+    if (is_other || (layer->data.is_given && *layer->look.channels))
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "%s: it is no file, so it cannot be read %s; leave that setting out",
+                    layer->path, is_other ? "as labels" : "by `channels`");
     double colors[VXM_MAX_LAYERS][3];
     int count;
     return layer_colors(&layer->look, colors, &count, report);
@@ -254,7 +260,7 @@ static int64_t memory_share(const vxm_document *document, int64_t memory) {
     int volumes = 0;
     for (int i = 0; i < document->layer_count; i++)
         volumes += 1 + (*document->layers[i]->look.mask != '\0');
-    return memory < 0 ? memory : memory / volumes;
+    return memory < 0 ? memory : memory / max_int(volumes, 1);
 }
 
 static const document_layer *layer_that_has(const vxm_document *document, uint64_t key,
@@ -393,15 +399,20 @@ static vxm_status read_table(document_layer *layer, vxm_report *report) {
     const uint64_t key = table_key(layer);
     if (layer->data.table_key == key)
         return VXM_OK;
-    label_table *read = key ? label_table_retain(calloc(1, sizeof *read)) : NULL;
-    const vxm_status status = !key   ? VXM_OK
-                              : read ? label_table_read(layer->look.label_colors, read, report)
-                                     : FAIL_OUT_OF_MEMORY(report);
+    label_table *read = key ? calloc(1, sizeof *read) : NULL;
+    if (key && !read)
+        return FAIL_OUT_OF_MEMORY(report);
+    vxm_status status = VXM_OK;
+    if (read) {
+        read->references = 1;
+        status = label_table_read(layer->look.label_colors, read, report);
+    }
     label_table_release(status == VXM_OK ? layer->data.table : read);
-    TRY(status);
-    layer->data.table = read;
-    layer->data.table_key = key;
-    return VXM_OK;
+    if (status == VXM_OK) {
+        layer->data.table = read;
+        layer->data.table_key = key;
+    }
+    return status;
 }
 
 /* `recipe` lacks what the volume gives. With no `key`, there is to be no palette. */

@@ -77,14 +77,14 @@ static const char *last_names(const char *path, int count) {
 }
 
 /* A picture tells no more of its folders than it takes to tell its files apart. */
-static const char *shortest_name(const vxm_document *document, const char *absolute) {
+static const char *shortest_name(const vxm_document *document, int index) {
+    const char *absolute = path_at(document, index), *other;
     int count = 1;
-    const char *other;
-    for (int i = 0; (other = path_at(document, i)); i++)
+    for (int i = 0; absolute && (other = path_at(document, i)); i++)
         while (strcmp(other, absolute) != 0 &&
                strcmp(last_names(other, count), last_names(absolute, count)) == 0)
             count++;
-    return last_names(absolute, count);
+    return absolute ? last_names(absolute, count) : "";
 }
 
 /* ---- Telling a scene file from any other ---- */
@@ -180,8 +180,7 @@ static vxm_status text_of(const vxm_document *document, const char *from, char *
     }
     for (int i = 0; status == VXM_OK && path_at(document, i); i++)
         status = from ? relate(path_at(document, i), from, path_at(spelt, i), report)
-                      : join(path_at(spelt, i), PATH_MAX, "",
-                             shortest_name(absolute, path_at(absolute, i)), report);
+                      : join(path_at(spelt, i), PATH_MAX, "", shortest_name(absolute, i), report);
     if (status == VXM_OK)
         status = document_to_json(spelt, text, report);
     vxm_document_destroy(absolute);
@@ -302,8 +301,10 @@ vxm_status vxm_scene_load(const char *path, char *volume_path, size_t volume_pat
     TRY(settings_import(VXM_GROUP_READ, options, &kept, report));
     TRY(settings_import(VXM_GROUP_SCENE, scene, &loaded, report));
     vxm_document *document;
-    int version;
-    TRY(report_about(report, load(path, &document, &version, report), path));
+    int version = 0;
+    const vxm_status loading = load(path, &document, &version, report);
+    if (loading != VXM_OK)
+        return report_about(report, loading, path);
     const vxm_status status =
         version == 1 ? join(volume_path, volume_path_size, "", document->layers[0]->path, report)
                      : FAIL(report, VXM_ERROR_FORMAT,

@@ -112,7 +112,7 @@ static void describe_valid(const vxm_setting *setting, text_builder *text) {
     } else if (setting->kind == VXM_KIND_BYTES && setting->max > INT32_MAX) { /* so no index */
         text_append(text, "a count of bytes, such as 1024, 512M or 8G");
     } else if (setting->kind == VXM_KIND_COLOR) {
-        text_append(text, "#rrggbb, #rrggbbaa, black, white or transparent");
+        text_append(text, "#rrggbb, #rrggbbaa, a name such as white, or transparent");
     } else if (setting->kind == VXM_KIND_TEXT) {
         text_append(text, "up to %d bytes of printable UTF-8", setting->count - 1);
     } else if (setting->kind == VXM_KIND_PLANES) {
@@ -265,8 +265,9 @@ static const char *const *choices_of(const vxm_setting *setting) {
 
 static vxm_status parse_choice(const setting_slot *slot, const char *text) {
     const char *const *choices = choices_of(slot->setting);
+    const char *name = strcasecmp(text, "cuda") == 0 ? "gpu" : text;
     int index = 0;
-    while (choices[index] && strcasecmp(choices[index], strcasecmp(text, "cuda") ? text : "gpu"))
+    while (choices[index] && strcasecmp(choices[index], name) != 0)
         index++;
     return assign(slot, &(number_list){1, {index}}, text);
 }

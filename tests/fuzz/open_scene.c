@@ -76,8 +76,8 @@ static void load_and_save_document(void) {
     for (int i = 0; i < vxm_document_layer_count(document); i++) { /* as paths are spelt anew */
         vxm_layer *look = vxm_document_layer(document, i);
         require_ok(vxm_document_replace(document, i, "v.raw", NULL, &report), &report);
-        strcpy(look->mask, *look->mask ? "mask.raw" : "");
-        strcpy(look->label_colors, *look->label_colors ? "table.csv" : "");
+        strncpy(look->mask, *look->mask ? "mask.raw" : "", 16);
+        strncpy(look->label_colors, *look->label_colors ? "table.csv" : "", 16);
     }
     require_ok(vxm_document_save(document, "saved.json", &report), &report);
     vxm_document_destroy(document);

@@ -195,7 +195,8 @@ static vxm_status refuse(const char *what, const char *remedy, vxm_report *repor
 /* How many bytes come before the first that no text has, in any 8-bit encoding. */
 static size_t text_length(const uint8_t *head, size_t size) {
     size_t length = 0;
-    while (length < size && (head[length] >= ' ' || memchr("\t\n\f\r\x1b", head[length], 5)))
+    while (length < size &&
+           (head[length] >= ' ' || (head[length] && strchr("\t\n\f\r\x1b", head[length]))))
         length++;
     return length;
 }

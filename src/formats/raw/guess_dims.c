@@ -154,14 +154,15 @@ static double contrast(const study *work, size_t lag, size_t step) {
  * In fine or noisy data one step is lost, but it adds up over several rows or slices. */
 static double alignment(const study *work, size_t lag, size_t step) {
     static const size_t counts[] = {1, 3, 7, 13};
+    const size_t tries = COUNT_OF(counts);
     double sum = 0;
-    for (size_t i = 0; i < COUNT_OF(counts) && 2 * counts[i] * lag <= work->piece; i++) {
+    for (size_t i = 0; i < tries && 2 * counts[i] * lag <= work->piece; i++) {
         const size_t far = counts[i] * lag, shear = counts[i] * step;
         sum += log_ratio(fmin(difference_within(work, far - shear, work->piece),
                               difference_within(work, far + shear, work->piece)),
                          difference_within(work, far, work->piece));
     }
-    return sum / (double)COUNT_OF(counts);
+    return sum / (double)tries;
 }
 
 /* Whether runs of `voxels` fill the file, but for a header that could be there. */
