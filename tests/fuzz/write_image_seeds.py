@@ -31,6 +31,7 @@ def write_tiff_seeds():
 def write_dialect_seeds():
     small, write = dialects.SERIES[:, :2, :2, :2, :3], dialects.write
     text = dialects.scanimage(hStackManager_numSlices=2, hStackManager_framesPerSlice=1)
+    looks = {"LUTs": [np.ones((3, 256), "u1")], "Ranges": (0.0, 1.0), "Labels": [*"abab"]}
     writers = {
         "lsm": lambda: dialects.write_lsm(small[None, :1]),
         "lsm-deflate": lambda: dialects.write_lsm(small[None, :1], compression="zlib"),
@@ -38,6 +39,7 @@ def write_dialect_seeds():
         "fluoview": lambda: dialects.write_fluoview("ZTC", small),
         "scanimage": lambda: write(small, software=text),
         "micro-manager": lambda: dialects.write_micro_manager([(0, 0, 0), (1, 0, 0)]),
+        "luts": lambda: write(small[0], imagej=True, metadata=looks),
         "depth": lambda: write(GREY, volumetric=True, tile=(2, 16, 16), compression="zlib"),
         "sparse": lambda: write(iter([None, None]), shape=(16, 32), dtype="u1", tile=(16, 16)),
     }
@@ -50,6 +52,7 @@ def write_ome_seeds():
     uuid = '<UUID FileName="a.tif">urn:uuid:0</UUID>'
     blocks = f'<TiffData IFD="2" FirstC="1" PlaneCount="2">{uuid}</TiffData><TiffData IFD="0"/>'
     sizes = {"PhysicalSizeX": 2, "PhysicalSizeZ": 3, "PhysicalSizeZUnit": "nm"}
+    blocks += '<Channel Name="a" Color="-256"/><Channel Fluor="b"/>'
     images = [ome_image((1, 2, 2, 2, 3), blocks=blocks), ome_image((2, 1, 2, 2, 3), **sizes)]
     for number, parts in enumerate([images, images[1:], ['<BinaryOnly MetadataFile="a.tif"/>']]):
         Path(f"ome/{number}").write_text(ome(*parts))
