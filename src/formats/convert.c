@@ -155,7 +155,8 @@ vxm_status vxm_convert(const char *input, const vxm_read_options *options, const
     vxm_status status = read_input(input, &checked, in_place ? NULL : output, &stored, report);
     if (status == VXM_OK)
         status = choose_type(stored, &type, report);
-    if (about_input(report, status, input) == VXM_OK)
+    about_input(report, status, input);
+    if (status == VXM_OK)
         status = vxm_check_output(output, stored, report);
     if (status == VXM_OK)
         status = report_about(report, write_volume(output, stored, type, report), output);

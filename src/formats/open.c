@@ -74,25 +74,31 @@ static void note_content(const read_request *request, const vxm_volume *volume) 
                     request->path);
 }
 
+static vxm_status read_exact_ids(const read_request *request, vxm_dataset *stored,
+                                 vxm_volume **volume) {
+    vxm_read_options exact = *request->options;
+    exact.content = VXM_CONTENT_LABELS;
+    vxm_volume_destroy(*volume);
+    *volume = NULL;
+    report_part quiet; /* its notes have been given */
+    report_part_begin(&quiet, request->report, NULL, 0, 1)->note = NULL;
+    TRY(report_part_end(
+        &quiet, open_selected(&(read_request){request->path, &exact, &quiet.inner}, stored)));
+    return volume_read(stored, &exact, 0, volume, request->report);
+}
+
 /* Reads a volume that has been selected if `status` is VXM_OK, and releases it either way. */
 static vxm_status read_selected(vxm_status status, const read_request *request, vxm_dataset *stored,
                                 vxm_volume **volume) {
     const bool is_automatic = request->options->content == VXM_CONTENT_AUTO;
     if (status == VXM_OK)
         status = volume_read(stored, request->options, 0, volume, request->report);
-    dataset_release(stored);
-    TRY(about_input(request->report, status, request->path));
-    if (is_automatic && has_rounded_ids(*volume)) {
-        vxm_read_options exact = *request->options;
-        exact.content = VXM_CONTENT_LABELS;
-        vxm_volume_destroy(*volume);
-        report_part quiet; /* its notes have been given */
-        report_part_begin(&quiet, request->report, NULL, 0, 1)->note = NULL;
-        TRY(report_part_end(&quiet, vxm_volume_open(request->path, &exact, volume, &quiet.inner)));
-    }
-    if (is_automatic)
+    if (status == VXM_OK && is_automatic && has_rounded_ids(*volume))
+        status = read_exact_ids(request, stored, volume);
+    if (status == VXM_OK && is_automatic)
         note_content(request, *volume);
-    return VXM_OK;
+    dataset_release(stored);
+    return about_input(request->report, status, request->path);
 }
 
 vxm_status vxm_volume_open(const char *path, const vxm_read_options *options, vxm_volume **volume,

@@ -93,11 +93,11 @@ static void write_colors(const color_mixer *mixer, uint8_t planes[4][RUN_VOXELS]
 static vxm_status mix_band(const color_mixer *mixer, voxel_box band, size_t size, buffer scratch[4],
                            uint8_t *voxels, vxm_report *report) {
     const void *levels[4];
+    uint8_t planes[4][RUN_VOXELS] = {0};
     for (int c = 0; c < mixer->count; c++)
         TRY(box_view(mixer->components[c], band, &scratch[c], &levels[c], report));
     for (size_t done = 0, count = voxel_count(band.size); done < count; done += RUN_VOXELS) {
         const size_t run = min_size(RUN_VOXELS, count - done);
-        uint8_t planes[4][RUN_VOXELS];
         scale_components(mixer, levels, done, run, planes);
         (size == 1 ? write_keys : write_colors)(mixer, planes, run, voxels + done * size);
     }

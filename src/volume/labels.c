@@ -66,12 +66,15 @@ static vxm_status add_id(label_ids *labels, int64_t id, vxm_report *report) {
     return VXM_OK;
 }
 
-void labels_release(label_ids *labels) {
-    if (!labels || --labels->references > 0)
-        return;
+static void free_labels(label_ids *labels) {
     free(labels->ids);
     free(labels->slots);
     free(labels);
+}
+
+void labels_release(label_ids *labels) {
+    if (labels && --labels->references == 0)
+        free_labels(labels);
 }
 
 /* ---- From voxels to ids ---------------------------------------------------------------------- */
@@ -271,6 +274,6 @@ vxm_status labels_find(vxm_volume *volume, bool guessed, vxm_report *report) {
         adopt_labels(volume, &search);
         return VXM_OK;
     }
-    labels_release(labels);
+    free_labels(labels);
     return guessed && status == VXM_ERROR_FORMAT ? VXM_OK : status;
 }

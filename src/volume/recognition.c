@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/affine.h"
+#include "base/numbers.h"
 #include "volume/steps.h"
 #include "volume/survey.h"
 
@@ -94,7 +95,7 @@ static evidence weigh(const volume_survey *survey, valued_sample *samples, size_
 static bool points_to_labels(const evidence *found, bool conclusive) {
     const bool solid = (double)found->solid_values >= 0.6 * (double)found->values;
     if (!conclusive)
-        return found->count < 200 || (double)found->solid_values >= 0.3 * (double)found->values;
+        return found->count < 30 || (double)found->solid_values >= 0.3 * (double)found->values;
     return solid &&
            (found->values <= MOST_NESTED || (double)found->steps <= 0.6 * (double)found->borders) &&
            (found->values < MANY_VALUES || found->spread < 0.55);
@@ -121,15 +122,15 @@ static vxm_status judge_survey(const volume_survey *survey, bool conclusive, boo
     return VXM_OK;
 }
 
-/* A small survey clears most scans, and costs next to nothing. */
+/* Small surveys clear most scans, sparse ones too, and cost next to nothing. */
 vxm_status labels_suspect(const vxm_volume *volume, bool *suspected, vxm_report *report) {
     *suspected = true;
-    for (int round = 0; round < 2 && *suspected; round++) {
+    static const int sides[] = {16, 32, SURVEY_SIDE};
+    for (size_t i = 0; i < COUNT_OF(sides) && *suspected; i++) {
         volume_survey survey;
-        vxm_status status =
-            survey_take_with_neighbours(volume, round ? SURVEY_SIDE : 16, &survey, report);
+        vxm_status status = survey_take_with_neighbours(volume, sides[i], &survey, report);
         if (status == VXM_OK)
-            status = judge_survey(&survey, round == 1, suspected, report);
+            status = judge_survey(&survey, sides[i] == SURVEY_SIDE, suspected, report);
         survey_free(&survey);
         TRY(status);
     }

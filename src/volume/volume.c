@@ -12,16 +12,17 @@ vxm_volume *volume_retain(const vxm_volume *volume) {
 }
 
 void vxm_volume_destroy(vxm_volume *volume) {
-    if (!volume || --volume->references > 0)
-        return;
-    buffer_free(&volume->levels);
-    free(volume->survey);
-    labels_release(volume->labels);
-    label_table_release(volume->label_table);
-    vxm_volume_destroy(volume->colors);
-    dataset_release(&volume->stored);
-    free(volume->files.identities);
-    free(volume);
+    while (volume && --volume->references == 0) {
+        vxm_volume *colors = volume->colors;
+        buffer_free(&volume->levels);
+        free(volume->survey);
+        labels_release(volume->labels);
+        label_table_release(volume->label_table);
+        dataset_release(&volume->stored);
+        free(volume->files.identities);
+        free(volume);
+        volume = colors;
+    }
 }
 
 const vxm_volume_info *vxm_volume_describe(const vxm_volume *volume) {

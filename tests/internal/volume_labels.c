@@ -163,7 +163,8 @@ static void ids_of_64_bits_stay_apart(void **state) {
         voxel_rule *rule = automatic ? scattered_octants : octants;
         write_npy(rule, base);
         vxm_volume *volume = open_as(automatic ? VXM_CONTENT_AUTO : VXM_CONTENT_LABELS, "");
-        assert_true(volume->labels && volume->labels->count == 9);
+        assert_int_equal(volume->info.content, VXM_CONTENT_LABELS);
+        assert_int_equal(volume->labels->count, 9);
         assert_true(volume->labels->ids[8] == base + (int64_t)rule(47, 47, 47));
         vxm_volume_destroy(volume);
     }
@@ -220,7 +221,7 @@ static double touching(int x, int y, int z) {
 
 static double instances(int x, int y, int z) {
     const int cell = x / 6 + 8 * (y / 6) + 64 * (z / 6);
-    return x % 6 && y % 6 && z % 6 ? cell + 1 : 0;
+    return x % 6 > 0 && y % 6 > 0 && z % 6 > 0 ? cell + 1 : 0;
 }
 
 static double phantom(int x, int y, int z) {
@@ -245,7 +246,7 @@ static double terraces(int x, int y, int z) {
 
 static double padded_scan(int x, int y, int z) {
     return hypot(x - 23.5, y - 23.5) > 23 ? -3024
-           : mask(x, y, z)                ? round(40 * noise_at(x, y, z))
+           : mask(x, y, z) > 0            ? round(40 * noise_at(x, y, z))
                                           : -1000;
 }
 
