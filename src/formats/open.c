@@ -23,10 +23,23 @@ static void note_idle_options(const read_request *request, const vxm_dataset *fi
                         i == 0 ? "; `order` gives its axes other roles" : "");
 }
 
+static void note_shared_stream(const read_request *request, const vxm_dataset *file) {
+    const vxm_team *team = request->options->team;
+    const source_ops *ops = file->source->reader.ops;
+    const bool one_stream = ops->read_bytes && !ops->random_access &&
+                            file->source->files.count <= 2; /* a header and its data */
+    if (team && team->size > 1 && one_stream)
+        report_note(request->report,
+                    "%s: every rank reads all that comes before its slab; after `voxmarch convert` "
+                    "to a .nrrd, each would read only its own part",
+                    request->path);
+}
+
 static vxm_status open_file(const read_request *request, vxm_dataset *file, vxm_dataset *selected) {
     *selected = dataset_blank("");
     TRY(format_open(request, file));
     note_idle_options(request, file);
+    note_shared_stream(request, file);
     if (!*request->options->order)
         dataset_suggest_order(file, request->path, request->report);
     return dataset_select(file, request->options, 0, selected, request->report);
@@ -45,14 +58,6 @@ vxm_status open_selected(const read_request *request, vxm_dataset *stored) {
         if (counts[i] > (i == 0 && reads_as_color(stored, options) ? 4 : 1))
             report_note(request->report, "%s: reading %s %d of 0 to %d; choose with `%s`",
                         request->path, names[i], chosen[i], counts[i] - 1, names[i]);
-    const source_ops *ops = stored->source->reader.ops;
-    const bool one_stream = ops->read_bytes && !ops->random_access &&
-                            stored->source->files.count <= 2; /* a header and its data */
-    if (options->team && options->team->size > 1 && one_stream)
-        report_note(request->report,
-                    "%s: every rank reads all that comes before its slab; after `voxmarch convert` "
-                    "to a .nrrd, each would read only its own part",
-                    request->path);
     return VXM_OK;
 }
 
