@@ -81,12 +81,14 @@ static vxm_status decode_png(spng_ctx *png, png_stream *in, page_shape *shape, b
 
     const int format = header.color_type == SPNG_COLOR_TYPE_INDEXED ? SPNG_FMT_RGB8
                        : header.bit_depth < 8                       ? SPNG_FMT_G8
-                                                                    : SPNG_FMT_PNG;
+                                                                    : SPNG_FMT_RAW;
     const size_t size = page_bytes(shape);
     TRY(buffer_reserve(pixels, size, "a slice", report));
     TRY(check_png(spng_decode_chunks(png), report)); /* those before the pixels */
     const uint64_t start = in->offset;
     TRY(check_png(spng_decode_image(png, pixels->bytes, size, format, 0), report));
+    if (bits == 16 && endian_is_swapped(VXM_BIG_ENDIAN)) /* far quicker than libspng does it */
+        swap_samples(pixels->bytes, 2, size / 2);
     if (in->offset - start > 4 * size + 4096)
         return fail_as_corrupt("it has far more data than pixels", report);
     TRY(check_png(spng_decode_chunks(png), report)); /* those after, of which it forgives a cut */
@@ -95,7 +97,7 @@ static vxm_status decode_png(spng_ctx *png, png_stream *in, page_shape *shape, b
 
 static vxm_status read_png(const input_file *file, page_shape *shape, buffer *pixels,
                            vxm_report *report) {
-    spng_ctx *png = spng_ctx_new(0);
+    spng_ctx *png = spng_ctx_new(SPNG_CTX_IGNORE_ADLER32); /* the chunks' checksums cover it */
     if (!png)
         return FAIL_OUT_OF_MEMORY(report);
     const vxm_status status = decode_png(png, &(png_stream){file, 0}, shape, pixels, report);
