@@ -1,6 +1,5 @@
 /* From a selected volume, or from voxels, to a volume that is ready to render. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/affine.h"
 #include "base/machine.h"
@@ -8,28 +7,18 @@
 #include "volume/survey.h"
 
 static vxm_status take_slab(vxm_volume *volume, const vxm_team *team, vxm_report *report) {
-    volume->team = team ? *team : (vxm_team){.size = 1};
+    volume->team = *team;
     const int slices = volume->info.dims[2], rank = volume->team.rank, members = volume->team.size;
     if (rank < 0 || rank >= members)
         return FAIL(report, VXM_ERROR_ARGUMENT, "a team of %d has no rank %d", members, rank);
-    volume->part = whole_box(volume->info.dims);
+
     volume->part.first[2] = team_first_slice(slices, rank, members);
     volume->part.size[2] = team_first_slice(slices, rank + 1, members) - volume->part.first[2];
     return VXM_OK;
 }
 
-/* What a volume takes from its file, or from the volume that it is made of. */
-typedef struct {
-    const file_set *files;
-    const vxm_channel *channel;
-    int channel_index;
-    const label_table *label_table;
-    const vxm_team *team;
-} volume_origin;
-
-/* A volume with all but its voxels. */
-static vxm_status begin(const vxm_volume_info *info, volume_origin origin, vxm_volume **made,
-                        vxm_report *report) {
+vxm_status volume_begin_like(const vxm_volume *original, const vxm_volume_info *info,
+                             vxm_volume **made, vxm_report *report) {
     static atomic_uint_least64_t last_id;
     vxm_volume *volume = *made = malloc(sizeof *volume);
     if (!volume)
@@ -37,31 +26,22 @@ static vxm_status begin(const vxm_volume_info *info, volume_origin origin, vxm_v
     *volume = (vxm_volume){.id = ++last_id,
                            .references = 1,
                            .info = *info,
-                           .unit = affine_shortest_axis(info->affine),
+                           .unit = original->unit, /* in which steps and opacities still count */
                            .radius = affine_box_radius(info->affine, info->dims),
                            .level_type = info->type,
-                           .channel = *origin.channel,
-                           .channel_index = origin.channel_index,
-                           .label_table = label_table_retain(origin.label_table),
-                           .memory = INFINITY};
+                           .slope = original->slope,
+                           .intercept = original->intercept,
+                           .conversion.holds_int64 = original->conversion.holds_int64,
+                           .channel = original->channel,
+                           .channel_index = original->channel_index,
+                           .label_table = label_table_retain(original->label_table),
+                           .memory = INFINITY,
+                           .team.size = 1,
+                           .part = whole_box(info->dims)};
     volume->info.content = VXM_CONTENT_SCALAR;
     if (!affine_invert(info->affine, volume->world_to_index))
         return FAIL(report, VXM_ERROR_FORMAT, "its axes span no box; give `spacing`");
-    TRY(file_set_copy(&volume->files, origin.files, report));
-    return take_slab(volume, origin.team, report);
-}
-
-vxm_status volume_begin_like(const vxm_volume *original, const vxm_volume_info *info,
-                             vxm_volume **volume, vxm_report *report) {
-    TRY(begin(info,
-              (volume_origin){&original->files, &original->channel, original->channel_index,
-                              original->label_table, .team = NULL},
-              volume, report));
-    (*volume)->unit = original->unit; /* steps and opacities still count in that */
-    (*volume)->slope = original->slope;
-    (*volume)->intercept = original->intercept;
-    (*volume)->conversion.holds_int64 = original->conversion.holds_int64;
-    return VXM_OK;
+    return file_set_copy(&volume->files, &original->files, report);
 }
 
 vxm_status keep_if_made(vxm_status status, vxm_volume **volume) {
@@ -91,14 +71,18 @@ static vxm_status load(vxm_volume *volume, vxm_report *report) {
 static vxm_status store(vxm_dataset *stored, const vxm_read_options *options, const char *beside,
                         vxm_volume **made, vxm_report *report) {
     const voxel_source *source = stored->source;
-    TRY(begin(&stored->info,
-              (volume_origin){&source->files, dataset_channel(stored, options->channel),
-                              options->channel, source->label_table, options->team},
-              made, report));
+    const vxm_volume as_stored = {.unit = affine_shortest_axis(stored->info.affine),
+                                  .slope = stored->slope,
+                                  .intercept = stored->intercept,
+                                  .conversion.holds_int64 = stored->holds_int64,
+                                  .channel = *dataset_channel(stored, options->channel),
+                                  .channel_index = options->channel,
+                                  .label_table = source->label_table,
+                                  .files = source->files};
+    TRY(volume_begin_like(&as_stored, &stored->info, made, report));
     vxm_volume *volume = *made;
-    volume->slope = stored->slope;
-    volume->intercept = stored->intercept;
-    volume->conversion.holds_int64 = stored->holds_int64;
+    if (options->team)
+        TRY(take_slab(volume, options->team, report));
     volume->stored = *stored;
     stored->source = NULL;
     const memory_budget budget = storage_budget(&volume->stored, 1, options);

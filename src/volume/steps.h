@@ -6,7 +6,7 @@
 /* A volume like `original` but for its grid and its levels, of which it has none yet. The caller
  * destroys it, even after a failure. */
 vxm_status volume_begin_like(const vxm_volume *original, const vxm_volume_info *info,
-                             vxm_volume **volume, vxm_report *report);
+                             vxm_volume **made, vxm_report *report);
 
 /* Destroys the volume, and leaves NULL, unless `status` is VXM_OK. Returns `status`. */
 vxm_status keep_if_made(vxm_status status, vxm_volume **volume);
