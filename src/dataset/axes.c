@@ -123,8 +123,36 @@ static void move_spacing(vxm_dataset *volume) {
     geometry_set_spacing(volume, moved);
 }
 
+/* Of the axes that are longer than 1, slowest first. */
+static int stated_order(const vxm_dataset *dataset, char order[MAX_AXES + 1]) {
+    int count = 0;
+    for (const array_axis *axis = dataset->axes + dataset->axis_count; axis-- > dataset->axes;)
+        if (axis->size > 1)
+            order[count++] = axis->stated;
+    order[count] = '\0';
+    return count;
+}
+
+/* A series of volumes only a few voxels wide is likelier one of interleaved channels. */
+static bool suggest_channels_last(const vxm_dataset *dataset, const char *path,
+                                  vxm_report *report) {
+    const int *dims = dataset->info.dims;
+    char order[MAX_AXES + 1];
+    const int count = stated_order(dataset, order);
+    if (count < 4 || count > 5 || strcmp(order, count == 4 ? "tzyx" : "ttzyx") != 0 ||
+        dims[0] > 16 || 3 * dims[0] > min_int(dims[1], dims[2]))
+        return false;
+    report_note(report,
+                "%s: read in the order %s, it is only %d voxels wide; if those are channels, give "
+                "`order=%s`",
+                path, order, dims[0], count == 4 ? "zyxc" : "tzyxc");
+    return true;
+}
+
 void dataset_suggest_order(const vxm_dataset *dataset, const char *path, vxm_report *report) {
     enum { MOST_COLORS = 4 };
+    if (suggest_channels_last(dataset, path, report))
+        return;
     const int slices = dataset->info.dims[2];
     const array_axis *longest = NULL;
     for (const array_axis *axis = dataset->axes; axis < dataset->axes + dataset->axis_count; axis++)

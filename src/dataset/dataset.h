@@ -72,7 +72,7 @@ vxm_status dataset_select(const vxm_dataset *dataset, const vxm_read_options *op
 /* What the file says of a channel, counted as in a selected `volume`. */
 const vxm_channel *dataset_channel(const vxm_dataset *volume, int channel);
 
-/* Notes the `order` that would read a likely z-stack, which the header calls something else. */
+/* Notes a likelier `order`, where the header's makes a sheet of the volume. */
 void dataset_suggest_order(const vxm_dataset *dataset, const char *path, vxm_report *report);
 
 /* Reads a box of a selected volume: x fastest, with no gaps, in this machine's byte order. Any

@@ -127,7 +127,7 @@ def test_other_letters_are_refused(order):
 
 
 def suggested(path):
-    return re.search(r"z-stack, give (--order[ =]\w+)", run("info", path).stderr)[1].split()
+    return re.search(r", give (--order[ =]\w+)", run("info", path).stderr)[1].split()
 
 
 @pytest.mark.parametrize("axes", ["CYX", "TYX", "TCYX"])
@@ -139,23 +139,32 @@ def test_a_likely_stack_gets_a_flag_to_paste(axes):
     assert "z-stack" not in run("info", "v.tif", *flag).stderr
 
 
+@pytest.mark.parametrize("frames", [(), (2,)])
+def test_likely_channels_at_the_end_get_a_flag_to_paste(frames):
+    values = numbered(*frames, 9, 18, 20, 6)
+    assert "tzyx," in run("info", npy(values)).stderr
+    assert np.array_equal(
+        voxels("v.npy", *suggested("v.npy")), values.reshape(-1, 9, 18, 20, 6)[0, ..., 0]
+    )
+
+
 def test_a_true_series_gets_no_such_note():
-    assert "z-stack" not in run("info", nifti(numbered(30, 5, 6, 7))).stderr
+    assert "--order" not in run("info", nifti(numbered(30, 5, 6, 7))).stderr
 
 
 @pytest.mark.parametrize(
-    ("name", "order", "dims", "channels"),
+    ("name", "dims", "channels"),
     [
-        ("imagej_z_as_channels.tif", None, [56, 48, 24], 1),
-        ("imagej_z_as_frames.tif", None, [56, 48, 24], 1),
-        ("shaped_zcyx.tif", None, [56, 48, 24], 2),
-        ("three_slices.tif", None, [56, 48, 3], 1),
-        ("zyx6.npy", "zyxc", [28, 24, 24], 6),
+        ("imagej_z_as_channels.tif", [56, 48, 24], 1),
+        ("imagej_z_as_frames.tif", [56, 48, 24], 1),
+        ("shaped_zcyx.tif", [56, 48, 24], 2),
+        ("three_slices.tif", [56, 48, 3], 1),
+        ("zyx6.npy", [28, 24, 24], 6),
     ],
 )
-def test_mislabelled_samples(name, order, dims, channels):
+def test_mislabelled_samples(name, dims, channels):
     path = sample(f"faults/{name}")
-    facts = info(path, *(["--order", order] if order else suggested(path)))
+    facts = info(path, *suggested(path))
     assert (facts["dims"], facts["channels"], facts["frames"]) == (dims, channels, 1)
 
 
