@@ -1,5 +1,6 @@
 """Outputs that are no plain new file: closed streams, descriptors, pipes, terminals and links."""
 
+import gzip
 import io
 import json
 import os
@@ -246,3 +247,9 @@ def test_ranks_with_closed_streams_send_a_scenes_picture_to_standard_output():
     done = subprocess.run([*mpirun.split(), *ranks], capture_output=True, timeout=120, env=leaky)
     assert done.returncode == 0, done.stderr
     assert psnr(read_png(io.BytesIO(done.stdout)), read_png("alone.png")) > 45
+
+
+def test_a_compressed_volume_past_its_memory_converts_to_a_pipe():
+    voxels = Path(VOLUME).read_bytes()
+    Path(f"{VOLUME}.gz").write_bytes(gzip.compress(voxels))
+    assert shell("", "convert", f"{VOLUME}.gz", "-", "--memory=16K").stdout.endswith(voxels)
