@@ -86,7 +86,8 @@ static box_bands pieces_of(const vxm_dataset *volume, voxel_box slab, double mem
     const double wanted = transposed  ? INFINITY
                           : by_planes ? 4.0 * pool_threads(0) * (double)(slice * size)
                                       : 0;
-    const size_t voxels = (size_t)clamp(fmin(wanted, memory / 4), 4 << 20, 1 << 30) / size;
+    const double room = fmin(memory, address_space_available()) / 4;
+    const size_t voxels = (size_t)clamp(fmin(wanted, room), 4 << 20, 1 << 30) / size;
     if (!transposed || fastest->role != 'z')
         return bands_of(slab, (by_planes || transposed) && voxels < slice ? slice : voxels);
     const int rows = max_int(1, (int)min_size(voxels / slab.size[0] / slab.size[2], slab.size[1]));

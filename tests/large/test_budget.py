@@ -167,13 +167,15 @@ def test_rendering_holds_little_more_than_the_budget():
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer needs far more addresses")
-@pytest.mark.parametrize("write", [unaligned, compressed, tiff_stack])
-def test_a_volume_renders_in_fewer_addresses_than_its_size(write):
+@pytest.mark.parametrize(
+    ("write", "order"), [(unaligned, "zyx"), (compressed, "zyx"), (tiff_stack, "zxy")]
+)
+def test_a_volume_renders_in_fewer_addresses_than_its_size(write, order):
     def limit():
         resource.setrlimit(resource.RLIMIT_AS, (160 << 20, 160 << 20))
 
     values = np.add.outer(np.arange(160, dtype="<i2"), np.indices((768, 768), "<i2")[0])  # 180 MiB
-    flags = [write(values), "--backend=cpu", "--threads=2", "--size=64x48"]
+    flags = [write(values), "--order", order, "--backend=cpu", "--threads=2", "--size=64x48"]
     run(*flags, "-o", "limited.png", preexec_fn=limit)
     assert psnr(read_png("limited.png"), render(*flags)) >= 48
     shutil.rmtree(Path.cwd())
