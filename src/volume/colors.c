@@ -161,6 +161,8 @@ static vxm_status read_components(color_mixer *mixer, vxm_read_options options,
                                               (c + 1.0) / mixer->count);
         TRY(report_part_end(&part, volume_read(&component, &options, preview_voxels,
                                                &mixer->components[c], inner)));
+        free(mixer->components[c]->survey); /* only the key's is used */
+        mixer->components[c]->survey = NULL;
     }
     choose_gains(mixer);
     return VXM_OK;
