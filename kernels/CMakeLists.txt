@@ -2,12 +2,14 @@ target_sources(voxmarch_objects PRIVATE cpu/skip_map.c)
 
 # The marcher is vectorised by hand: -O3 would only treble the time it takes to compile.
 function(add_instruction_set name)
-    target_sources(voxmarch_objects PRIVATE cpu/${name}.c)
+    target_sources(voxmarch_objects PRIVATE cpu/${name}.c cpu/${name}_layers.c)
     set(gcc_options -fpeel-loops -fschedule-insns -fsched-pressure)
     set(options ${ARGN} $<$<CONFIG:Release>:-O2>
         "$<$<AND:$<CONFIG:Release>,$<C_COMPILER_ID:GNU>>:${gcc_options}>")
     set_source_files_properties(cpu/${name}.c TARGET_DIRECTORY voxmarch_objects
         PROPERTIES COMPILE_OPTIONS "${options}")
+    set_source_files_properties(cpu/${name}_layers.c TARGET_DIRECTORY voxmarch_objects
+        PROPERTIES COMPILE_OPTIONS "${ARGN};$<$<CONFIG:Release>:-O2>")
 endfunction()
 
 add_instruction_set(scalar)

@@ -20,13 +20,14 @@ typedef struct {
     /* Soft light is applied after the march, at the weighted middle of what shows. */
     vec3 key_color, normal;
     vfloat depth, focus; /* `normal` and `depth` are sums, whose weights add up to `focus` */
+    vec3 emission;       /* of the layers that glow */
 } accumulator;
 
 MARCH_INLINE accumulator empty_accumulator(void) {
     const vfloat zero = splat(0);
     const vec3 none = splat3(0);
     const accumulator acc = {none, splat(1), zero, zero, zero, zero, zero,
-                             zero, zero,     none, none, zero, zero};
+                             zero, zero,     none, none, zero, zero, none};
     return acc;
 }
 
@@ -68,15 +69,20 @@ MARCH_INLINE void composite(march_style style, const coefficients *c, vfloat dep
         acc->normal = madd(acc->normal, c->normal, focus);
         acc->depth += depth * focus;
         acc->focus += focus;
+        if (IS_PLACED(style))
+            acc->emission = madd(acc->emission, c->emission, weight);
     }
     acc->color = madd(acc->color, c->color, weight);
     acc->transmittance -= weight;
 }
 
-MARCH_INLINE void find_collision(const coefficients *c, const march_step *step, accumulator *acc) {
-    const vfloat crossed = c->sigma_t * step->dt;
+MARCH_INLINE void find_collision(march_style style, const coefficients *c, vfloat start, vfloat dt,
+                                 accumulator *acc) {
+    const vfloat crossed = c->sigma_t * dt;
     const vmask collides = crossed > acc->optical_depth;
-    acc->stop = vselect(collides, step->start + step->dt * acc->optical_depth / crossed, acc->stop);
+    acc->stop = vselect(collides, start + dt * acc->optical_depth / crossed, acc->stop);
+    if (IS_PLACED(style))
+        acc->emission = vselect3(collides, c->emission, acc->emission);
     acc->color = vselect3(collides, c->color, acc->color);
     acc->transmittance = masked(vnot(collides), acc->transmittance);
     acc->optical_depth -= masked(vnot(collides), crossed);
@@ -92,6 +98,19 @@ MARCH_INLINE void find_crossing(float iso, const march_step *step, accumulator *
     acc->transmittance = masked(vnot(crosses), acc->transmittance);
 }
 
+/* Red, green and blue each project by themselves, as three channels would. */
+MARCH_INLINE void project_color(const marcher *m, vec3 at, vmask counts, vfloat dt,
+                                accumulator *acc) {
+    vec3 color = rgb_of(color_at(m, at));
+    if (m->layer->inverts)
+        color = madd(splat3(1), color, splat(-1));
+    const vec3 highest = vec3_of(vmax(color.x, acc->color.x), vmax(color.y, acc->color.y),
+                                 vmax(color.z, acc->color.z));
+    acc->color = vselect3(
+        counts, m->frame->style.mode & KEEPS_MAXIMUM ? highest : madd(acc->color, color, dt),
+        acc->color);
+}
+
 MARCH_INLINE void blend_step(const marcher *m, const ray *r, march_step step, accumulator *acc) {
     const march_mode mode = m->style.mode;
     coefficients c;
@@ -100,15 +119,19 @@ MARCH_INLINE void blend_step(const marcher *m, const ray *r, march_step step, ac
     if (mode & KEEPS_MAXIMUM) {
         acc->maximum =
             vselect(step.active, vmax(table_coord(m, step.value), acc->maximum), acc->maximum);
+        if (HAS(m->style, masked))
+            acc->length += masked(step.active & (step.value > -INFINITY), step.dt);
     } else if (mode & PROJECTS) {
         const vmask counts = step.active & (step.value > -INFINITY); /* and so is not NaN */
         acc->total += masked(counts, step.value * step.dt);
         acc->length += masked(counts, step.dt);
+        if (HAS(m->style, colors))
+            project_color(m, point_at(r, step.start + 0.5f * step.dt), counts, step.dt, acc);
     } else if (mode & FINDS_SURFACE) {
         find_crossing(m->layer->table.iso, &step, acc);
-    } else if (sample_layer(m, r, &step, &c)) {
+    } else if (!IS_PLACED(m->style) && sample_layer(m, r, &step, &c)) {
         if (mode & SCATTERS)
-            find_collision(&c, &step, acc);
+            find_collision(m->style, &c, step.start, step.dt, acc);
         else
             composite(m->style, &c, step.start + 0.5f * step.dt, acc);
     }

@@ -37,7 +37,7 @@ typedef struct {
 typedef struct {
     march_style style;
     march_table table;
-    const uint16_t *visible_before; /* for each entry, how many before it are not clear */
+    const uint32_t *visible_before; /* for each entry, how many before it are not clear */
 } cell_test;
 
 enum { OCTANTS = 8, MAX_MAP_CUBES = 4 };
@@ -82,6 +82,9 @@ MARCH_INLINE float cell_coord(const cell_test *test, float value) {
 MARCH_INLINE uint8_t cell_occupancy(const cell_test *test, cell_range range) {
     if (!(range.low <= range.high))
         return 0;
+    if (test->style.labels)
+        return test->visible_before[(int)(range.high * test->table.level_scale + 0.5f) + 1] >
+               test->visible_before[(int)(range.low * test->table.level_scale + 0.5f)];
     const float a = cell_coord(test, range.low), b = cell_coord(test, range.high);
     const float from = a < b ? a : b, to = a < b ? b : a;
     const march_table *table = &test->table;

@@ -1,7 +1,7 @@
 /* All that the marcher is told about a frame: plain data, the same for every target.
  *
- * Positions are in the first layer's texels, where its box runs from 0 to its size and voxel i is
- * centred at i + 0.5. Distances along a ray are in steps. */
+ * Positions are in the texels of the view's space, where the box round all layers runs from 0 to
+ * its size and voxel i is centred at i + 0.5. Distances along a ray are in steps. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,12 +10,16 @@
 #ifdef __CUDACC__
 #define MARCH_INLINE static __host__ __device__ __forceinline__
 #define MARCH_BULKY MARCH_INLINE
+#define MARCH_CALLED static __host__ __device__ __noinline__ __attribute__((unused))
 #elif defined(VOXMARCH_SANITIZED) /* checks in every inlined copy take minutes to compile */
 #define MARCH_INLINE static inline
 #define MARCH_BULKY static inline
 #else
 #define MARCH_INLINE static inline __attribute__((always_inline))
 #define MARCH_BULKY static __attribute__((noinline, unused)) /* or compiling takes minutes */
+#endif
+#ifndef MARCH_CALLED /* too large to inline even on the GPU */
+#define MARCH_CALLED MARCH_BULKY
 #endif
 
 /* ---- Styles ---------------------------------------------------------------------------------- */
@@ -52,7 +56,10 @@ typedef struct {
     bool preintegrated;
     bool skips; /* leaps over cells that cannot change the pixel */
     bool cuts;  /* has clipping planes or cropped faces */
-    bool logarithmic, gradient_opacity;
+    /* These are a layer's. A frame has each that any of its layers has. */
+    bool logarithmic, gradient_opacity, labels, colors, masked;
+    bool placed;  /* layers have grids and kinds of their own: it is not one plain scalar layer */
+    bool mixes;   /* each step is of all layers together */
     bool bricked; /* the voxels at hand may start past the volume's corner */
     int batch;    /* steps fetched before any is used; always a constant */
 
@@ -62,12 +69,22 @@ typedef struct {
     bool huge; /* has 2^31 voxels or more */
 } march_style;
 
+/* A file of kernels that all are `placed`, or none, defines PLACED as 1 or 0. The other kind's code
+ * is then dropped before it is inlined, which saves minutes of compiling. */
+#ifdef PLACED
+#define IS_PLACED(style) ((void)(style), PLACED)
+#define HAS(style, trait) (PLACED && (style).trait)
+#else
+#define IS_PLACED(style) (style).placed
+#define HAS(style, trait) (style).trait
+#endif
+
 /* Whether a step is judged by the values at its ends, and not by the one at its middle. */
 MARCH_INLINE bool samples_ends(march_style style) {
     return style.preintegrated || style.mode & FINDS_SURFACE;
 }
 
-/* The styles that get kernels of their own. One more traces paths, and one does the rest. */
+/* The styles that get kernels of their own. The general ones do the rest. */
 typedef enum {
     VARIANT_UNLIT,
     VARIANT_LIT,
@@ -76,13 +93,25 @@ typedef enum {
     VARIANT_MIP,
     VARIANT_GENERAL,
     VARIANT_PATH,
+    /* These take several layers, or other kinds. */
+    VARIANT_LAYERS,
+    VARIANT_LAYERS_MIP,
+    VARIANT_LAYERS_GENERAL,
+    VARIANT_LAYERS_PATH,
 } march_variant;
 
 MARCH_INLINE march_variant variant_for(march_style style) {
     if (style.mode & SCATTERS)
-        return VARIANT_PATH;
-    if (!(style.mode & (ABSORBS | KEEPS_MAXIMUM)) || style.lighting == LIGHT_SOFT ||
-        style.filter != FILTER_LINEAR || style.cuts || style.logarithmic || style.gradient_opacity)
+        return style.placed ? VARIANT_LAYERS_PATH : VARIANT_PATH;
+    const bool common = style.mode & (ABSORBS | KEEPS_MAXIMUM) && style.lighting != LIGHT_SOFT &&
+                        style.filter == FILTER_LINEAR && !style.logarithmic &&
+                        !style.gradient_opacity;
+    if (style.placed && common && style.mode & ABSORBS)
+        return VARIANT_LAYERS;
+    if (style.placed)
+        return common && !style.labels && !style.colors && !style.masked ? VARIANT_LAYERS_MIP
+                                                                         : VARIANT_LAYERS_GENERAL;
+    if (!common || style.cuts)
         return VARIANT_GENERAL;
     if (style.mode & KEEPS_MAXIMUM)
         return VARIANT_MIP;
@@ -94,22 +123,32 @@ MARCH_INLINE march_variant variant_for(march_style style) {
 
 /* `style` again, with all that `variant` implies spelled out as constants for the compiler. */
 MARCH_INLINE march_style specialised(march_style style, march_variant variant) {
-    style.is_general = variant >= VARIANT_GENERAL;
-    if (variant == VARIANT_GENERAL) {
+    style.is_general =
+        variant >= VARIANT_GENERAL && variant != VARIANT_LAYERS && variant != VARIANT_LAYERS_MIP;
+    style.placed = variant >= VARIANT_LAYERS;
+    if (!style.placed || variant == VARIANT_LAYERS_MIP)
+        style.labels = style.colors = style.masked = false;
+    if (variant == VARIANT_GENERAL || variant == VARIANT_LAYERS_GENERAL) {
         style.mode = (march_mode)(style.mode & ~SCATTERS);
-    } else if (variant == VARIANT_PATH) {
+    } else if (variant == VARIANT_PATH || variant == VARIANT_LAYERS_PATH) {
         style.mode = MARCH_PATH;
         style.lighting = LIGHT_NONE;
         style.preintegrated = true;
     } else {
-        const bool lit = variant == VARIANT_LIT || variant == VARIANT_LIT_PREINTEGRATED;
-        style.mode = variant == VARIANT_MIP ? MARCH_MIP : MARCH_COMPOSITE;
+        const bool mip = variant == VARIANT_MIP || variant == VARIANT_LAYERS_MIP,
+                   any = variant == VARIANT_LAYERS;
+        const bool lit = any ? style.lighting == LIGHT_PHONG
+                             : variant == VARIANT_LIT || variant == VARIANT_LIT_PREINTEGRATED;
+        style.mode = mip ? MARCH_MIP : MARCH_COMPOSITE;
         style.lighting = lit ? LIGHT_PHONG : LIGHT_NONE;
         style.preintegrated =
-            variant == VARIANT_UNLIT_PREINTEGRATED || variant == VARIANT_LIT_PREINTEGRATED;
+            any ? style.preintegrated
+                : variant == VARIANT_UNLIT_PREINTEGRATED || variant == VARIANT_LIT_PREINTEGRATED;
         style.filter = FILTER_LINEAR;
-        style.cuts = style.logarithmic = style.gradient_opacity = false;
+        style.cuts = style.cuts && style.placed;
+        style.logarithmic = style.gradient_opacity = false;
     }
+    style.mixes = style.placed && style.mode & ABSORBS;
     return style;
 }
 
@@ -183,7 +222,9 @@ typedef struct {
 
 /* ---- A layer's part -------------------------------------------------------------------------- */
 
-enum { MAX_LAYERS = 1, MAX_TABLE_INTERVALS = 2048, MAX_GRADIENT_RAMPS = 15 };
+/* A field is a layer, a layer's mask, or its colours. */
+enum { MAX_LAYERS = 16, MAX_FIELDS = 3 * MAX_LAYERS };
+enum { MAX_TABLE_INTERVALS = 2048, MAX_GRADIENT_RAMPS = 15 };
 
 /* The voxels at hand: a whole volume, or one brick of it.
  *
@@ -203,7 +244,10 @@ typedef struct {
  * entries, the last repeated. Each is a straight colour with the opacity of one step.
  *
  * For pre-integration, each is instead sigma_t with the colour times it, and as many entries again
- * follow, with the integrals of those over the coordinate. */
+ * follow, with the integrals of those over the coordinate.
+ *
+ * For labels, entry i is the straight colour of level i, with sigma_t if the mode absorbs and
+ * otherwise the opacity. */
 typedef struct {
     const packed_rgba *entries;
     int intervals, entry_count;
@@ -211,6 +255,7 @@ typedef struct {
     float log_gain, log_offset; /* if logarithmic, log2(value * gain + offset) replaces the value */
     float clear_until;          /* no coordinate up to this shows; -infinity if even 0 does */
     float iso;                  /* the coordinate of the surface */
+    float level_scale;          /* for labels: level = fetched * level_scale */
 
     /* Opacity's factor: `base`, plus each rise * saturate(gradient's length * scale + bias). */
     float gradient_base, steps_per_unit;
@@ -241,7 +286,37 @@ typedef struct {
     float flat;          /* a squared length up to this counts as no gradient */
     float surface_scale; /* for paths: a gradient's length times this is the chance of a surface */
     march_table table;
+
+    /* The rest is for a style that is `placed`. */
+    march_style style;
+    float to_texels[3][3], offset[3]; /* from the view's space to its own */
+    float size[3];                    /* of the whole volume */
+    int mask, colors;                 /* which of the frame's fields; 0 if it has none */
+    float masked_value;               /* what a mode that does not absorb finds outside the mask */
+    float density;                    /* for projections; otherwise the table holds it */
+    bool glows;                       /* light does not fall on it */
+    bool inverts;                     /* its colours project by their minimum */
 } march_layer;
+
+/* A frame's style, narrowed to one of its layers. What was constant stays so. */
+MARCH_INLINE march_style style_of_layer(march_style style, const march_layer *layer) {
+    style.mixes = false;
+    style.skips = style.skips && layer->style.skips;
+    style.logarithmic = style.logarithmic && layer->style.logarithmic;
+    style.gradient_opacity = style.gradient_opacity && layer->style.gradient_opacity;
+    style.labels = style.labels && layer->style.labels;
+    style.colors = style.colors && layer->style.colors;
+    style.masked = style.masked && layer->style.masked;
+    style.lighting = layer->glows ? LIGHT_NONE : style.lighting;
+    style.type = layer->style.type;
+    style.huge = layer->style.huge;
+    /* A ray looks for the first label, and gathers colours at every step. */
+    if (style.labels && !(style.mode & ABSORBS))
+        style.mode = MARCH_ISO;
+    if (style.colors && style.mode & PROJECTS)
+        style.mode = MARCH_AVERAGE;
+    return style;
+}
 
 typedef struct {
     march_style style;
@@ -250,6 +325,12 @@ typedef struct {
     march_brick brick;
     march_bounds bounds;
     march_light light;
-    int layer_count;
-    march_layer layers[MAX_LAYERS];
+    march_layer layer;   /* a copy of the first, which is all that a style not `placed` reads */
+    march_layer *layers; /* those that show, and then their masks and colours */
+    int layer_count, field_count;
 } march_frame;
+
+/* How many images of partials a frame has: projections keep one for each layer. */
+MARCH_INLINE int partial_planes(const march_frame *frame) {
+    return frame->style.mode & PROJECTS && frame->layer_count > 1 ? frame->layer_count : 1;
+}

@@ -1,7 +1,7 @@
 /* The march. Every backend, instruction set, mode and kind of ray goes through this one loop. */
 #pragma once
 
-#include "blend.h"
+#include "layers.h"
 
 /* ---- Leaping over empty space; see cells.h --------------------------------------------------- */
 
@@ -74,30 +74,50 @@ MARCH_INLINE vfloat steps_in_cube(const marcher *m, const ray *r, vfloat step, v
     return masked(side > 0, steps);
 }
 
+/* The first step, from `step` on, at which the marcher's layer may not be clear. */
+MARCH_INLINE vfloat next_step_in_layer(marcher m, const ray *r, vfloat step) {
+    m.style.preintegrated = true; /* judged by their ends, steps are clear for any sampling */
+    const march_skip_map *map = &m.layer->skip;
+    const ray own = ray_in_layer(&m, r);
+    const interval box = within_box(all_steps(), own.origin, own.inv_stride, map->low, map->high);
+    const vmask inside = (step >= box.from) & (step + 1.0f <= box.to);
+    vfloat next = vmax(step, vround(vmin(box.from, r->length) - 0.5f));
+    if (m.style.skips && any_lane(inside)) {
+        const vint entry = read_skip_map(&m, octant_start_of(map, &own), &own, step);
+        next = vselect(inside, step + steps_in_cube(&m, &own, step, to_float(entry)), next);
+    }
+    return vselect((box.from < box.to) & (step < box.to), next, r->length + 1.0f);
+}
+
+/* The least leap of any layer. A layer's map is read only once the ray has made its last leap. */
+MARCH_BULKY vfloat leap_over_layers(const marcher *m, const ray *r, vfloat step, vmask alive) {
+    vfloat least = r->length + 1.0f;
+    ROLLED
+    for (int layer = 0; layer < m->frame->layer_count; layer++) {
+        const int slot = next_step_slot(m->style, layer);
+        vfloat next = cache_get(m->cache, slot);
+        const vmask due = alive & (next <= step);
+        if (any_lane(due)) {
+            next = vselect(due, next_step_in_layer(focus_on(m, layer), r, step), next);
+            cache_put(m->cache, slot, next);
+        }
+        least = vmin(next, least);
+    }
+    return masked(alive, vmax(least - step, splat(0)));
+}
+
 /* ---- Stepping -------------------------------------------------------------------------------- */
 
-/* Takes `count` steps of length `dt` from `first` on, as far as they start before `end`. All
- * fetches are issued before any is used, so that their latencies overlap. */
+/* Takes `count` steps of length `dt` from `first` on, as far as they start before `end`. */
 MARCH_INLINE void take_steps(const marcher *m, const ray *r, vfloat first, vfloat end, int count,
                              vfloat dt, bool is_last, accumulator *acc) {
-    const bool at_ends = samples_ends(m->style);
-    if (count < 1 || count > MAX_BATCH)
-        __builtin_unreachable();
-    vfloat values[MAX_BATCH + 1];
-    UNROLLED
-    for (int i = 0; i < count; i++)
-        values[i] = value_at(m, point_at(r, first + dt * ((float)i + (at_ends ? 0 : 0.5f))));
-    values[count] = at_ends ? value_at(m, point_at(r, first + dt * (float)count)) : values[0];
-
-    if (m->style.preintegrated) {
-        vmask shows = table_coord(m, values[0]) > m->layer->table.clear_until;
-        UNROLLED
-        for (int i = 1; i <= count; i++)
-            shows = shows | (table_coord(m, values[i]) > m->layer->table.clear_until);
-        if (!any_lane(shows & (first < end)))
-            return;
+    if (HAS(m->style, mixes)) {
+        take_mixed_steps(m, r, first, end, count, dt, acc);
+        return;
     }
-
+    vfloat values[MAX_BATCH + 1];
+    if (!fetch_steps(m, r, first, end, count, dt, values))
+        return;
     step_end front = step_end_of(m, values[0]);
     UNROLLED
     for (int i = 0; i < count; i++) {
@@ -144,6 +164,8 @@ MARCH_INLINE void scout_for_maximum(const marcher *m, const ray *r, vfloat first
                                     accumulator *acc) {
     enum { SCOUTS = 8 };
     const vfloat gap = (end - first) * (1.0f / SCOUTS);
+    if (IS_PLACED(m->style) && m->style.is_general)
+        return; /* they would double the size of its code */
     UNROLLED
     for (int i = 0; i < SCOUTS; i++)
         take_steps(m, r, vround(first + gap * ((float)i + 0.5f)), end, 1, splat(1), false, acc);
@@ -152,26 +174,30 @@ MARCH_INLINE void scout_for_maximum(const marcher *m, const ray *r, vfloat first
 /* Adds to `acc` the steps of a ray whose middles lie in `middles`. */
 MARCH_INLINE void march(const marcher *m, const ray *r, interval middles, accumulator *acc) {
     const march_style style = m->style;
-    if (style.skips)
-        middles = within_occupied_box(&m->layer->skip, r, middles);
+    const bool skips = style.skips && !HAS(style, mixes);
+    const ray own = HAS(style, mixes) ? *r : ray_in_layer(m, r);
+    if (skips)
+        middles = within_occupied_box(&m->layer->skip, &own, middles);
+    for (int layer = 0; HAS(style, mixes) && layer < m->frame->layer_count; layer++)
+        cache_put(m->cache, next_step_slot(style, layer), splat(0));
     cache_put(m->cache, CACHED_LAST_STEP, last_step_within(r, middles));
     const vfloat end = vmin(first_step_from(middles.to), to_float(to_int(r->length)));
     vfloat step = vmin(first_step_from(middles.from), end);
 
-    if (style.mode & KEEPS_MAXIMUM && style.skips && any_lane(step < end))
+    if (style.mode & KEEPS_MAXIMUM && skips && any_lane(step < end))
         scout_for_maximum(m, r, step, end, acc);
 
-    const vint octant_start = octant_start_of(&m->layer->skip, r);
+    const vint octant_start = octant_start_of(&m->layer->skip, &own);
     vmask alive = (step < end) & is_open(style, acc);
     vint entry = octant_start;
-    if (style.skips && any_lane(alive))
-        entry = read_skip_map(m, octant_start, r, step);
+    if (skips && any_lane(alive))
+        entry = read_skip_map(m, octant_start, &own, step);
     while (any_ray(alive)) {
-        vfloat leap = splat(0);
-        if (style.skips) {
+        vfloat leap = HAS(style, mixes) ? leap_over_layers(m, r, step, alive) : splat(0);
+        if (skips) {
             const vfloat side = empty_cube_side(style, entry, acc->maximum);
             if (any_lane(alive & (side > 0)))
-                leap = steps_in_cube(m, r, step, side);
+                leap = steps_in_cube(m, &own, step, side);
         }
         /* While its neighbours sample, a ray that lands near them samples too: it costs no time. */
         const float near = style.mode & KEEPS_MAXIMUM ? 1 : 8;
@@ -179,11 +205,35 @@ MARCH_INLINE void march(const marcher *m, const ray *r, interval middles, accumu
         const vfloat first = step + leap;
         step = samples ? first + (float)style.batch : first;
         /* Asked for before the batch, so that the answer is there after it. */
-        if (style.skips)
-            entry = read_skip_map(m, octant_start, r, step);
+        if (skips)
+            entry = read_skip_map(m, octant_start, &own, step);
         if (samples && any_lane(alive))
             take_steps(m, r, first, end, style.batch, splat(1), false, acc);
         alive = (step < end) & is_open(style, acc);
     }
     take_last_step(m, r, acc);
+}
+
+/* Marches all the layers of a mode that absorbs. */
+MARCH_BULKY void march_all_layers(const marcher *m, const ray *r, interval middles,
+                                  accumulator *acc) {
+    marcher all = *m;
+    all.style.mixes = true;
+    all.style.mode = (march_mode)(ABSORBS | (m->style.mode & SCATTERS));
+    march(&all, r, middles, acc);
+}
+
+/* Marches one layer, of a mode that takes them one by one. It has the steps whose middles it holds.
+ */
+MARCH_BULKY void march_one_layer(const marcher *m, const ray *r, interval middles,
+                                 accumulator *acc) {
+    const interval box = span_in_layer(m, r);
+    middles.from = vmax(box.from, middles.from);
+    middles.to = masked(box.from < box.to, vmin(box.to, middles.to));
+    marcher one = *m;
+    one.style.placed = true;
+    one.style.mixes = false;
+    one.style.mode = (march_mode)(m->style.mode & ~(ABSORBS | SCATTERS));
+    one.style.preintegrated = false;
+    march(&one, r, middles, acc);
 }

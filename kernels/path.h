@@ -73,7 +73,10 @@ MARCH_INLINE vuint cache_get_bits(ray_cache cache, int slot) {
 MARCH_INLINE accumulator free_flight(const marcher *m, const ray *r, vfloat xi) {
     accumulator acc = empty_accumulator();
     acc.optical_depth = -vlog2(xi);
-    march(m, r, all_steps(), &acc);
+    if (IS_PLACED(m->style))
+        march_all_layers(m, r, all_steps(), &acc);
+    else
+        march(m, r, all_steps(), &acc);
     return acc;
 }
 
@@ -101,21 +104,46 @@ typedef struct {
     vfloat gloss; /* the fraction of the light that the gloss reflects */
 } collision;
 
+MARCH_INLINE vec3 to_linear(vec3 color) {
+    return vec3_of(vpow(color.x, splat(2.2f)), vpow(color.y, splat(2.2f)),
+                   vpow(color.z, splat(2.2f)));
+}
+
+/* The normal that faces the ray, and the chance that there is a surface to have it. */
+MARCH_INLINE vec3 normal_at_collision(const marcher *m, const ray *r, const accumulator *flight,
+                                      vfloat *surface) {
+    const vmask collides = flight->transmittance == 0;
+    if (!IS_PLACED(m->style)) {
+        const vec3 gradient = gradient_at(m, point_at(r, flight->stop), collides);
+        *surface = gradient_length(m->layer, gradient) * m->layer->surface_scale;
+        return face_forward(visible_normal(m, normal_at(m, gradient), flight->stop), r->stride);
+    }
+    marcher lit = *m;
+    lit.style.lighting = LIGHT_SOFT; /* the kind that keeps normals */
+    const vfloat first = to_float(to_int(flight->stop));
+    const step_run run = {first, first + masked(collides, splat(1)),
+                          vmin(r->length - first, splat(1)), flight->stop - first, 1};
+    coefficients mixed;
+    mix_layers(&lit, r, &run, false, &mixed);
+    *surface = mixed.surface;
+    return mixed.normal;
+}
+
 MARCH_INLINE collision collide(const marcher *m, const ray *r, const accumulator *flight,
                                vec3 direction, vuint *random) {
     const march_light *light = &m->frame->light;
     collision hit;
     hit.at = point_at(r, flight->stop);
-    hit.albedo = vec3_of(vpow(flight->color.x, splat(2.2f)), vpow(flight->color.y, splat(2.2f)),
-                         vpow(flight->color.z, splat(2.2f)));
-    const vec3 gradient = gradient_at(m, hit.at, flight->transmittance == 0);
-    hit.is_surface =
-        next_random(random) < gradient_length(m->layer, gradient) * m->layer->surface_scale;
+    hit.albedo = to_linear(flight->color);
+    vfloat surface;
+    const vec3 normal = normal_at_collision(m, r, flight, &surface);
+    hit.is_surface = next_random(random) < surface;
     if (m->style.cuts)
         hit.is_surface = hit.is_surface |
                          (entered_through_cut(m) & (flight->stop < m->frame->bounds.face_steps));
-    hit.normal = transform_transposed(
-        light->to_stride, face_forward(visible_normal(m, gradient, flight->stop), r->stride));
+    hit.normal = transform_transposed(light->to_stride, normal);
+    if (IS_PLACED(m->style))
+        hit.normal = normalize3(hit.normal);
     hit.mirror = madd(direction, hit.normal, -2.0f * dot(direction, hit.normal));
     hit.gloss = masked(hit.is_surface, splat(light->specular < 6 ? 0.15f * light->specular : 0.9f));
     hit.at = madd(hit.at, transform(light->to_stride, hit.normal),
@@ -172,6 +200,12 @@ MARCH_INLINE vmask bounce_path(const marcher *m, int bounce, vmask alive) {
     if (!any_ray(collides))
         return collides;
 
+    if (IS_PLACED(m->style)) {
+        const vec3 emitted = mul3(throughput, to_linear(flight.emission));
+        cache_put3(
+            m->cache, CACHED_RADIANCE,
+            madd(cache_get3(m->cache, CACHED_RADIANCE), emitted, masked(collides, splat(1))));
+    }
     vec3 direction = cache_get3(m->cache, CACHED_DIRECTION);
     const collision hit = collide(m, &r, &flight, direction, &random);
     const vec3 to_key = normalize3(madd(transform(light->from_stride, vec3_from(light->key_stride)),

@@ -105,7 +105,87 @@ MARCH_INLINE void render_simple_pixels(const marcher *m, pixel_group group) {
     finish_pixels(m, group, &rays.acc);
 }
 
-/* For every style but paths. */
+/* Adds the steps in `middles` to one layer's projection. Its partial is (maximum or total, length),
+ * or (colour, length), or for labels (colour, 1) from the first one on. */
+MARCH_INLINE rgba project_layer(const marcher *m, const ray *r, interval middles, rgba partial) {
+    if (HAS(m->style, labels)) {
+        vmask capped;
+        middles.to = masked(partial.alpha == 0, middles.to);
+        const vfloat depth = find_surface(m, r, middles, &capped);
+        const vmask hit = depth < INFINITY;
+        if (!any_lane(hit))
+            return partial;
+        const rgba entry =
+            label_entry_of(m->layer, label_at(m->layer, point_at(r, masked(hit, depth))).level);
+        return madd_rgba(partial, rgba_of(scale3(rgb_of(entry), entry.alpha), splat(1)),
+                         masked(hit, splat(1)));
+    }
+    accumulator acc = empty_accumulator();
+    acc.color = rgb_of(partial);
+    acc.maximum = acc.total = partial.red;
+    acc.length = partial.alpha;
+    march_one_layer(m, r, middles, &acc);
+    const vfloat value = m->style.mode & KEEPS_MAXIMUM ? acc.maximum : acc.total;
+    return rgba_of(HAS(m->style, colors) ? acc.color : vec3_of(value, splat(0), splat(0)),
+                   acc.length);
+}
+
+MARCH_INLINE vec3 projected_color(const marcher *m, const ray *r, rgba partial) {
+    if (HAS(m->style, labels))
+        return rgb_of(partial);
+    const bool keeps_maximum = m->frame->style.mode & KEEPS_MAXIMUM;
+    vec3 color = keeps_maximum ? rgb_of(partial) : scale3(rgb_of(partial), 1.0f / partial.alpha);
+    if (!HAS(m->style, colors))
+        color = rgb_of(table_lookup(m, keeps_maximum ? color.x : table_coord(m, color.x)));
+    else if (m->layer->inverts)
+        color = madd(splat3(1), color, splat(-1));
+    /* Steps that were skipped have not been counted. */
+    const interval box = span_in_layer(m, r);
+    const bool counts = !(m->style.mode & KEEPS_MAXIMUM) || HAS(m->style, masked);
+    return vselect3(counts ? partial.alpha > 0 : box.from < box.to, color, splat3(0));
+}
+
+/* Each layer is projected by itself, and their colours are added. */
+MARCH_INLINE void render_projections(const marcher *all, pixel_group group) {
+    const march_frame *frame = all->frame;
+    const ray r = cast_from_camera(all, coordinates_of(group, false), coordinates_of(group, true));
+    const interval middles = frame->film.partials ? steps_in_brick(&frame->brick, &r) : all_steps();
+    vec3 sum = splat3(0);
+    ROLLED
+    for (int layer = 0; layer < frame->layer_count; layer++) {
+        const marcher m = focus_on(all, layer);
+        const size_t plane = (size_t)layer * frame->view.width * frame->view.height;
+        rgba partial = rgba_of(splat3(0), splat(0));
+        if (frame->film.partials)
+            partial = load_colors(&frame->view, group, frame->film.partials + plane);
+        partial = project_layer(&m, &r, middles, partial);
+        if (frame->film.pixels)
+            sum = madd(sum, projected_color(&m, &r, partial), splat(m.layer->density));
+        else
+            store_colors(&frame->view, group, partial, frame->film.partials + plane);
+    }
+    const vec3 color = vec3_of(vsaturate(sum.x), vsaturate(sum.y), vsaturate(sum.z));
+    if (frame->film.pixels)
+        write_film(all, group, rgba_of(color, masked(r.length > 0, splat(1))));
+}
+
+/* For every style of several layers but paths. */
+MARCH_INLINE void render_layers(const marcher *m, pixel_group group) {
+    if (m->style.mode & PROJECTS) {
+        render_projections(m, group);
+        return;
+    }
+    pixel_rays rays = begin_pixels(m, group);
+    if (HAS(m->style, mixes))
+        march_all_layers(m, &rays.r, rays.middles, &rays.acc);
+    else
+        add_nearest_surface(m, &rays.r, rays.middles, &rays.acc);
+    if (m->style.lighting == LIGHT_SOFT)
+        apply_soft_light(m, &rays.r, &rays.acc);
+    finish_pixels(m, group, &rays.acc);
+}
+
+/* For every style of one layer but paths. */
 MARCH_INLINE void render_pixels(const marcher *m, pixel_group group) {
     pixel_rays rays = begin_pixels(m, group);
     if (m->style.mode & FINDS_SURFACE && m->style.cuts)
@@ -129,8 +209,9 @@ MARCH_INLINE bool sees_brick(const march_frame *frame, const brick_query *query,
     const marcher m = {frame, frame->style, NULL, NULL, {false, NULL, 0, slots}};
     const accumulator acc =
         accumulator_of(m.style, load_colors(&frame->view, group, frame->film.partials));
-    const vmask open =
-        m.style.mode & KEEPS_MAXIMUM ? acc.maximum < query->maximum : is_open(m.style, &acc);
+    const vmask open = frame->style.placed && m.style.mode & PROJECTS ? splat(0) == 0
+                       : m.style.mode & KEEPS_MAXIMUM                 ? acc.maximum < query->maximum
+                                                                      : is_open(m.style, &acc);
     if (!any_lane(open))
         return false;
     const ray r = cast_from_camera(&m, coordinates_of(group, false), coordinates_of(group, true));

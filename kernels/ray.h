@@ -25,6 +25,7 @@ enum {
     CACHED_COVERAGE = 17,
     CACHED_SEED = 18,
     PATH_SLOTS = 19,
+    /* With several layers, a slot for each follows: the first step at which it may not be clear. */
 };
 
 typedef struct {
@@ -162,4 +163,58 @@ MARCH_INLINE interval all_steps(void) {
  * twice or by neither. */
 MARCH_INLINE interval steps_in_brick(const march_brick *brick, const ray *r) {
     return within_box(all_steps(), r->origin, r->inv_stride, brick->low, brick->high);
+}
+
+/* ---- A layer's own space --------------------------------------------------------------------- */
+
+MARCH_INLINE vec3 to_layer(const march_layer *layer, vec3 at) {
+    return madd(transform(layer->to_texels, at), vec3_from(layer->offset), splat(1));
+}
+
+/* With a little slack, so that rounding puts no point of a shared face outside. */
+MARCH_INLINE vmask is_in_layer(const march_layer *layer, vec3 in_space) {
+    const vec3 at = to_layer(layer, in_space);
+    const vfloat before = vmin(at.x, vmin(at.y, at.z));
+    const vfloat after =
+        vmin(layer->size[0] - at.x, vmin(layer->size[1] - at.y, layer->size[2] - at.z));
+    return vmin(before, after) > -0.01f;
+}
+
+/* The same steps, in the texels of the marcher's layer. */
+MARCH_INLINE ray ray_in_layer(const marcher *m, const ray *r) {
+    if (!IS_PLACED(m->style))
+        return *r;
+    const vec3 stride = transform(m->layer->to_texels, r->stride);
+    const ray own = {
+        to_layer(m->layer, r->origin), stride,
+        vec3_of(safe_reciprocal(stride.x), safe_reciprocal(stride.y), safe_reciprocal(stride.z)),
+        r->length};
+    return own;
+}
+
+/* The part of a ray that is in the layer's box. */
+MARCH_INLINE interval span_in_layer(const marcher *m, const ray *r) {
+    const float corner[3] = {0, 0, 0};
+    const ray own = ray_in_layer(m, r);
+    const interval whole = {splat(0), r->length};
+    return within_box(whole, own.origin, own.inv_stride, corner, m->layer->size);
+}
+
+/* In the world, as march_layer.metric defines it. */
+MARCH_INLINE vfloat gradient_length_squared(const march_layer *layer, vec3 g) {
+    const float *m = layer->metric;
+    return g.x * (m[0] * g.x + m[3] * g.y) + g.y * (m[1] * g.y + m[4] * g.z) +
+           g.z * (m[2] * g.z + m[5] * g.x);
+}
+
+MARCH_INLINE vfloat gradient_length(const march_layer *layer, vec3 gradient) {
+    const vfloat squared = vmax(gradient_length_squared(layer, gradient), splat(1e-37f));
+    return squared * vrsqrt(squared);
+}
+
+/* The gradient scaled so that its dot product with a stride is the cosine between the two; 0 where
+ * the field is flat or NaN. */
+MARCH_INLINE vec3 normal_of(const march_layer *layer, vec3 gradient) {
+    const vfloat squared = gradient_length_squared(layer, gradient);
+    return vselect3(squared > layer->flat, scale3(gradient, vrsqrt(squared)), splat3(0));
 }

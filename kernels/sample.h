@@ -5,8 +5,7 @@
  * of length dt has an opacity of 1 - 2^(-sigma_t dt). */
 #pragma once
 
-#include "lanes/voxels.h"
-#include "ray.h"
+#include "labels.h"
 
 /* ---- The field ------------------------------------------------------------------------------- */
 
@@ -48,9 +47,28 @@ MARCH_BULKY vfloat fetch_cubic(const march_volume *volume, march_style style, ve
     return lerp(front, back, z.weight);
 }
 
-MARCH_INLINE vfloat value_at(const marcher *m, vec3 at) {
-    return m->style.filter == FILTER_CUBIC ? fetch_cubic(&m->layer->volume, m->style, at)
-                                           : fetch_voxel(&m->layer->volume, m->style, at);
+/* Outside the modes that absorb, this also applies the mask, and gives labels as an indicator. */
+MARCH_INLINE vfloat value_at(const marcher *m, vec3 in_space) {
+    const vec3 at = IS_PLACED(m->style) ? to_layer(m->layer, in_space) : in_space;
+    const bool absorbs = m->style.mode & ABSORBS;
+    const vfloat value = HAS(m->style, labels) && !absorbs ? label_at(m->layer, in_space).weight
+                         : m->style.filter == FILTER_CUBIC
+                             ? fetch_cubic(&m->layer->volume, m->style, at)
+                             : fetch_voxel(&m->layer->volume, m->style, at);
+    if (!HAS(m->style, masked) || absorbs)
+        return value;
+    return vselect(mask_at(m, in_space).weight >= 0.5f, value, splat(m->layer->masked_value));
+}
+
+/* Premultiplied. */
+MARCH_INLINE rgba color_at(const marcher *m, vec3 at) {
+    const march_layer *colors = &m->frame->layers[m->layer->colors];
+    return fetch_color(&colors->volume, colors->style, to_layer(colors, at));
+}
+
+MARCH_INLINE vec3 straight_color_at(const marcher *m, vec3 at) {
+    const rgba color = color_at(m, at);
+    return scale3(rgb_of(color), 1.0f / vmax(color.alpha, splat(1e-6f)));
 }
 
 MARCH_BULKY vec3 fetch_cubic_gradient(const march_volume *volume, march_style style, vec3 at) {
@@ -69,28 +87,17 @@ MARCH_BULKY vec3 fetch_cubic_gradient(const march_volume *volume, march_style st
 /* The difference of the field at one voxel to either side, along each index axis. It is undefined
  * in the lanes that do not want it. */
 MARCH_INLINE vec3 gradient_at(const marcher *m, vec3 at, vmask wanted) {
+    if (IS_PLACED(m->style))
+        at = to_layer(m->layer, at);
     return m->style.filter == FILTER_CUBIC
                ? fetch_cubic_gradient(&m->layer->volume, m->style, at)
                : fetch_gradient(&m->layer->volume, m->style, at, wanted);
 }
 
-/* In the world, as march_layer.metric defines it. */
-MARCH_INLINE vfloat gradient_length_squared(const march_layer *layer, vec3 g) {
-    const float *m = layer->metric;
-    return g.x * (m[0] * g.x + m[3] * g.y) + g.y * (m[1] * g.y + m[4] * g.z) +
-           g.z * (m[2] * g.z + m[5] * g.x);
-}
-
-MARCH_INLINE vfloat gradient_length(const march_layer *layer, vec3 gradient) {
-    const vfloat squared = vmax(gradient_length_squared(layer, gradient), splat(1e-37f));
-    return squared * vrsqrt(squared);
-}
-
-/* The gradient scaled so that its dot product with a stride is the cosine between the two; 0 where
- * the field is flat or NaN. */
-MARCH_INLINE vec3 normal_of(const march_layer *layer, vec3 gradient) {
-    const vfloat squared = gradient_length_squared(layer, gradient);
-    return vselect3(squared > layer->flat, scale3(gradient, vrsqrt(squared)), splat3(0));
+/* normal_of, for strides in the view's space. */
+MARCH_INLINE vec3 normal_at(const marcher *m, vec3 gradient) {
+    const vec3 normal = normal_of(m->layer, gradient);
+    return IS_PLACED(m->style) ? transform_transposed(m->layer->to_texels, normal) : normal;
 }
 
 MARCH_INLINE vmask entered_through_cut(const marcher *m) {
@@ -99,8 +106,7 @@ MARCH_INLINE vmask entered_through_cut(const marcher *m) {
 }
 
 /* Just behind a cut, the surface that shows is the cut itself. */
-MARCH_INLINE vec3 visible_normal(const marcher *m, vec3 gradient, vfloat steps_in) {
-    const vec3 normal = normal_of(m->layer, gradient);
+MARCH_INLINE vec3 visible_normal(const marcher *m, vec3 normal, vfloat steps_in) {
     if (!m->style.cuts)
         return normal;
     return vselect3(entered_through_cut(m) & (steps_in < m->frame->bounds.face_steps),
@@ -225,6 +231,9 @@ typedef struct {
     vec3 color;            /* straight; with soft light or paths, the albedo */
     /* For soft light: what the key light would add if nothing stood in its way, and the normal. */
     vec3 key_color, normal;
+    /* Of several layers: the colour of those that glow, and for paths the chance of a surface. */
+    vec3 emission;
+    vfloat surface;
 } coefficients;
 
 MARCH_INLINE vfloat specular_term(const march_light *light, vfloat mirror_cosine) {
@@ -239,7 +248,7 @@ MARCH_INLINE void shade(const marcher *m, vec3 stride, vec3 normal, coefficients
         c->color =
             madd(vec3_of(gloss, gloss, gloss), c->color, light->ambient + light->diffuse * cosine);
     }
-    c->key_color = c->normal = splat3(0);
+    c->key_color = c->normal = c->emission = splat3(0);
     if (m->style.lighting == LIGHT_SOFT) { /* where there is no surface, it lights evenly */
         c->normal = normal = face_forward(normal, stride);
         const vfloat to_eye = -dot(normal, stride),
@@ -251,12 +260,13 @@ MARCH_INLINE void shade(const marcher *m, vec3 stride, vec3 normal, coefficients
     }
 }
 
-/* Returns false, with `c` unset, if the step is clear in every lane. NaN is clear. */
-MARCH_INLINE bool sample_layer(const marcher *m, const ray *r, const march_step *step,
-                               coefficients *c) {
+/* Gives the colour, sigma_t, the table's own alpha, and if it is needed the gradient `depth` along
+ * the ray. Returns false, with those unset, if the step is clear in every lane. NaN is clear. */
+MARCH_INLINE bool classify_step(const marcher *m, const ray *r, const march_step *step,
+                                vfloat depth, coefficients *c, vec3 *gradient) {
     const march_style style = m->style;
     const float clear_until = m->layer->table.clear_until;
-    const vfloat coord = table_coord(m, step->value), middle = step->start + 0.5f * step->dt;
+    const vfloat coord = table_coord(m, step->value);
     const vfloat front = step->front.coord, back = step->back.coord;
     const vmask shows = step->active & (style.preintegrated ? (vmax(front, back) > clear_until) &
                                                                   (front + back > -INFINITY)
@@ -271,15 +281,49 @@ MARCH_INLINE bool sample_layer(const marcher *m, const ray *r, const march_step 
     if (needs_gradient && !any_lane(amount > 0))
         return false;
 
-    const vec3 gradient =
-        needs_gradient ? gradient_at(m, point_at(r, middle), amount > 0) : splat3(0);
+    *gradient = needs_gradient ? gradient_at(m, point_at(r, depth), amount > 0) : splat3(0);
     c->color = rgb_of(entry);
     c->alpha = amount;
     c->sigma_t = style.preintegrated ? amount : optical_depth_of(amount);
     if (style.gradient_opacity)
-        c->sigma_t = apply_gradient_opacity(m->layer, c->sigma_t, gradient);
-    if (style.preintegrated || style.gradient_opacity || step->is_last)
+        c->sigma_t = apply_gradient_opacity(m->layer, c->sigma_t, *gradient);
+    return true;
+}
+
+/* The coefficients of one plain scalar layer; layers.h has the others. */
+MARCH_INLINE bool sample_layer(const marcher *m, const ray *r, const march_step *step,
+                               coefficients *c) {
+    const vfloat middle = step->start + 0.5f * step->dt;
+    vec3 gradient;
+    if (!classify_step(m, r, step, middle, c, &gradient))
+        return false;
+    if (m->style.preintegrated || m->style.gradient_opacity || step->is_last)
         c->alpha = opacity_of(c->sigma_t * step->dt);
-    shade(m, r->stride, lit ? visible_normal(m, gradient, middle) : gradient, c);
+    const bool lit = m->style.lighting != LIGHT_NONE;
+    shade(m, r->stride, lit ? visible_normal(m, normal_at(m, gradient), middle) : gradient, c);
+    return true;
+}
+
+/* The values of `count` steps from `first` on: at their middles, or at their count + 1 ends. All
+ * are fetched before any is used, so that the latencies overlap. Returns false if it is sure that
+ * none before `end` shows. */
+MARCH_INLINE bool fetch_steps(const marcher *m, const ray *r, vfloat first, vfloat end, int count,
+                              vfloat dt, vfloat values[]) {
+    const bool at_ends = samples_ends(m->style);
+    if (count < 1 || count > MAX_BATCH)
+        __builtin_unreachable();
+    UNROLLED
+    for (int i = 0; i < count; i++)
+        values[i] = value_at(m, point_at(r, first + dt * ((float)i + (at_ends ? 0 : 0.5f))));
+    values[count] = at_ends ? value_at(m, point_at(r, first + dt * (float)count)) : values[0];
+
+    if (m->style.preintegrated) {
+        vmask shows = table_coord(m, values[0]) > m->layer->table.clear_until;
+        UNROLLED
+        for (int i = 1; i <= count; i++)
+            shows = shows | (table_coord(m, values[i]) > m->layer->table.clear_until);
+        if (!any_lane(shows & (first < end)))
+            return false;
+    }
     return true;
 }

@@ -42,9 +42,76 @@ MARCH_INLINE void add_surface(const marcher *m, const ray *r, accumulator *acc) 
     if (!any_lane(hit))
         return;
     const vfloat steps_in = refined_crossing(m, r, acc);
-    const vec3 normal = normal_of(m->layer, gradient_at(m, point_at(r, steps_in), hit));
+    const vec3 normal = normal_at(m, gradient_at(m, point_at(r, steps_in), hit));
     acc->transmittance = vselect(hit, splat(1), acc->transmittance);
     add_opaque(m, r, hit, steps_in, splat(m->layer->table.iso), normal, acc);
+}
+
+/* Where a ray first meets the surface of one of several layers, or a cap; infinity if nowhere. A
+ * label has a cap at the faces of its box too. */
+MARCH_BULKY vfloat find_surface(const marcher *m, const ray *r, interval middles, vmask *capped) {
+    const interval box = span_in_layer(m, r);
+    *capped = (box.from < box.to) & (middles.from <= box.from) & (box.from < middles.to);
+    if (!HAS(m->style, labels))
+        *capped =
+            *capped & (box.from < 0.01f) & (m->style.cuts ? entered_through_cut(m) : box.from < 0);
+    if (any_lane(*capped))
+        *capped =
+            *capped & (table_coord(m, value_at(m, point_at(r, box.from))) >= m->layer->table.iso);
+    middles.to = masked(vnot(*capped), middles.to);
+    accumulator acc = empty_accumulator();
+    march_one_layer(m, r, middles, &acc);
+    const vfloat depth = vselect(*capped, box.from, splat(INFINITY));
+    return any_lane(acc.stop_dt > 0) ? vselect(acc.stop_dt > 0, refined_crossing(m, r, &acc), depth)
+                                     : depth;
+}
+
+MARCH_BULKY coefficients shade_surface(const marcher *m, const ray *r, vfloat depth, vmask hit,
+                                       vmask capped) {
+    const vec3 at = point_at(r, depth);
+    coefficients c;
+    vec3 normal;
+    if (HAS(m->style, labels)) {
+        const label_sample found = label_at(m->layer, at);
+        c.color = rgb_of(label_entry_of(m->layer, found.level));
+        normal = label_normal_or_default(m, r, label_normal(m->layer, at, found, hit));
+    } else {
+        const vfloat coord =
+            vselect(capped, table_coord(m, value_at(m, at)), splat(m->layer->table.iso));
+        c.color = HAS(m->style, colors) ? straight_color_at(m, at) : rgb_of(table_lookup(m, coord));
+        normal = normal_at(m, gradient_at(m, at, hit));
+    }
+    if (HAS(m->style, masked))
+        normal = normal_within_mask(m, at, mask_at(m, at), hit, normal);
+    shade_layer(m, r, vselect3(capped, visible_normal(m, normal, depth), normal), &c);
+    return c;
+}
+
+/* Of several layers, the nearest surface shows. */
+MARCH_INLINE void add_nearest_surface(const marcher *all, const ray *r, interval middles,
+                                      accumulator *acc) {
+    const vec3 none = splat3(0);
+    coefficients nearest = {splat(0), splat(0), none, none, none, none, splat(0)};
+    vfloat least = splat(INFINITY);
+    middles.to = masked(is_open(all->style, acc), middles.to);
+    ROLLED
+    for (int layer = 0; layer < all->frame->layer_count; layer++) {
+        const marcher m = focus_on(all, layer);
+        vmask capped;
+        const vfloat depth = find_surface(&m, r, middles, &capped);
+        const vmask hit = depth < least;
+        if (!any_lane(hit))
+            continue;
+        least = vmin(depth, least);
+        middles.to = vmin(least + 1.0f, middles.to);
+        const coefficients c = shade_surface(&m, r, masked(hit, depth), hit, capped);
+        nearest.alpha = vselect(hit, splat(1), nearest.alpha);
+        nearest.color = vselect3(hit, c.color, nearest.color);
+        nearest.emission = vselect3(hit, c.emission, nearest.emission);
+        nearest.key_color = vselect3(hit, c.key_color, nearest.key_color);
+        nearest.normal = vselect3(hit, c.normal, nearest.normal);
+    }
+    composite(all->style, &nearest, masked(nearest.alpha > 0, least), acc);
 }
 
 /* ---- Soft light: one shadow ray and one probe of the surroundings for each pixel ------------- */
@@ -58,7 +125,24 @@ MARCH_INLINE marcher for_shadows(const marcher *m) {
     return copy;
 }
 
-/* How much a point hides what is behind it, from 0 to 1. */
+/* How much a point of one layer hides what is behind it, from 0 to 1. */
+MARCH_INLINE vfloat layer_occlusion_at(const marcher *m, vec3 at, vfloat path_steps) {
+    vfloat sigma_t;
+    if (HAS(m->style, labels) && m->style.mode & ABSORBS) {
+        const label_sample found = label_at(m->layer, at);
+        sigma_t = label_entry_of(m->layer, found.level).alpha * found.weight;
+    } else {
+        const vfloat coord = table_coord(m, value_at(m, at));
+        if (m->style.mode & FINDS_SURFACE)
+            return vsaturate((coord - m->layer->table.iso) * 16.0f + 0.5f);
+        const vfloat alpha = table_lookup(m, coord).alpha;
+        sigma_t =
+            masked(coord > -INFINITY, m->style.preintegrated ? alpha : optical_depth_of(alpha));
+    }
+    return opacity_of((HAS(m->style, masked) ? sigma_t * mask_at(m, at).weight : sigma_t) *
+                      path_steps);
+}
+
 MARCH_INLINE vfloat occlusion_at(const marcher *m, vec3 at, vfloat path_steps) {
     const march_bounds *bounds = &m->frame->bounds;
     vmask inside = (at.x > bounds->low[0]) & (at.x < bounds->high[0]) & (at.y > bounds->low[1]) &
@@ -66,12 +150,15 @@ MARCH_INLINE vfloat occlusion_at(const marcher *m, vec3 at, vfloat path_steps) {
     ROLLED
     for (int i = 0; i < bounds->plane_count; i++)
         inside = inside & (dot(vec3_from(bounds->planes[i]), at) <= bounds->planes[i][3]);
-    const vfloat coord = table_coord(m, value_at(m, at));
-    if (m->style.mode & FINDS_SURFACE)
-        return masked(inside, vsaturate((coord - m->layer->table.iso) * 16.0f + 0.5f));
-    const vfloat alpha = table_lookup(m, coord).alpha;
-    const vfloat sigma_t = m->style.preintegrated ? alpha : optical_depth_of(alpha);
-    return masked(inside & (coord > -INFINITY), opacity_of(sigma_t * path_steps));
+    if (!IS_PLACED(m->style))
+        return masked(inside, layer_occlusion_at(m, at, path_steps));
+    vfloat open = splat(1);
+    ROLLED
+    for (int layer = 0; layer < m->frame->layer_count; layer++) {
+        const marcher one = focus_on(m, layer);
+        open *= 1.0f - masked(is_in_layer(one.layer, at), layer_occlusion_at(&one, at, path_steps));
+    }
+    return masked(inside, 1.0f - open);
 }
 
 /* Ambient occlusion: the fraction of the sky in sight. Every pixel probes the same offsets, so
@@ -112,7 +199,17 @@ MARCH_INLINE void apply_soft_light(const marcher *primary, const ray *r, accumul
 
     const ray to_key = cast_onward(&m, at, vec3_from(light->key_stride), shows);
     accumulator shadow = empty_accumulator();
-    march(&m, &to_key, all_steps(), &shadow);
+    if (!IS_PLACED(m.style)) {
+        march(&m, &to_key, all_steps(), &shadow);
+    } else if (m.style.mixes) {
+        march_all_layers(&m, &to_key, all_steps(), &shadow);
+    } else {
+        ROLLED
+        for (int layer = 0; layer < m.frame->layer_count; layer++) {
+            const marcher one = focus_on(&m, layer);
+            march_one_layer(&one, &to_key, all_steps(), &shadow);
+        }
+    }
     /* Light that scatters on its way still arrives in part, so thin matter shades less. */
     const vfloat unshadowed = vsaturate(shadow.transmittance * (2.0f - shadow.transmittance));
 
@@ -123,4 +220,6 @@ MARCH_INLINE void apply_soft_light(const marcher *primary, const ray *r, accumul
                           light->key * unshadowed * (0.5f + 0.5f * open));
     const vfloat white = 1.0f - acc->transmittance;
     acc->color = vec3_of(soft_clip(lit.x, white), soft_clip(lit.y, white), soft_clip(lit.z, white));
+    if (IS_PLACED(m.style))
+        acc->color = madd(acc->color, acc->emission, splat(1));
 }

@@ -11,6 +11,9 @@ typedef void tile_marcher(const march_frame *frame, int left, int top);
 /* One for each instruction set. */
 tile_marcher march_tile_scalar, march_tile_portable, march_tile_avx2, march_tile_avx512;
 
+/* What those call for a style that is `placed`. */
+tile_marcher march_layers_scalar, march_layers_portable, march_layers_avx2, march_layers_avx512;
+
 bool any_pixel_sees_brick(const march_frame *frame, const brick_query *query);
 
 /* The ranges of the cells in slice `z`. `ranges` holds the whole grid. */

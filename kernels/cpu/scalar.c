@@ -1,8 +1,9 @@
 #define LANES 1
+#define PLACED 0
 #include "cpu/tiles.h"
 
 void march_tile_scalar(const march_frame *frame, int left, int top) {
-    march_tile(frame, left, top);
+    (frame->style.placed ? march_layers_scalar : march_tile)(frame, left, top);
 }
 
 bool any_pixel_sees_brick(const march_frame *frame, const brick_query *query) {

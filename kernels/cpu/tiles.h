@@ -1,4 +1,4 @@
-/* The body of each entry point in kernels.h, for the LANES of the file that includes it. */
+/* The body of each entry point in kernels.h, for the LANES and PLACED of the including file. */
 #pragma once
 
 #include "cpu/kernels.h"
@@ -7,6 +7,8 @@
 MARCH_INLINE int batch_for(march_variant variant) {
     if (LANES == 1)
         return 1;
+    if (variant >= VARIANT_LAYERS)
+        return variant == VARIANT_LAYERS_PATH ? 2 : 4;
     return variant >= VARIANT_GENERAL                           ? 2
            : variant == VARIANT_UNLIT || variant == VARIANT_MIP ? 6
                                                                 : 4;
@@ -19,9 +21,11 @@ MARCH_INLINE int batch_for(march_variant variant) {
         style.batch = batch_for(variant);                                                          \
         style.bricked = true; /* which costs next to nothing here */                               \
         __VA_ARGS__;                                                                               \
-        vfloat slots[(variant) < VARIANT_GENERAL ? RAY_SLOTS : PATH_SLOTS] = {0};                  \
+        vfloat slots[(variant) < VARIANT_GENERAL                                                   \
+                         ? RAY_SLOTS                                                               \
+                         : PATH_SLOTS + ((variant) < VARIANT_LAYERS ? 0 : MAX_LAYERS)] = {0};      \
         const marcher m = {                                                                        \
-            frame, style, frame->layers, frame->layers->table.entries, {.local = slots}};          \
+            frame, style, &frame->layer, frame->layer.table.entries, {.local = slots}};            \
         for (int y = top; y < top + TILE_HEIGHT; y += GROUP_HEIGHT) {                              \
             for (int x = left; x < left + TILE_WIDTH; x += GROUP_WIDTH) {                          \
                 if (is_covered(&frame->view, x, y, GROUP_WIDTH, GROUP_HEIGHT))                     \
@@ -31,6 +35,17 @@ MARCH_INLINE int batch_for(march_variant variant) {
             }                                                                                      \
         }                                                                                          \
     }
+
+#if PLACED
+
+DEFINE_TILE(general_tile, VARIANT_LAYERS_GENERAL, render_layers, (void)0)
+DEFINE_TILE(path_tile, VARIANT_LAYERS_PATH, render_paths, (void)0)
+
+static void march_tile(const march_frame *frame, int left, int top) {
+    (frame->style.mode & SCATTERS ? path_tile : general_tile)(frame, left, top);
+}
+
+#else
 
 DEFINE_TILE(general_tile, VARIANT_GENERAL, render_pixels, (void)0)
 DEFINE_TILE(path_tile, VARIANT_PATH, render_paths, (void)0)
@@ -69,3 +84,5 @@ static void march_tile(const march_frame *frame, int left, int top) {
 #endif
     chosen(frame, left, top);
 }
+
+#endif

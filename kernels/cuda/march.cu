@@ -33,21 +33,31 @@ DEVICE_INLINE pixel_group own_pixel(const march_view *view, pixel_group corner) 
                 (across ? lane / WARP_WIDTH : lane % WARP_HEIGHT)};
 }
 
-/* A path's cache leaves no room for a large block. */
+/* A large cache leaves no room for a large block. */
 static constexpr __host__ __device__ int most_threads_of(march_variant variant) {
-    return variant == VARIANT_PATH ? SMALL_BLOCK : LARGE_BLOCK;
+    return variant >= VARIANT_PATH ? SMALL_BLOCK : LARGE_BLOCK;
 }
 
 static constexpr __host__ __device__ int slots_of(march_variant variant) {
-    return variant == VARIANT_PATH      ? PATH_SLOTS
-           : variant == VARIANT_GENERAL ? RAY_SLOTS
-                                        : LIGHT_RAY_SLOTS;
+    return variant == VARIANT_LAYERS_PATH ? PATH_SLOTS + MAX_LAYERS
+           : variant == VARIANT_PATH      ? PATH_SLOTS
+           : variant == VARIANT_LAYERS || variant == VARIANT_LAYERS_GENERAL ? RAY_SLOTS + MAX_LAYERS
+           : variant >= VARIANT_GENERAL                                     ? RAY_SLOTS
+                                                                            : LIGHT_RAY_SLOTS;
 }
 
-/* FAST is false for the textbook march. The count of blocks to fit on a multiprocessor caps the
- * registers: at 72 for paths, and 80 otherwise. */
-template <march_variant VARIANT, bool FAST, bool CACHES_RAYS, bool BRICKED = false>
-static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VARIANT_PATH ? 7 : 3)
+/* The blocks to fit on a multiprocessor, which caps the registers: at 72 for paths, 128 for mixed
+ * layers, and 80 otherwise. */
+static constexpr __host__ __device__ int blocks_of(march_variant variant) {
+    return variant == VARIANT_PATH         ? 7
+           : variant == VARIANT_LAYERS_MIP ? 6
+           : variant >= VARIANT_LAYERS     ? 4
+                                           : 3;
+}
+
+/* FAST is false for the textbook march. MODE, unless it is 0, makes the mode a constant. */
+template <march_variant VARIANT, bool FAST, bool CACHES_RAYS, bool BRICKED = false, int MODE = 0>
+static __global__ void __launch_bounds__(most_threads_of(VARIANT), blocks_of(VARIANT))
     march_image(pixel_group tile, const __grid_constant__ march_frame frame) {
     extern __shared__ packed_rgba table[];
     __shared__ vfloat shared_slots[CACHES_RAYS ? slots_of(VARIANT) * most_threads_of(VARIANT) : 1];
@@ -55,13 +65,19 @@ static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VA
 
     marcher m = {&frame,
                  specialised(frame.style, VARIANT),
-                 frame.layers,
+                 &frame.layer,
                  table,
                  {CACHES_RAYS, shared_slots + threadIdx.x, most_threads_of(VARIANT), local_slots}};
-    m.style.batch = !FAST ? 1 : VARIANT < VARIANT_GENERAL ? 4 : 2;
+    m.style.batch = !FAST || (m.style.is_general && m.style.placed) ? 1
+                    : m.style.is_general                            ? 2
+                                                                    : 4;
     m.style.bricked = BRICKED;
     if (VARIANT < VARIANT_GENERAL)
         m.style.skips = FAST;
+    if (MODE)
+        m.style.mode = (march_mode)MODE;
+    if (MODE && !(MODE & ABSORBS))
+        m.style.preintegrated = false;
 
     const pixel_group corner = block_corner(tile), pixel = own_pixel(&frame.view, corner);
     if (!is_covered(&frame.view, corner.left, corner.top, BLOCK_WIDTH, block_height())) {
@@ -69,13 +85,15 @@ static __global__ void __launch_bounds__(most_threads_of(VARIANT), VARIANT == VA
         return;
     }
     ROLLED
-    for (int i = threadIdx.x; i < m.layer->table.entry_count; i += blockDim.x)
+    for (int i = threadIdx.x; !m.style.placed && i < m.layer->table.entry_count; i += blockDim.x)
         table[i] = m.layer->table.entries[i];
     __syncthreads();
     if constexpr (VARIANT < VARIANT_GENERAL)
         render_simple_pixels(&m, pixel);
     else if constexpr (VARIANT == VARIANT_GENERAL)
         render_pixels(&m, pixel);
+    else if constexpr (VARIANT != VARIANT_PATH && VARIANT != VARIANT_LAYERS_PATH)
+        render_layers(&m, pixel);
     else
         render_paths(&m, pixel);
 }
@@ -89,10 +107,26 @@ static march_kernel *kernel_of(march_style style, bool caches_rays) {
             return march_image<VARIANT, true, true, true>;
     if (style.bricked)
         return march_image<VARIANT_GENERAL, true, false, true>;
+    if (VARIANT == VARIANT_GENERAL && caches_rays)
+        return style.mode & ABSORBS
+                   ? march_image<VARIANT_GENERAL, true, true, false, MARCH_COMPOSITE>
+               : style.mode & FINDS_SURFACE
+                   ? march_image<VARIANT_GENERAL, true, true, false, MARCH_ISO>
+               : style.mode & KEEPS_MAXIMUM
+                   ? march_image<VARIANT_GENERAL, true, true, false, MARCH_MIP>
+                   : march_image<VARIANT_GENERAL, true, true, false, MARCH_AVERAGE>;
     if constexpr (VARIANT < VARIANT_GENERAL)
         if (!style.skips)
             return march_image<VARIANT, false, false>;
-    return caches_rays ? march_image<VARIANT, true, true> : march_image<VARIANT, true, false>;
+    if constexpr (VARIANT != VARIANT_GENERAL)
+        if (caches_rays)
+            return march_image<VARIANT, true, true>;
+    return march_image<VARIANT, true, false>;
+}
+
+/* Layers index the ray cache, which registers cannot be, so they always have it. */
+template <march_variant VARIANT> static march_kernel *layers_kernel_of(march_style, bool) {
+    return march_image<VARIANT, true, true, true>;
 }
 
 static march_kernel *choose_kernel(march_style style, bool caches_rays) {
@@ -105,6 +139,10 @@ static march_kernel *choose_kernel(march_style style, bool caches_rays) {
         kernel_of<VARIANT_MIP>,
         kernel_of<VARIANT_GENERAL>,
         kernel_of<VARIANT_PATH>,
+        layers_kernel_of<VARIANT_LAYERS>,
+        layers_kernel_of<VARIANT_LAYERS_MIP>,
+        layers_kernel_of<VARIANT_LAYERS_GENERAL>,
+        layers_kernel_of<VARIANT_LAYERS_PATH>,
     };
     return by_variant[variant_for(style)](style, caches_rays);
 }
@@ -135,7 +173,8 @@ static cudaError_t choose_threads(march_kernel *kernel, size_t table_bytes, int 
 cudaError_t launch_march(const march_frame *frame, bool caches_rays, const int tile[4],
                          cudaStream_t stream) {
     march_kernel *kernel = choose_kernel(frame->style, caches_rays);
-    const size_t table_bytes = frame->layers->table.entry_count * sizeof(packed_rgba);
+    const size_t table_bytes =
+        frame->style.placed ? 0 : frame->layer.table.entry_count * sizeof(packed_rgba);
     int threads = SMALL_BLOCK;
     if (most_threads_of(variant_for(frame->style)) > threads)
         if (const cudaError_t error = choose_threads(kernel, table_bytes, &threads))

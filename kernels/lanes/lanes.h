@@ -19,12 +19,15 @@
 #if defined(__CUDA_ARCH__)
 #define ROLLED _Pragma("unroll 1")
 #define UNROLLED _Pragma("unroll")
+#define UNROLLED_ON_GPU UNROLLED
 #elif defined(__CUDACC__)
 #define ROLLED
 #define UNROLLED
+#define UNROLLED_ON_GPU
 #else
 #define ROLLED _Pragma("GCC unroll 1")
 #define UNROLLED _Pragma("GCC unroll 8")
+#define UNROLLED_ON_GPU ROLLED
 #endif
 
 #ifndef LANES

@@ -6,6 +6,12 @@
 /* The nearest voxel, or the trilinear blend of the eight around a point, clamped to the edge. */
 MARCH_INLINE vfloat fetch_voxel(const march_volume *volume, march_style style, vec3 at);
 
+/* The same for a volume whose texture does not filter. */
+MARCH_INLINE vfloat fetch_nearest(const march_volume *volume, march_style style, vec3 at);
+
+/* The same for voxels of four bytes, each from 0 to 1. */
+MARCH_CALLED rgba fetch_color(const march_volume *volume, march_style style, vec3 at);
+
 /* The central differences of fetch_voxel, in the lanes that want them. */
 MARCH_INLINE vec3 fetch_gradient(const march_volume *volume, march_style style, vec3 at,
                                  vmask wanted);
@@ -34,6 +40,17 @@ MARCH_INLINE vfloat fetch_voxel(const march_volume *volume, march_style style, v
 
 MARCH_INLINE vec3 fetch_gradient(const march_volume *volume, march_style style, vec3 at, vmask) {
     return central_differences(volume, style, at);
+}
+
+MARCH_INLINE vfloat fetch_nearest(const march_volume *volume, march_style style, vec3 at) {
+    style.bricked = true;
+    return fetch_voxel(volume, style, at);
+}
+
+MARCH_CALLED rgba fetch_color(const march_volume *volume, march_style style, vec3 at) {
+    const vec3 texel = from_origin(volume, style, at);
+    const float4 color = tex3D<float4>(volume->texture, texel.x, texel.y, texel.z);
+    return {color.x, color.y, color.z, color.w};
 }
 
 #else
@@ -120,15 +137,41 @@ MARCH_INLINE march_style style_of_voxels(voxel_type type, bool huge) {
     return style;
 }
 
-MARCH_BULKY vfloat fetch_any_voxel(const march_volume *volume, march_style style, vec3 at) {
-    if (style.filter == FILTER_NEAREST) {
-        at = from_origin(volume, style, at);
-        const voxel_address address =
-            address_of(volume, style, to_int(vclamp(at.x, 0, volume->size[0] - 1)),
-                       to_int(vclamp(at.y, 0, volume->size[1] - 1)),
-                       to_int(vclamp(at.z, 0, volume->size[2] - 1)));
-        return first_voxel_of(style, load_voxels(volume, style, address, 0));
+MARCH_INLINE vint load_nearest(const march_volume *volume, march_style style, vec3 at) {
+    const voxel_address address =
+        address_of(volume, style, to_int(vclamp(at.x - volume->origin[0], 0, volume->size[0] - 1)),
+                   to_int(vclamp(at.y - volume->origin[1], 0, volume->size[1] - 1)),
+                   to_int(vclamp(at.z - volume->origin[2], 0, volume->size[2] - 1)));
+    return load_voxels(volume, style, address, 0);
+}
+
+MARCH_INLINE vfloat fetch_nearest(const march_volume *volume, march_style style, vec3 at) {
+    return first_voxel_of(style, load_nearest(volume, style, at));
+}
+
+MARCH_CALLED rgba fetch_color(const march_volume *volume, march_style style, vec3 at) {
+    const int taps = style.filter == FILTER_NEAREST ? 1 : 8;
+    const vec3 f = vec3_of(at.x - 0.5f - vround(at.x - 1.0f), at.y - 0.5f - vround(at.y - 1.0f),
+                           at.z - 0.5f - vround(at.z - 1.0f));
+    const vec3 first = taps == 1 ? at : madd(at, f, splat(-1));
+    rgba sum = rgba_of(splat3(0), splat(0));
+    ROLLED
+    for (int i = 0; i < taps; i++) {
+        const int x = i & 1, y = i >> 1 & 1, z = i >> 2;
+        const vint word = load_nearest(
+            volume, style, vec3_of(first.x + (float)x, first.y + (float)y, first.z + (float)z));
+        const rgba color = {to_float(word & 0xff), to_float(word >> 8 & 0xff),
+                            to_float(word >> 16 & 0xff), to_float(word >> 24 & 0xff)};
+        const vfloat weight =
+            (x ? f.x : 1.0f - f.x) * (y ? f.y : 1.0f - f.y) * (z ? f.z : 1.0f - f.z);
+        sum = madd_rgba(sum, color, (taps == 1 ? splat(1) : weight) * (1.0f / 255));
     }
+    return sum;
+}
+
+MARCH_BULKY vfloat fetch_any_voxel(const march_volume *volume, march_style style, vec3 at) {
+    if (style.filter == FILTER_NEAREST)
+        return fetch_nearest(volume, style, at);
     if (style.type == VOXELS_UINT8 && !style.huge)
         return fetch_linear(volume, style_of_voxels(VOXELS_UINT8, false), at);
     if (style.type == VOXELS_UINT16 && !style.huge)
@@ -137,7 +180,8 @@ MARCH_BULKY vfloat fetch_any_voxel(const march_volume *volume, march_style style
 }
 
 MARCH_INLINE vfloat fetch_voxel(const march_volume *volume, march_style style, vec3 at) {
-    return style.is_general ? fetch_any_voxel(volume, style, at) : fetch_linear(volume, style, at);
+    return style.is_general || IS_PLACED(style) ? fetch_any_voxel(volume, style, at)
+                                                : fetch_linear(volume, style, at);
 }
 
 MARCH_BULKY vec3 fetch_nearest_gradient(const march_volume *volume, march_style style, vec3 at) {

@@ -52,15 +52,17 @@ struct backend_ops {
     void (*forget)(backend *self, const vxm_volume *volume);
 
     /* NULL if the host's table serves. */
-    vxm_status (*set_table)(backend *self, int layer, const baked_table *table, vxm_report *report);
+    vxm_status (*set_table)(backend *self, int field, const baked_table *table, vxm_report *report);
     /* Each follows the one before: ranges for a grid, then the maps for a table. `occupied` starts
-     * as all cells, and is narrowed unless that would hold up a stream. */
+     * as all cells, and is narrowed unless that would hold up a stream. A slot has a `map` for
+     * each layer that shows its volume, whose `entries` are in the device's memory. */
     vxm_status (*measure_cells)(backend *self, backend_slot *slot, cell_grid grid,
                                 vxm_report *report);
-    vxm_status (*map_cells)(backend *self, backend_slot *slot, int layer, cell_grid grid,
-                            const cell_test *test, cell_box *occupied, vxm_report *report);
+    vxm_status (*map_cells)(backend *self, backend_slot *slot, int field, int map, cell_grid grid,
+                            const cell_test *test, cell_box *occupied, const uint8_t **entries,
+                            vxm_report *report);
 
-    /* With a slot for each layer; NULL if the frame's brick is empty. */
+    /* With a slot for each field; NULL if the frame's brick is empty. */
     vxm_status (*march)(backend *self, backend_slot *const *slots, march_frame *frame,
                         film_target target, vxm_report *report);
     /* NULL if there is never anything to wait for. */

@@ -1,29 +1,44 @@
 /* The voxels that a device holds, of any number of volumes, within one budget.
  *
- * A volume that fits is one brick. A larger one is cut into several, which take turns in slots. */
+ * If a picture's volumes do not fit, its space is cut into bricks. Each volume then gives each
+ * brick the box of voxels that covers it, and those boxes take turns in slots. */
 #pragma once
 
 #include "render/backend.h"
 
+/* How the view's space is cut. */
 typedef struct {
-    voxel_box part;
-    int margin;    /* the voxels that a brick holds beyond its own */
-    int counts[3]; /* of bricks along each axis */
+    int dims[3];
+    voxel_box part; /* that this process renders */
+    int counts[3];  /* of bricks along each axis */
     int count;
-    int size[3];    /* of every brick, with its margin */
-    bool whole;     /* the one brick is the entire volume */
+    bool whole; /* the one brick is all of it */
+} brick_grid;
+
+/* How one volume follows that cut. */
+typedef struct {
+    double to_texels[3][4];
+    int margin;     /* the voxels that a box holds beyond its brick */
+    int size[3];    /* of every box */
+    int count;      /* of boxes: the grid's, or 1 if that is the whole volume */
     int slots;      /* how many fit at once */
     int most_cells; /* that each has room for */
-} brick_grid;
+} box_layout;
+
+typedef struct {
+    uint64_t shape_number; /* of the table that it was built for; 0 if there is no map */
+    march_mode mode;
+    float coord[5]; /* the numbers of that table that turn a value into a coordinate */
+    cell_box occupied;
+    const uint8_t *entries;
+} built_map;
 
 typedef struct {
     backend_slot *held;
     int brick; /* -1 if none */
     uint64_t last_pass;
-    cell_grid cells;       /* that the backend has measured; of size 0 if none */
-    cell_test mapped;      /* what its skip map was built for; no intervals if it has none */
-    uint64_t mapped_shape; /* the shape_number of that table */
-    cell_box occupied;     /* in that map */
+    cell_grid cells;            /* that the backend has measured; of size 0 if none */
+    built_map maps[MAX_LAYERS]; /* one for each layer that shows the volume */
 } brick_slot;
 
 typedef struct {
@@ -36,6 +51,7 @@ typedef struct cached_volume {
     vxm_volume *volume; /* a reference */
     fetch_scale fetch;
     brick_grid grid;
+    box_layout layout;
     brick_slot *slots;
     brick_state *bricks;
     uint64_t pass, loads; /* counts, which decide what is evicted */
@@ -48,13 +64,13 @@ typedef struct {
     cached_volume *newest;
     uint64_t call; /* of cache_admit */
     uint64_t bytes_loaded;
+    double host_memory; /* that was free when several volumes first shared it */
 } voxel_cache;
 
-/* Finds or makes an entry for each volume, for steps of `step` times its smallest spacing or less.
- * They share the budget, and other volumes stay as long as there is room and anyone else has them.
- */
-vxm_status cache_admit(voxel_cache *cache, const vxm_volume *const *volumes, int count, double step,
-                       cached_volume **entries, vxm_report *report);
+/* Cuts the space so that the fields fit the budget together, and finds or makes an entry for each.
+ * Other volumes stay as long as there is room and anyone else has them. */
+vxm_status cache_admit(voxel_cache *cache, picture wanted, const field_source *fields, int count,
+                       brick_grid *grid, cached_volume **entries, vxm_report *report);
 
 /* Leaves the device. */
 void cache_clear(voxel_cache *cache);
@@ -62,14 +78,19 @@ void cache_clear(voxel_cache *cache);
 vxm_status cache_fetch(voxel_cache *cache, cached_volume *entry, int brick, brick_slot **slot,
                        vxm_report *report);
 
-/* Brings a slot's skip map up to date with one of a frame's layers, and describes it there. */
-vxm_status cache_map(voxel_cache *cache, const cached_volume *entry, brick_slot *slot,
+/* Brings one of a slot's skip maps up to date with one of a frame's layers, and describes it there.
+ */
+vxm_status cache_map(voxel_cache *cache, const cached_volume *entry, brick_slot *slot, int map,
                      const baked_table *table, march_frame *frame, int layer, vxm_report *report);
 
-/* The voxels that a brick holds. */
-voxel_box brick_box(const brick_grid *grid, const int dims[3], int brick);
+/* The voxels of a volume that a brick reads. */
+voxel_box brick_box(const cached_volume *entry, int brick);
 
-march_brick describe_brick(const brick_grid *grid, const int dims[3], int brick);
+static inline brick_state *brick_state_of(const cached_volume *entry, int brick) {
+    return &entry->bricks[entry->layout.count > 1 ? brick : 0];
+}
+
+march_brick describe_brick(const brick_grid *grid, int brick);
 
 /* How many faces lie between the eye's brick and this one. Along any ray it only rises, so bricks
  * of one rank hide nothing of each other. */

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     march_volume voxels; /* the volume's own, or those in `copy` */
     voxel_type type;
-    buffer copy, ranges, skip_map;
+    buffer copy, ranges, skip_maps[MAX_LAYERS];
 } cpu_slot;
 
 typedef struct {
@@ -113,7 +113,8 @@ static void unload(backend *self, backend_slot *held) {
     cpu_slot *slot = (cpu_slot *)held;
     buffer_free(&slot->copy);
     buffer_free(&slot->ranges);
-    buffer_free(&slot->skip_map);
+    for (int i = 0; i < MAX_LAYERS; i++)
+        buffer_free(&slot->skip_maps[i]);
     free(slot);
 }
 
@@ -122,6 +123,7 @@ typedef struct {
     cpu_slot *slot;
     cell_grid grid;
     const cell_test *test;
+    buffer *map;
 } cell_work;
 
 static void measure_slice(void *context, size_t z) {
@@ -132,7 +134,7 @@ static void measure_slice(void *context, size_t z) {
 
 static vxm_status measure_cells(backend *self, backend_slot *held, cell_grid grid,
                                 vxm_report *report) {
-    cell_work work = {(cpu_backend *)self, (cpu_slot *)held, grid, NULL};
+    cell_work work = {(cpu_backend *)self, (cpu_slot *)held, grid, NULL, NULL};
     TRY(buffer_reserve(&work.slot->ranges, (size_t)grid.count * sizeof(cell_range), "the skip map",
                        report));
     return pool_run_on(self->threads, (size_t)grid.counts[2], measure_slice, &work, "preparing",
@@ -149,21 +151,23 @@ static void map_octant(void *context, size_t octant) {
     const cell_work *work = context;
     const march_mode mode = work->test->style.mode;
     const uint8_t *occupancy = work->cpu->occupancy.bytes;
-    uint8_t *map = work->slot->skip_map.bytes + octant * skip_map_bytes(work->grid, mode) / OCTANTS;
+    uint8_t *map = work->map->bytes + octant * skip_map_bytes(work->grid, mode) / OCTANTS;
     if (mode & KEEPS_MAXIMUM)
         map_cube_maxima(work->grid, occupancy, (int)octant, (uint32_t *)map);
     else
         map_clear_cubes(work->grid, occupancy, (int)octant, map);
 }
 
-static vxm_status map_cells(backend *self, backend_slot *held, int layer, cell_grid grid,
-                            const cell_test *test, cell_box *occupied, vxm_report *report) {
-    (void)layer;
-    cell_work work = {(cpu_backend *)self, (cpu_slot *)held, grid, test};
+static vxm_status map_cells(backend *self, backend_slot *held, int field, int map, cell_grid grid,
+                            const cell_test *test, cell_box *occupied, const uint8_t **entries,
+                            vxm_report *report) {
+    (void)field;
+    cell_work work = {(cpu_backend *)self, (cpu_slot *)held, grid, test,
+                      &((cpu_slot *)held)->skip_maps[map]};
     TRY(buffer_reserve(&work.cpu->occupancy, (size_t)grid.count, "the skip map", report));
-    TRY(buffer_reserve(&work.slot->skip_map, skip_map_bytes(grid, test->style.mode), "the skip map",
-                       report));
+    TRY(buffer_reserve(work.map, skip_map_bytes(grid, test->style.mode), "the skip map", report));
     TRY(pool_run_on(self->threads, (size_t)grid.counts[2], test_slice, &work, "preparing", report));
+    *entries = work.map->bytes;
     *occupied = box_of_occupied_cells(grid, work.cpu->occupancy.bytes);
     return pool_run_on(self->threads, OCTANTS, map_octant, &work, "preparing", report);
 }
@@ -195,11 +199,10 @@ static vxm_status march(backend *self, backend_slot *const *slots, march_frame *
     frame->film.pixels = target.pixels;
     frame->film.totals = target.sums_passes ? (packed_rgba *)cpu->totals.bytes : NULL;
     frame->film.partials = target.resumes ? (packed_rgba *)cpu->partials.bytes : NULL;
-    for (int i = 0; slots && i < frame->layer_count; i++) {
-        const cpu_slot *slot = (const cpu_slot *)slots[i];
-        frame->layers[i].volume.voxels = slot->voxels.voxels;
-        frame->layers[i].skip.entries = slot->skip_map.bytes;
-    }
+    for (int i = 0; slots && i < frame->field_count; i++)
+        frame->layers[i].volume.voxels = ((const cpu_slot *)slots[i])->voxels.voxels;
+    if (!frame->style.placed)
+        frame->layer = frame->layers[0];
     tile_work work = {cpu->march_tile, frame, divide_up(width, TILE_WIDTH)};
     return pool_run_on(self->threads, work.tiles_across * divide_up(height, TILE_HEIGHT),
                        march_one_tile, &work, "rendering", report);

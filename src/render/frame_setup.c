@@ -1,6 +1,5 @@
 #include "render/frame_setup.h"
 
-#include <float.h>
 #include <string.h>
 
 #include "base/affine.h"
@@ -8,23 +7,17 @@
 /* Step numbers are floats, and the marcher's rounding is exact only up to here. */
 static const double MOST_STEPS = 4e6;
 
-/* In the world. */
-static double step_length(const scene_view *view) {
-    return view->step * view->space.unit;
-}
-
 /* ---- The camera ------------------------------------------------------------------------------ */
 
-static void to_texels(const vxm_volume *volume, const double direction[3], double length,
+static void to_texels(const view_space *space, const double direction[3], double length,
                       float texels[3]) {
     double in_index[3];
-    affine_vector(volume->world_to_index, direction, in_index);
+    affine_vector(space->world_to_index, direction, in_index);
     for (int axis = 0; axis < 3; axis++)
         texels[axis] = (float)(in_index[axis] * length);
 }
 
-static march_view describe_camera(const scene_view *view, const vxm_volume *first,
-                                  const vxm_camera *camera) {
+static march_view describe_camera(const scene_view *view, const vxm_camera *camera) {
     const double step = step_length(view), pixel = 2 * camera->half_height / view->size[1];
     march_view rays = {
         .width = view->size[0],
@@ -34,11 +27,11 @@ static march_view describe_camera(const scene_view *view, const vxm_volume *firs
         .pixel_angle = (float)(pixel / camera->distance),
         .eye = (float)(-camera->distance / step),
     };
-    to_texels(first, camera->right, pixel, rays.right);
-    to_texels(first, camera->up, pixel, rays.up);
-    to_texels(first, camera->forward, step, rays.forward);
+    to_texels(&view->space, camera->right, pixel, rays.right);
+    to_texels(&view->space, camera->up, pixel, rays.up);
+    to_texels(&view->space, camera->forward, step, rays.forward);
     double target[3];
-    affine_point(first->world_to_index, camera->target, target);
+    affine_point(view->space.world_to_index, camera->target, target);
     for (int axis = 0; axis < 3; axis++)
         rays.target[axis] = (float)clamp(target[axis] + 0.5, -1e18, 1e18);
     return rays;
@@ -60,8 +53,8 @@ void describe_pass(const scene_view *view, int pass, march_frame *frame) {
     frame->film.pass = pass;
 }
 
-void find_coverage(const scene_view *view, const vxm_volume *first, const float low[3],
-                   const float high[3], int covered[4]) {
+void find_coverage(const scene_view *view, const float low[3], const float high[3],
+                   int covered[4]) {
     const vxm_camera camera = view_camera(view);
     memcpy(covered, (int[4]){0, 0, view->size[0], view->size[1]}, sizeof(int[4]));
     double least[2] = {INFINITY, INFINITY}, most[2] = {-INFINITY, -INFINITY};
@@ -69,7 +62,7 @@ void find_coverage(const scene_view *view, const vxm_volume *first, const float 
         double index[3], offset[3];
         for (int axis = 0; axis < 3; axis++)
             index[axis] = (corner >> axis & 1 ? high : low)[axis] - 0.5;
-        affine_point(first->info.affine, index, offset);
+        affine_point(view->space.affine, index, offset);
         for (int axis = 0; axis < 3; axis++)
             offset[axis] -= camera.target[axis];
         const double depth = 1 + dot3(offset, camera.forward) / camera.distance;
@@ -121,8 +114,7 @@ static void describe_taps(double reach_steps, march_light *light) {
     }
 }
 
-static march_light describe_light(const scene_view *view, const vxm_volume *first,
-                                  const vxm_camera *camera) {
+static march_light describe_light(const scene_view *view, const vxm_camera *camera) {
     const double step = step_length(view);
     const double gamma = view->mode == VXM_PATH ? 2.2 : 1; /* paths carry linear light */
     march_light light = {
@@ -132,14 +124,15 @@ static march_light describe_light(const scene_view *view, const vxm_volume *firs
         .specular_power = (float)view->specular_power,
         .key = (float)pow(view->key_light, gamma),
         .sky = (float)pow(view->sky_light, gamma),
-        .lift = (float)(1.2 * volume_mean_spacing(first) / step),
+        .lift = (float)(1.2 * view->space.mean_spacing / step),
         .bounces = view->bounces,
         .seed = (uint32_t)view->seed,
     };
     for (int row = 0; row < 3; row++) {
         for (int column = 0; column < 3; column++) {
-            light.to_stride[row][column] = (float)(first->world_to_index[4 * row + column] * step);
-            light.from_stride[row][column] = (float)(first->info.affine[4 * row + column] / step);
+            light.to_stride[row][column] =
+                (float)(view->space.world_to_index[4 * row + column] * step);
+            light.from_stride[row][column] = (float)(view->space.affine[4 * row + column] / step);
         }
     }
     describe_key(view, camera, &light);
@@ -150,9 +143,8 @@ static march_light describe_light(const scene_view *view, const vxm_volume *firs
 
 /* ---- Cuts ------------------------------------------------------------------------------------ */
 
-void add_plane(const scene_view *view, const vxm_volume *first, const double normal[3],
-               double offset, march_frame *frame) {
-    const double *affine = first->info.affine;
+void add_plane(const scene_view *view, const double normal[3], double offset, march_frame *frame) {
+    const double *affine = view->space.affine;
     /* Scaled so that its dot product with a stride is a cosine. */
     const double scale = 1 / (length3(normal) * step_length(view));
     float *plane = frame->bounds.planes[frame->bounds.plane_count++];
@@ -166,19 +158,20 @@ void add_plane(const scene_view *view, const vxm_volume *first, const double nor
 }
 
 /* A cropped face is a plane like any other, so that it is lit as a cut. */
-static void describe_cuts(const scene_view *view, const vxm_volume *first, march_frame *frame) {
+static void describe_cuts(const scene_view *view, march_frame *frame) {
     for (int face = 0; face < 6; face++) {
         if (view->crop[face] == face % 2)
             continue;
-        const double *row = &first->world_to_index[4 * (face / 2)], outward = face % 2 ? 1 : -1;
-        const int voxels = first->info.dims[face / 2];
+        const double *row = &view->space.world_to_index[4 * (face / 2)],
+                     outward = face % 2 ? 1 : -1;
+        const int voxels = view->space.dims[face / 2];
         const double index = view->crop[face] * voxels - 0.5;
-        add_plane(view, first, (double[3]){outward * row[0], outward * row[1], outward * row[2]},
+        add_plane(view, (double[3]){outward * row[0], outward * row[1], outward * row[2]},
                   outward * (index - row[3]), frame);
     }
     for (int i = 0; i < view->clip.count; i++)
-        add_plane(view, first, view->clip.planes[i], view->clip.planes[i][3], frame);
-    frame->bounds.face_steps = (float)fmax(1, 4 * volume_mean_spacing(first) / step_length(view));
+        add_plane(view, view->clip.planes[i], view->clip.planes[i][3], frame);
+    frame->bounds.face_steps = (float)fmax(1, 4 * view->space.mean_spacing / step_length(view));
 }
 
 /* Whether some point of the line where planes `a` and `b` meet is kept by all the others. */
@@ -259,8 +252,7 @@ static march_film describe_film(const scene_view *view) {
     return film;
 }
 
-vxm_status describe_view(const scene_view *view, const vxm_volume *first, march_frame *frame,
-                         vxm_report *report) {
+vxm_status describe_view(const scene_view *view, march_frame *frame, vxm_report *report) {
     const double most_steps = 2 * view->space.radius / step_length(view);
     if (most_steps > MOST_STEPS)
         return FAIL(report, VXM_ERROR_ARGUMENT,
@@ -268,142 +260,16 @@ vxm_status describe_view(const scene_view *view, const vxm_volume *first, march_
                     "`spacing`",
                     most_steps, MOST_STEPS);
     const vxm_camera camera = view_camera(view);
-    const int *dims = first->info.dims;
+    const int *dims = view->space.dims;
     *frame = (march_frame){
         .style = describe_style(view),
-        .view = describe_camera(view, first, &camera),
+        .view = describe_camera(view, &camera),
         .film = describe_film(view),
         .bounds = {.high = {(float)dims[0], (float)dims[1], (float)dims[2]},
                    .most_steps = (float)(most_steps + 1)},
-        .light = describe_light(view, first, &camera),
+        .light = describe_light(view, &camera),
     };
-    describe_cuts(view, first, frame);
+    describe_cuts(view, frame);
     describe_pass(view, 0, frame);
     return VXM_OK;
-}
-
-/* ---- Layers ---------------------------------------------------------------------------------- */
-
-voxel_type voxel_type_of(const vxm_volume *volume) {
-    return volume->level_type == VXM_UINT8    ? VOXELS_UINT8
-           : volume->level_type == VXM_UINT16 ? VOXELS_UINT16
-                                              : VOXELS_FLOAT;
-}
-
-march_volume describe_voxels(const vxm_volume *volume, voxel_box box) {
-    march_volume described = {0};
-    int64_t pitch = 1;
-    for (int axis = 0; axis < 3; axis++) {
-        const int voxels = box.size[axis];
-        const float origin = (float)box.first[axis];
-        described.origin[axis] = origin;
-        described.size[axis] = (float)voxels;
-        described.first[axis] = origin + 0.5f;
-        described.last[axis] = fminf(nextafterf((float)(voxels - 1), 0),
-                                     nextafterf((float)(volume->info.dims[axis] - 1), 0) - origin);
-        described.pitch[axis] = voxels > 1 ? pitch : 0;
-        pitch *= voxels;
-    }
-    return described;
-}
-
-static double fetched_for(const layer_source *source, double value) {
-    return (volume_level_of(source->layer->volume, value) - source->fetch.lowest) *
-           source->fetch.gain;
-}
-
-/* What the marcher scales into a table coordinate: a fetch, or log2(value / the range's top). */
-static double table_input(const layer_source *source, double value) {
-    const scene_layer *layer = source->layer;
-    return layer->log_scale ? log2(fmax(value / layer->range[1], 1e-37))
-                            : fetched_for(source, value);
-}
-
-static march_table describe_table(const layer_source *source, march_mode mode) {
-    const baked_table *baked = source->table;
-    const scene_layer *layer = source->layer;
-    const double low = table_input(source, layer->range[0]),
-                 high = table_input(source, layer->range[1]);
-    const double first = mix(low, high, baked->span[0]), last = mix(low, high, baked->span[1]);
-    const double scale = copysign(clamp(1 / fabs(last - first), 1e-18, 1e18), last - first);
-    march_table table = {
-        .entries = baked->entries,
-        .intervals = baked->intervals,
-        .entry_count = baked->entry_count,
-        .scale = (float)scale,
-        .bias = (float)clamp(-first * scale, -1e36, 1e36),
-        .clear_until = baked->entries[0].alpha > 0 ? -INFINITY : 0,
-        .steps_per_unit = (float)(1 / baked->step),
-    };
-    if (mode & FINDS_SURFACE)
-        table.iso = (float)clamp((table_input(source, layer->iso) - first) * scale, -1e36, 1e36);
-    if (layer->log_scale) {
-        const double gain = layer->volume->slope / source->fetch.gain / layer->range[1];
-        table.log_gain = (float)clamp(gain, -1e36, 1e36);
-        table.log_offset = (float)clamp(-fetched_for(source, 0) * gain, -1e36, 1e36);
-    }
-    return table;
-}
-
-/* `length_per_x` turns the function's x into a gradient's length as the marcher measures it. */
-static void describe_gradient_opacity(const vxm_transfer *transfer, double length_per_x,
-                                      march_table *table) {
-    table->gradient_base = transfer->gradient_count > 0 ? (float)transfer->gradients[0].opacity : 1;
-    for (int i = 1; i < transfer->gradient_count; i++) {
-        const vxm_opacity_point from = transfer->gradients[i - 1], to = transfer->gradients[i];
-        if (from.opacity == to.opacity)
-            continue;
-        const double start = from.x * length_per_x;
-        const double scale =
-            fmin(1 / fmax((to.x - from.x) * length_per_x, 1e-5 * fabs(start)), 1e18);
-        table->ramps[table->ramp_count].scale = (float)scale;
-        table->ramps[table->ramp_count].bias = (float)(-start * scale);
-        table->ramps[table->ramp_count++].rise = (float)(to.opacity - from.opacity);
-    }
-}
-
-static void describe_gradients(const layer_source *source, const scene_view *view,
-                               march_layer *described) {
-    const scene_layer *layer = source->layer;
-    const vxm_volume *volume = layer->volume;
-    const double step = step_length(view);
-    for (int row = 0; row < 3; row++) {
-        const double *entries = &volume->world_to_index[4 * row];
-        const double *next_row = &volume->world_to_index[4 * ((row + 1) % 3)];
-        described->metric[row] = (float)(dot3(entries, entries) * step * step);
-        described->metric[3 + row] = (float)(2 * dot3(entries, next_row) * step * step);
-    }
-    /* The length, by that metric, of a gradient of one data unit per world unit. */
-    const double unit_length = 2 * step * source->fetch.gain / fabs(volume->slope);
-    const double across_range = (layer->range[1] - layer->range[0]) * unit_length;
-    describe_gradient_opacity(&layer->transfer, unit_length / volume_mean_spacing(volume),
-                              &described->table);
-
-    /* Anything smaller is rounding, and would light a flat region with speckle. The cubic filter
-     * rounds before it takes differences, so there rounding grows with the levels themselves. */
-    double rounding = 5e-7 * across_range;
-    for (int end = 0; end < 2 && view->filter == VXM_FILTER_CUBIC; end++)
-        rounding =
-            fmax(rounding, FLT_EPSILON * fabs(fetched_for(source, layer->range[end])) * 2 * step);
-    const double noise = layer->log_scale ? 0 : rounding / volume->unit;
-    described->flat = (float)clamp(noise * noise, 1e-37, 1e37);
-
-    /* A field that would cross its whole range within this distance is surely a surface. */
-    const double surface_width = fmax(16 * volume->unit, volume->radius / 4);
-    described->surface_scale = (float)fmin(surface_width / across_range, 1e37);
-}
-
-void describe_layer(const layer_source *source, const scene_view *view, march_frame *frame) {
-    const vxm_volume *volume = source->layer->volume;
-    const int *dims = volume->info.dims;
-    march_style *style = &frame->style;
-    march_layer *layer = &frame->layers[frame->layer_count++];
-    layer->volume = describe_voxels(volume, (voxel_box){.size = {dims[0], dims[1], dims[2]}});
-    layer->table = describe_table(source, style->mode);
-    describe_gradients(source, view, layer);
-    style->logarithmic = source->layer->log_scale;
-    style->gradient_opacity =
-        style->mode & ABSORBS && (layer->table.ramp_count > 0 || layer->table.gradient_base != 1);
-    style->type = voxel_type_of(volume);
-    style->huge = voxel_count(dims) > INT32_MAX;
 }

@@ -1,5 +1,5 @@
 /* The GPU backend of a build without CUDA: it says why it cannot start. */
-#include "render/backend.h"
+#include "render/renderer.h"
 
 static vxm_status probe(const vxm_renderer_options *options, char name[DEVICE_NAME_SIZE],
                         vxm_report *report) {
@@ -29,8 +29,8 @@ void vxm_gl_buffer_destroy(vxm_gl_buffer *shared) {
     (void)shared;
 }
 
-vxm_status vxm_refine_gl(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
-                         vxm_gl_buffer *shared, vxm_report *report) {
-    (void)renderer, (void)scene, (void)first, (void)end, (void)shared;
+vxm_status renderer_refine_gl(vxm_renderer *renderer, picture wanted, int first, int end,
+                              vxm_gl_buffer *shared, vxm_report *report) {
+    (void)renderer, (void)wanted, (void)first, (void)end, (void)shared;
     return FAIL(report, VXM_ERROR_UNAVAILABLE, "this build has no CUDA");
 }

@@ -10,13 +10,13 @@ typedef struct {
     gpu_watchdog watchdog;
     cudaStream_t stream;
     gpu_uploader uploader;
-    gpu_buffer tables[MAX_LAYERS], visible_before[MAX_LAYERS];
+    gpu_buffer tables[MAX_FIELDS], visible_before[MAX_FIELDS], layers;
     gpu_buffer scratch, answers, partials, totals, pixels;
 } gpu_backend;
 
 typedef struct {
     gpu_texture texture;
-    gpu_buffer ranges, skip_map;
+    gpu_buffer ranges, skip_maps[MAX_LAYERS];
     cudaEvent_t handover; /* between the stream that fills it and the one that marches it */
     bool streamed;
 } gpu_slot;
@@ -62,12 +62,12 @@ static void destroy(backend *self) {
         gpu_forgive(cudaStreamDestroy(gpu->stream));
     }
     gpu_uploader_free(&gpu->uploader);
-    for (int i = 0; i < MAX_LAYERS; i++) {
+    for (int i = 0; i < MAX_FIELDS; i++) {
         gpu_buffer_free(&gpu->tables[i]);
         gpu_buffer_free(&gpu->visible_before[i]);
     }
-    gpu_buffer *const buffers[] = {&gpu->scratch, &gpu->answers, &gpu->partials, &gpu->totals,
-                                   &gpu->pixels};
+    gpu_buffer *const buffers[] = {&gpu->layers,   &gpu->scratch, &gpu->answers,
+                                   &gpu->partials, &gpu->totals,  &gpu->pixels};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
         gpu_buffer_free(buffers[i]);
     free(gpu);
@@ -99,7 +99,8 @@ static void unload(backend *self, backend_slot *held) {
     settle((gpu_backend *)self);
     gpu_texture_free(&slot->texture);
     gpu_buffer_free(&slot->ranges);
-    gpu_buffer_free(&slot->skip_map);
+    for (int i = 0; i < MAX_LAYERS; i++)
+        gpu_buffer_free(&slot->skip_maps[i]);
     if (slot->handover)
         gpu_forgive(cudaEventDestroy(slot->handover));
     free(slot);
@@ -134,12 +135,13 @@ static vxm_status download(gpu_backend *gpu, const gpu_buffer *block, void *byte
     return wait(&gpu->base, report);
 }
 
-static vxm_status set_table(backend *self, int layer, const baked_table *table,
+static vxm_status set_table(backend *self, int field, const baked_table *table,
                             vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
-    TRY(upload(gpu, &gpu->tables[layer], table->entries, sizeof table->entries, report));
-    return upload(gpu, &gpu->visible_before[layer], table->visible_before,
-                  sizeof table->visible_before, report);
+    TRY(upload(gpu, &gpu->tables[field], table->entries,
+               table->entry_count * sizeof *table->entries, report));
+    return upload(gpu, &gpu->visible_before[field], table->visible_before,
+                  ((size_t)table->intervals + 2) * sizeof *table->visible_before, report);
 }
 
 typedef struct {
@@ -168,8 +170,9 @@ static vxm_status measure_cells(backend *self, backend_slot *held, cell_grid gri
     return watchdog_launch(&gpu->watchdog, &work, gpu->stream, report);
 }
 
-static vxm_status map_cells(backend *self, backend_slot *held, int layer, cell_grid grid,
-                            const cell_test *test, cell_box *occupied, vxm_report *report) {
+static vxm_status map_cells(backend *self, backend_slot *held, int field, int map, cell_grid grid,
+                            const cell_test *test, cell_box *occupied, const uint8_t **entries,
+                            vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
     gpu_slot *slot = (gpu_slot *)held;
     const cell_box none = cell_box_of_none();
@@ -177,11 +180,12 @@ static vxm_status map_cells(backend *self, backend_slot *held, int layer, cell_g
     if (!slot->streamed)
         TRY(upload(gpu, &gpu->answers, &none, sizeof none, report));
     TRY(gpu_buffer_reserve(&gpu->scratch, (size_t)grid.count * SKIP_SCRATCH_PER_CELL, report));
-    TRY(gpu_buffer_reserve(&slot->skip_map, skip_map_bytes(grid, test->style.mode), report));
-    const cell_test on_device = {test->style, test->table, gpu->visible_before[layer].bytes};
+    TRY(gpu_buffer_reserve(&slot->skip_maps[map], skip_map_bytes(grid, test->style.mode), report));
+    *entries = slot->skip_maps[map].bytes;
+    const cell_test on_device = {test->style, test->table, gpu->visible_before[field].bytes};
     TRY_CUDA(launch_build_skip_map(&on_device, grid, slot->ranges.bytes, gpu->scratch.bytes,
-                                   slot->skip_map.bytes, slot->streamed ? NULL : gpu->answers.bytes,
-                                   gpu->stream));
+                                   slot->skip_maps[map].bytes,
+                                   slot->streamed ? NULL : gpu->answers.bytes, gpu->stream));
     return slot->streamed ? VXM_OK
                           : download(gpu, &gpu->answers, occupied, sizeof *occupied, report);
 }
@@ -191,10 +195,14 @@ static double fetches_per_pixel(const march_frame *frame) {
     const march_style style = frame->style;
     const bool shades =
         style.gradient_opacity || (style.lighting != LIGHT_NONE && style.mode & ABSORBS);
-    const double per_step = 2 + (style.filter == FILTER_CUBIC ? 8 : 1) * (shades ? 7 : 1);
+    double per_step = 2 * frame->field_count;
+    for (int i = 0; i < frame->field_count; i++)
+        per_step += frame->layers[i].style.labels
+                        ? 8 + 72 * shades
+                        : (style.filter == FILTER_CUBIC ? 8 : 1) * (shades ? 7 : 1);
     const double rays =
         style.mode & SCATTERS ? 2 * frame->light.bounces + 1 : 1 + (style.lighting == LIGHT_SOFT);
-    return rays * per_step * (frame->bounds.most_steps + OCCLUSION_TAPS);
+    return rays * fmax(per_step, 1) * (frame->bounds.most_steps + OCCLUSION_TAPS);
 }
 
 typedef struct {
@@ -219,9 +227,9 @@ static void bind_layer(const gpu_backend *gpu, int index, const gpu_slot *slot,
     layer->table.entries = gpu->tables[index].bytes;
     if (!slot)
         return;
-    layer->volume.texture =
-        frame->style.filter == FILTER_NEAREST ? slot->texture.nearest : slot->texture.linear;
-    layer->skip.entries = slot->skip_map.bytes;
+    layer->volume.texture = frame->style.filter == FILTER_NEAREST || layer->style.labels
+                                ? slot->texture.nearest
+                                : slot->texture.linear;
 }
 
 static vxm_status march(backend *self, backend_slot *const *slots, march_frame *frame,
@@ -238,9 +246,16 @@ static vxm_status march(backend *self, backend_slot *const *slots, march_frame *
                                             : gpu->pixels.bytes;
     frame->film.totals = target.sums_passes ? gpu->totals.bytes : NULL;
     frame->film.partials = target.resumes ? gpu->partials.bytes : NULL;
-    for (int i = 0; i < frame->layer_count; i++)
+    for (int i = 0; i < frame->field_count; i++)
         bind_layer(gpu, i, slots ? (const gpu_slot *)slots[i] : NULL, frame);
-    const march_job job = {frame, gpu->caches_rays,
+    march_frame on_device = *frame;
+    if (frame->style.placed && frame->field_count > 0)
+        TRY(upload(gpu, &gpu->layers, frame->layers, frame->field_count * sizeof *frame->layers,
+                   report));
+    else if (!frame->style.placed)
+        on_device.layer = frame->layers[0];
+    on_device.layers = gpu->layers.bytes;
+    const march_job job = {&on_device, gpu->caches_rays,
                            (int)divide_up(frame->view.width, MARCH_SQUARE)};
     const divisible_work work = {march_squares,
                                  &job,
@@ -249,7 +264,7 @@ static vxm_status march(backend *self, backend_slot *const *slots, march_frame *
                                  MARCH_SQUARE * MARCH_SQUARE,
                                  fetches_per_pixel(frame)};
     TRY(watchdog_launch(&gpu->watchdog, &work, gpu->stream, report));
-    for (int i = 0; slots && i < frame->layer_count; i++)
+    for (int i = 0; slots && i < frame->field_count; i++)
         if (((const gpu_slot *)slots[i])->streamed)
             TRY_CUDA(cudaEventRecord(((const gpu_slot *)slots[i])->handover, gpu->stream));
     if (target.pixels && !target.on_device)
@@ -362,20 +377,18 @@ static vxm_status find_mapped_pixels(const vxm_gl_buffer *shared, const scene_vi
     return VXM_OK;
 }
 
-vxm_status vxm_refine_gl(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
-                         vxm_gl_buffer *shared, vxm_report *report) {
-    scene_layer layer;
-    scene_view view;
-    TRY(renderer_import(renderer, scene, &layer, &view, report));
+vxm_status renderer_refine_gl(vxm_renderer *renderer, picture wanted, int first, int end,
+                              vxm_gl_buffer *shared, vxm_report *report) {
+    TRY(renderer_check_process(renderer, report));
     if (vxm_renderer_backend(renderer) != VXM_BACKEND_GPU)
         return FAIL(report, VXM_ERROR_ARGUMENT, "only a GPU renderer writes to an OpenGL buffer");
     const gpu_backend *gpu = (const gpu_backend *)renderer->cache.device;
     TRY_CUDA(cudaSetDevice(gpu->device));
     TRY_CUDA(cudaGraphicsMapResources(1, &shared->resource, gpu->stream));
     void *pixels = NULL;
-    vxm_status status = find_mapped_pixels(shared, &view, &pixels, report);
+    vxm_status status = find_mapped_pixels(shared, wanted.view, &pixels, report);
     if (status == VXM_OK)
-        status = renderer_run(renderer, (picture){&layer, 1, &view}, first, end,
+        status = renderer_run(renderer, wanted, first, end,
                               (film_target){.pixels = pixels, .on_device = true}, report);
     TRY_CUDA(cudaGraphicsUnmapResources(1, &shared->resource, gpu->stream));
     TRY_CUDA(cudaStreamSynchronize(gpu->stream));

@@ -12,7 +12,7 @@ typedef struct {
 /* A texture unit rounds what it filters to 16 bits. So 16-bit voxels that use only a few levels
  * would show as terraces, unless they are spread over all of them. */
 static stretch stretch_of(const vxm_volume *volume) {
-    if (volume->level_type != VXM_UINT16)
+    if (volume->level_type != VXM_UINT16 || volume->labels)
         return (stretch){0, 1};
     const double a = volume_level_of(volume, volume->info.min),
                  b = volume_level_of(volume, volume->info.max);
@@ -33,12 +33,13 @@ vxm_status gpu_texture_create(gpu_texture *texture, const vxm_volume *volume, co
     *texture = (gpu_texture){.size = {size[0], size[1], size[2]}};
     const bool floats = volume->level_type == VXM_FLOAT32,
                stretched = stretch_of(volume).factor > 1;
-    const struct cudaChannelFormatDesc channel = {.x = 8 * (int)vxm_type_size(volume->level_type),
-                                                  .f = floats ? cudaChannelFormatKindFloat
-                                                              : cudaChannelFormatKindUnsigned};
+    const int bits = 8 * (int)vxm_type_size(volume->level_type);
+    const enum cudaChannelFormatKind kind =
+        floats ? cudaChannelFormatKindFloat : cudaChannelFormatKindUnsigned;
+    const struct cudaChannelFormatDesc scalar = {.x = bits, .f = kind}, color = {8, 8, 8, 8, kind};
     const struct cudaExtent extent = {(size_t)size[0], (size_t)size[1], (size_t)size[2]};
-    TRY_CUDA(cudaMalloc3DArray(&texture->array, &channel, extent,
-                               stretched ? cudaArraySurfaceLoadStore : cudaArrayDefault));
+    TRY_CUDA(cudaMalloc3DArray(&texture->array, volume->level_type == VXM_UINT32 ? &color : &scalar,
+                               extent, stretched ? cudaArraySurfaceLoadStore : cudaArrayDefault));
 
     const struct cudaResourceDesc resource = {.resType = cudaResourceTypeArray,
                                               .res.array.array = texture->array};

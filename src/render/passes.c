@@ -12,115 +12,147 @@ static void eye_in_texels(const march_view *view, double eye[3]) {
 
 /* ---- A team joins its images by direct send: each member merges one strip -------------------- */
 
-/* As partial_of lays them out. */
 static void merge_behind(march_mode mode, packed_rgba *front, const packed_rgba *back,
                          size_t count) {
-    for (size_t i = 0; mode & KEEPS_MAXIMUM && i < count; i++)
-        front[i].red = back[i].red > front[i].red ? back[i].red : front[i].red;
-    for (size_t i = 0; !(mode & KEEPS_MAXIMUM) && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const packed_rgba a = front[i], b = back[i];
-        const float through = 1 - a.alpha; /* 1 for an average, whose sums thus add up */
-        front[i] = (packed_rgba){a.red + through * b.red, a.green + through * b.green,
-                                 a.blue + through * b.blue, a.alpha + through * b.alpha};
+        const float through = mode & PROJECTS ? 1 : 1 - a.alpha;
+        front[i] = mode & KEEPS_MAXIMUM
+                       ? (packed_rgba){fmaxf(a.red, b.red), fmaxf(a.green, b.green),
+                                       fmaxf(a.blue, b.blue), fmaxf(a.alpha, b.alpha)}
+                       : (packed_rgba){a.red + through * b.red, a.green + through * b.green,
+                                       a.blue + through * b.blue, a.alpha + through * b.alpha};
     }
 }
 
 /* Members hold slabs along z. Rays leave the eye's slab upward or downward, never both. */
-static void merge_strips(const vxm_volume *volume, const march_frame *frame,
-                         const packed_rgba *strips, size_t strip, packed_rgba *merged) {
+static void merge_strips(const render_pass *pass, march_mode mode, const packed_rgba *strips,
+                         size_t strip, packed_rgba *merged) {
     double eye[3];
-    eye_in_texels(&frame->view, eye);
-    const int members = volume->team.size;
+    eye_in_texels(&pass->frame.view, eye);
+    const int members = pass->team->size;
     int nearest = 0;
     while (nearest + 1 < members &&
-           team_first_slice(volume->info.dims[2], nearest + 1, members) <= eye[2])
+           team_first_slice(pass->grid.dims[2], nearest + 1, members) <= eye[2])
         nearest++;
     memset(merged, 0, strip * sizeof *merged);
     for (int member = nearest; member < members; member++)
-        merge_behind(frame->style.mode, merged, strips + member * strip, strip);
+        merge_behind(mode, merged, strips + member * strip, strip);
     for (int member = nearest - 1; member >= 0; member--)
-        merge_behind(frame->style.mode, merged, strips + member * strip, strip);
+        merge_behind(mode, merged, strips + member * strip, strip);
 }
 
-/* `own` and `received` each hold a strip for every member. */
-static vxm_status exchange(backend *device, const vxm_volume *volume, const march_frame *frame,
-                           size_t strip, packed_rgba *own, packed_rgba *received,
+/* `received`, and each of the `planes` of partials, has room for a strip for every member. */
+static vxm_status exchange(const render_pass *pass, size_t pixels, size_t strip,
+                           packed_rgba *planes, packed_rgba *merged, packed_rgba *received,
                            vxm_report *report) {
-    const vxm_team *team = &volume->team;
-    const size_t pixels = (size_t)frame->view.width * frame->view.height,
-                 bytes = strip * sizeof *own;
-    TRY(device->ops->get_partials(device, own, pixels, report));
-    if (!team->all_to_all(team->user, own, received, bytes))
-        return fail_with_team(report);
-    merge_strips(volume, frame, received, strip, own);
-    if (!team->gather(team->user, own, received, bytes))
-        return fail_with_team(report);
-    return team->rank == 0 ? device->ops->set_partials(device, received, pixels, report) : VXM_OK;
+    const vxm_team *team = pass->team;
+    backend *device = pass->cache->device;
+    const int count = partial_planes(&pass->frame);
+    TRY(device->ops->get_partials(device, planes, count * pixels, report));
+    for (int i = 0; i < count; i++) {
+        const bool first_hit = i < pass->frame.layer_count && pass->layers[i].style.labels;
+        if (!team->all_to_all(team->user, planes + i * pixels, received, strip * sizeof *planes))
+            return fail_with_team(report);
+        merge_strips(pass, first_hit ? MARCH_ISO : pass->frame.style.mode, received, strip, merged);
+        if (!team->gather(team->user, merged, received, strip * sizeof *planes))
+            return fail_with_team(report);
+        memcpy(planes + i * pixels, received, pixels * sizeof *planes);
+    }
+    return team->rank == 0 ? device->ops->set_partials(device, planes, count * pixels, report)
+                           : VXM_OK;
 }
 
-/* Every member calls it. The first one's device then holds the partials of the whole volume. */
-static vxm_status composite_across_team(backend *device, const vxm_volume *volume,
-                                        const march_frame *frame, vxm_report *report) {
-    const size_t members = (size_t)volume->team.size;
-    const size_t strip = divide_up((size_t)frame->view.width * frame->view.height, members);
+/* Every member calls it. The first one's device then holds the partials of the whole space. */
+static vxm_status composite_across_team(const render_pass *pass, size_t pixels,
+                                        vxm_report *report) {
+    const size_t members = (size_t)pass->team->size, strip = divide_up(pixels, members);
+    const size_t planes = (size_t)partial_planes(&pass->frame);
     buffer room;
-    TRY(buffer_allocate(&room, 2 * members * strip * sizeof(packed_rgba), "the image", report));
-    packed_rgba *own = (packed_rgba *)room.bytes;
+    TRY(buffer_allocate(&room, (strip + (1 + planes) * members * strip) * sizeof(packed_rgba),
+                        "the image", report));
+    packed_rgba *merged = (packed_rgba *)room.bytes, *received = merged + strip;
     const vxm_status status =
-        exchange(device, volume, frame, strip, own, own + members * strip, report);
+        exchange(pass, pixels, strip, received + members * strip, merged, received, report);
     buffer_free(&room);
     return status;
 }
 
 /* ---- Bricks ---------------------------------------------------------------------------------- */
 
-static bool skips(const render_pass *pass) {
-    return !pass->plain && pass->frame.style.mode & CAN_SKIP;
+/* A mask adds surfaces that no cell knows of, and a projection must count the steps inside it. */
+static bool skips(const render_pass *pass, int layer) {
+    const march_style style = style_of_layer(pass->frame.style, &pass->layers[layer]);
+    return !pass->plain && style.mode & CAN_SKIP && (style.mode & ABSORBS || !style.masked);
 }
 
 /* A cap may lie where no surface is. */
-static bool shows_only_in_occupied_cells(const render_pass *pass) {
-    return skips(pass) && !(pass->frame.style.mode & FINDS_SURFACE && pass->frame.style.cuts);
+static bool shows_only_in_occupied_cells(const render_pass *pass, int layer) {
+    return skips(pass, layer) &&
+           !(pass->frame.style.mode & FINDS_SURFACE && pass->frame.style.cuts);
+}
+
+/* Loads one field's box, and describes it and its skip map. */
+static vxm_status bring_field(const render_pass *pass, int field, int brick, march_frame *frame,
+                              backend_slot **held, vxm_report *report) {
+    cached_volume *entry = pass->entries[field];
+    march_layer *layer = &frame->layers[field];
+    brick_slot *slot;
+    TRY(cache_fetch(pass->cache, entry, brick, &slot, report));
+    *held = slot->held;
+    layer->volume = describe_voxels(entry->volume, brick_box(entry, brick));
+    layer->style.huge = voxel_count(entry->layout.size) > INT32_MAX;
+    layer->style.skips = field < frame->layer_count && skips(pass, field);
+    frame->style.skips |= layer->style.skips;
+    int map = 0;
+    for (int earlier = 0; earlier < field; earlier++)
+        map += pass->entries[earlier] == entry;
+    return layer->style.skips ? cache_map(pass->cache, entry, slot, map, &pass->tables[field],
+                                          frame, field, report)
+                              : VXM_OK;
 }
 
 static vxm_status march_in_brick(const render_pass *pass, int brick, march_frame *frame,
                                  film_target target, vxm_report *report) {
-    cached_volume *entry = pass->entries[0];
-    const vxm_volume *volume = entry->volume;
-    march_layer *layer = frame->layers;
-    brick_slot *slot;
-    TRY(cache_fetch(pass->cache, entry, brick, &slot, report));
-    layer->volume = describe_voxels(volume, brick_box(&entry->grid, volume->info.dims, brick));
-    frame->style.bricked = !entry->grid.whole;
-    frame->style.huge = voxel_count(entry->grid.size) > INT32_MAX;
-    frame->style.skips = skips(pass);
-    if (skips(pass))
-        TRY(cache_map(pass->cache, entry, slot, pass->tables, frame, 0, report));
-    const bool tight = shows_only_in_occupied_cells(pass) && !(frame->style.mode & PROJECTS);
-    if (entry->grid.whole && !pass->plain)
-        find_coverage(pass->view, volume, tight ? layer->skip.low : frame->bounds.low,
-                      tight ? layer->skip.high : frame->bounds.high, frame->view.covered);
-    return pass->cache->device->ops->march(pass->cache->device, &slot->held, frame, target, report);
+    backend_slot *slots[MAX_FIELDS];
+    for (int field = 0; field < frame->field_count; field++)
+        TRY(bring_field(pass, field, brick, frame, &slots[field], report));
+    const march_layer *first = frame->layers;
+    const bool alone = !frame->style.placed;
+    frame->style.bricked = !pass->grid.whole;
+    frame->style.huge = alone && first->style.huge;
+    frame->style.type = alone ? first->style.type : VOXELS_FLOAT;
+    const bool tight =
+        alone && shows_only_in_occupied_cells(pass, 0) && !(frame->style.mode & PROJECTS);
+    if (pass->grid.whole && !pass->plain)
+        find_coverage(pass->view, tight ? first->skip.low : frame->bounds.low,
+                      tight ? first->skip.high : frame->bounds.high, frame->view.covered);
+    return pass->cache->device->ops->march(pass->cache->device, slots, frame, target, report);
 }
 
-/* The cell_occupancy of a whole brick, or the most that it could be if it is still unread. */
+/* The highest cell_occupancy of a whole brick, or the most that it could be if it is still unread.
+ */
 static int occupancy_of(const render_pass *pass, int brick) {
-    const brick_state *state = &pass->entries[0]->bricks[brick];
-    const cell_test test = {pass->frame.style, pass->frame.layers->table,
-                            pass->tables->visible_before};
-    return state->has_range && shows_only_in_occupied_cells(pass)
-               ? cell_occupancy(&test, state->range)
-               : 255;
+    int most = 0;
+    for (int i = 0; i < pass->frame.layer_count; i++) {
+        const brick_state *state = brick_state_of(pass->entries[i], brick);
+        const cell_test test = {style_of_layer(pass->frame.style, &pass->layers[i]),
+                                pass->layers[i].table, pass->tables[i].visible_before};
+        most = max_int(most, state->has_range && shows_only_in_occupied_cells(pass, i)
+                                 ? cell_occupancy(&test, state->range)
+                                 : 255);
+    }
+    return most;
 }
 
-static vxm_status learn_range(const render_pass *pass, int brick, vxm_report *report) {
-    const cached_volume *entry = pass->entries[0];
-    brick_state *state = &entry->bricks[brick];
-    if (state->has_range || !shows_only_in_occupied_cells(pass) || entry->grid.count == 1)
+static vxm_status learn_range(const render_pass *pass, int layer, int brick, vxm_report *report) {
+    const cached_volume *entry = pass->entries[layer];
+    brick_state *state = brick_state_of(entry, brick);
+    if (state->has_range || !shows_only_in_occupied_cells(pass, layer) || entry->layout.count == 1)
         return VXM_OK;
     double levels[2];
-    TRY(box_range(entry->volume, brick_box(&entry->grid, entry->volume->info.dims, brick), levels,
-                  pass->cache->device->threads, report));
+    TRY(box_range(entry->volume, brick_box(entry, brick), levels, pass->cache->device->threads,
+                  report));
     state->range = (cell_range){(float)((levels[0] - entry->fetch.lowest) * entry->fetch.gain),
                                 (float)((levels[1] - entry->fetch.lowest) * entry->fetch.gain)};
     state->has_range = true;
@@ -128,16 +160,16 @@ static vxm_status learn_range(const render_pass *pass, int brick, vxm_report *re
 }
 
 static brick_query query_for(const render_pass *pass, int brick) {
-    const cached_volume *entry = pass->entries[0];
-    brick_query query = {describe_brick(&entry->grid, entry->volume->info.dims, brick),
+    brick_query query = {describe_brick(&pass->grid, brick),
                          .maximum = (float)occupancy_of(pass, brick) / 255};
-    find_coverage(pass->view, entry->volume, query.brick.low, query.brick.high, query.covered);
+    find_coverage(pass->view, query.brick.low, query.brick.high, query.covered);
     return query;
 }
 
 static vxm_status add_brick(const render_pass *pass, int brick, const brick_query *query,
                             vxm_report *report) {
-    TRY(learn_range(pass, brick, report));
+    for (int layer = 0; layer < pass->frame.layer_count; layer++)
+        TRY(learn_range(pass, layer, brick, report));
     if (occupancy_of(pass, brick) == 0)
         return VXM_OK;
     march_frame frame = pass->frame;
@@ -184,7 +216,7 @@ static vxm_status add_ranked_bricks(const render_pass *pass, const ranked_brick 
 }
 
 static vxm_status add_all_bricks(const render_pass *pass, vxm_report *report) {
-    const brick_grid *grid = &pass->entries[0]->grid;
+    const brick_grid *grid = &pass->grid;
     ranked_brick *order = calloc((size_t)grid->count + 1, sizeof *order);
     if (!order)
         return FAIL_OUT_OF_MEMORY(report);
@@ -200,18 +232,18 @@ static vxm_status add_all_bricks(const render_pass *pass, vxm_report *report) {
 
 vxm_status pass_run(const render_pass *pass, film_target target, vxm_report *report) {
     backend *device = pass->cache->device;
-    const vxm_volume *volume = pass->entries[0]->volume;
     march_frame frame = pass->frame;
-    pass->entries[0]->pass++;
-    if (pass->entries[0]->grid.whole)
+    for (cached_volume *entry = pass->cache->newest; entry; entry = entry->older)
+        entry->pass++;
+    if (pass->grid.whole)
         return march_in_brick(pass, 0, &frame, target, report);
 
-    TRY(device->ops->set_partials(device, NULL, (size_t)frame.view.width * frame.view.height,
-                                  report));
+    const size_t pixels = (size_t)frame.view.width * frame.view.height;
+    TRY(device->ops->set_partials(device, NULL, partial_planes(&frame) * pixels, report));
     TRY(add_all_bricks(pass, report));
-    if (volume->team.size > 1)
-        TRY(composite_across_team(device, volume, &frame, report));
-    if (volume->team.rank > 0)
+    if (pass->team->size > 1)
+        TRY(composite_across_team(pass, pixels, report));
+    if (pass->team->rank > 0)
         return VXM_OK;
     /* Marching an empty brick turns the partials into pixels. It has no voxels for a cap. */
     frame.style.cuts = frame.style.cuts && !(frame.style.mode & FINDS_SURFACE);

@@ -6,9 +6,12 @@
 typedef struct {
     voxel_cache *cache;
     const scene_view *view;
-    cached_volume *entries[MAX_LAYERS];
-    const baked_table *tables; /* one for each layer */
+    const vxm_team *team;
+    brick_grid grid;
+    cached_volume *entries[MAX_FIELDS];
+    const baked_table *tables; /* one for each field */
     march_frame frame;         /* as for whole volumes, without skipping */
+    march_layer layers[MAX_FIELDS];
     bool plain;
 } render_pass;
 

@@ -3,30 +3,32 @@
 
 #include "base/affine.h"
 #include "cpu/kernels.h"
-#include "render/frame_setup.h"
+#include "render/renderer.h"
 
 typedef struct {
-    scene_layer layer;
     scene_view view;
-    baked_table table;
-    march_frame frame;
     vxm_camera camera;
+    march_frame frame;
+    march_layer layers[MAX_FIELDS];
+    baked_table tables[MAX_FIELDS];
 } probe;
 
-/* The opacity, or the maximum, that the ray has reached at a depth beyond the target. */
-static float gathered_by(const probe *ray, double depth) {
+/* The opacity, or for each layer the maximum, that the ray has reached at a depth past the target.
+ */
+static void gather_to(const probe *ray, double depth, float gathered[MAX_LAYERS]) {
     march_frame frame = ray->frame;
-    packed_rgba partial = {0};
-    frame.film.partials = &partial;
+    packed_rgba partials[MAX_LAYERS] = {0};
+    frame.film.partials = partials;
     const vxm_camera *camera = &ray->camera;
-    add_plane(&ray->view, ray->layer.volume, camera->forward,
-              dot3(camera->forward, camera->target) + depth, &frame);
+    add_plane(&ray->view, camera->forward, dot3(camera->forward, camera->target) + depth, &frame);
     march_tile_scalar(&frame, 0, 0);
-    return frame.style.mode & KEEPS_MAXIMUM ? partial.red : partial.alpha;
+    for (int i = 0; i < MAX_LAYERS; i++)
+        gathered[i] = frame.style.mode & KEEPS_MAXIMUM
+                          ? fmaxf(partials[i].red, fmaxf(partials[i].green, partials[i].blue))
+                          : partials[i].alpha;
 }
 
 static void describe_hit(const probe *ray, int x, int y, double depth, vxm_hit *hit) {
-    const vxm_volume *volume = ray->layer.volume;
     const vxm_camera *camera = &ray->camera;
     const int *size = ray->view.size;
     const double spread = 1 + depth / camera->distance;
@@ -35,17 +37,14 @@ static void describe_hit(const probe *ray, int x, int y, double depth, vxm_hit *
     for (int i = 0; i < 3; i++)
         hit->position[i] = camera->target[i] + depth * camera->forward[i] +
                            right * camera->right[i] + up * camera->up[i];
-    double index[3];
-    affine_point(volume->world_to_index, hit->position, index);
-    for (int axis = 0; axis < 3; axis++)
-        hit->voxel[axis] = (int)clamp(round(index[axis]), 0, volume->info.dims[axis] - 1);
-    hit->value = vxm_volume_value(volume, hit->voxel[0], hit->voxel[1], hit->voxel[2]);
     hit->found = true;
 }
 
 /* Describes a frame of the one pixel, in the simplest style that has the same depths. */
-static vxm_status aim(probe *ray, int x, int y, vxm_report *report) {
+static vxm_status aim(probe *ray, picture wanted, int x, int y, vxm_report *report) {
     scene_view *view = &ray->view;
+    *view = *wanted.view;
+    wanted.view = view;
     view->mode = view->mode == VXM_PATH      ? VXM_COMPOSITE
                  : view->mode == VXM_AVERAGE ? VXM_MIP
                                              : view->mode;
@@ -53,10 +52,19 @@ static vxm_status aim(probe *ray, int x, int y, vxm_report *report) {
     view->filter = view->filter == VXM_FILTER_CUBIC ? VXM_FILTER_LINEAR : view->filter;
     view->supersample = 1;
     ray->camera = view_camera(view);
-    TRY(describe_view(view, ray->layer.volume, &ray->frame, report));
-    table_update(&ray->table, &ray->layer, view, ray->frame.style);
-    describe_layer(&(layer_source){&ray->layer, &ray->table, {.gain = 1}}, view, &ray->frame);
-    ray->frame.layers->volume.voxels = ray->layer.volume->levels.bytes;
+    field_source fields[MAX_FIELDS];
+    TRY(describe_frame(wanted, fields, ray->layers, &ray->frame, report));
+    for (int i = 0; i < ray->frame.field_count; i++) {
+        if (vxm_volume_is_paged(fields[i].volume))
+            return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                        "a volume that stays on disk cannot be picked; pick in a reduced copy");
+        TRY(describe_field(fields, i, view, (fetch_scale){.gain = 1}, &ray->tables[i], &ray->frame,
+                           report));
+        ray->layers[i].volume.voxels = fields[i].volume->levels.bytes;
+    }
+    ray->frame.layer = ray->layers[0];
+    ray->frame.style.type = ray->layers->style.type;
+    ray->frame.style.huge = ray->layers->style.huge;
     ray->frame.view.width = ray->frame.view.height = 1;
     ray->frame.view.covered[2] = ray->frame.view.covered[3] = 1;
     ray->frame.view.centre[0] -= (float)x;
@@ -70,29 +78,49 @@ static void search(const probe *ray, int x, int y, vxm_hit *hit) {
     const double middle =
         dot3(ray->camera.forward, space->centre) - dot3(ray->camera.forward, ray->camera.target);
     double near = middle - space->radius, far = middle + space->radius;
-    const float total = gathered_by(ray, far);
+    float gathered[MAX_LAYERS];
+    gather_to(ray, far, gathered);
+    int brightest = 0;
+    for (int i = 1; i < MAX_LAYERS; i++)
+        brightest = gathered[i] > gathered[brightest] ? i : brightest;
+    const float total = gathered[brightest];
     if (total < 0.01f)
         return;
     const float wanted = ray->frame.style.mode & KEEPS_MAXIMUM ? total - 1e-3f : total / 2;
-    while (far - near > space->unit / 8 && (near + far) / 2 > near && (near + far) / 2 < far)
-        *(gathered_by(ray, (near + far) / 2) >= wanted ? &far : &near) = (near + far) / 2;
+    while (far - near > space->unit / 8 && (near + far) / 2 > near && (near + far) / 2 < far) {
+        gather_to(ray, (near + far) / 2, gathered);
+        *(gathered[brightest] >= wanted ? &far : &near) = (near + far) / 2;
+    }
     describe_hit(ray, x, y, far, hit);
+}
+
+vxm_status picture_pick(picture wanted, int x, int y, vxm_hit *hit, vxm_report *report) {
+    *hit = (vxm_hit){0};
+    probe *ray = calloc(1, sizeof *ray);
+    if (!ray)
+        return FAIL_OUT_OF_MEMORY(report);
+    const vxm_status status = aim(ray, wanted, x, y, report);
+    if (status == VXM_OK)
+        search(ray, x, y, hit);
+    for (int i = 0; i < ray->frame.field_count; i++)
+        table_free(&ray->tables[i]);
+    free(ray);
+    return status;
 }
 
 vxm_status vxm_scene_pick(const vxm_scene *scene, const vxm_volume *volume, int x, int y,
                           vxm_hit *hit, vxm_report *report) {
     *hit = (vxm_hit){0};
-    if (vxm_volume_is_paged(volume))
-        return FAIL(report, VXM_ERROR_UNAVAILABLE,
-                    "a volume that stays on disk cannot be picked; pick in a reduced copy");
-    probe *ray = calloc(1, sizeof *ray);
-    if (!ray)
-        return FAIL_OUT_OF_MEMORY(report);
-    vxm_status status = scene_import(scene, volume, &ray->layer, &ray->view, report);
-    if (status == VXM_OK)
-        status = aim(ray, x, y, report);
-    if (status == VXM_OK)
-        search(ray, x, y, hit);
-    free(ray);
-    return status;
+    scene_layer layer;
+    scene_view view;
+    TRY(scene_import(scene, volume, &layer, &view, report));
+    TRY(picture_pick((picture){&layer, 1, &view}, x, y, hit, report));
+    if (!hit->found)
+        return VXM_OK;
+    double index[3];
+    affine_point(volume->world_to_index, hit->position, index);
+    for (int axis = 0; axis < 3; axis++)
+        hit->voxel[axis] = (int)clamp(round(index[axis]), 0, volume->info.dims[axis] - 1);
+    hit->value = vxm_volume_value(volume, hit->voxel[0], hit->voxel[1], hit->voxel[2]);
+    return VXM_OK;
 }

@@ -7,9 +7,11 @@
 
 #include "base/machine.h"
 #include "base/pool.h"
+#include "document/document.h"
 #include "figure/overlay.h"
 #include "image/image.h"
 #include "render/passes.h"
+#include "scene/space.h"
 #include "settings/settings.h"
 
 /* ---- Choosing the device --------------------------------------------------------------------- */
@@ -20,70 +22,83 @@ static void stop_device(voxel_cache *cache) {
         cache->device->ops->destroy(cache->device);
 }
 
-/* Replaces any device, and loads the volume if it fits at once. A failure changes nothing. */
-static vxm_status start_device(vxm_renderer *renderer, const backend_ops *ops,
-                               const vxm_volume *volume, vxm_report *report) {
+/* Loads the volumes if they fit at once. `wanted` may have no layers. */
+static vxm_status load_volumes(voxel_cache *cache, picture wanted, vxm_report *report) {
+    if (wanted.layer_count == 0)
+        return VXM_OK;
+    field_source fields[MAX_FIELDS];
+    cached_volume *entries[MAX_FIELDS];
+    brick_grid grid;
+    const int count = list_fields(wanted, fields, &(int){0});
+    TRY(cache_admit(cache, wanted, fields, count, &grid, entries, report));
+    for (int i = 0; i < count && grid.count == 1; i++)
+        TRY(cache_fetch(cache, entries[i], 0, &(brick_slot *){NULL}, report));
+    return VXM_OK;
+}
+
+/* Replaces any device. A failure changes nothing. */
+static vxm_status start_device(vxm_renderer *renderer, const backend_ops *ops, picture wanted,
+                               vxm_report *report) {
     voxel_cache cache = {0};
-    cached_volume *entry = NULL;
     vxm_status status = ops->create(&renderer->options, &cache.device, report);
     if (status == VXM_OK)
-        status = cache_admit(&cache, &volume, 1, 1, &entry, report);
-    if (status == VXM_OK && entry->grid.count == 1)
-        status = cache_fetch(&cache, entry, 0, &(brick_slot *){NULL}, report);
+        status = load_volumes(&cache, wanted, report);
     stop_device(status == VXM_OK ? &renderer->cache : &cache);
     TRY(status);
     renderer->cache = cache;
+    for (int i = 0; i < MAX_FIELDS; i++)
+        renderer->tables[i].is_new = true;
     memcpy(renderer->device_name, cache.device->name, sizeof renderer->device_name);
     return VXM_OK;
 }
 
-static vxm_status start_cpu_because(const char *reason, vxm_renderer *renderer,
-                                    const vxm_volume *volume, vxm_report *report) {
-    TRY(start_device(renderer, &CPU_BACKEND, volume, report));
+static vxm_status start_cpu_because(const char *reason, vxm_renderer *renderer, picture wanted,
+                                    vxm_report *report) {
+    TRY(start_device(renderer, &CPU_BACKEND, wanted, report));
     report_note(report, "rendering on the CPU (%s): %.*s", renderer->device_name,
                 (int)strcspn(reason, ";"), reason); /* the remedy after it is no longer needed */
     return VXM_OK;
 }
 
 /* Rough times for one picture, which matter only when they are close and either will do. */
-static bool cpu_finishes_sooner(const vxm_volume *volume, const scene_view *view,
-                                const vxm_renderer_options *options) {
+static bool cpu_finishes_sooner(picture wanted, const vxm_renderer_options *options) {
     const double gpu_start = 0.3, upload_rate = 8e9;           /* seconds; bytes a second */
     const double cpu_sample = options->plain ? 25e-9 : 1.5e-9; /* on one core, skipping included */
 
+    const scene_view *view = wanted.view;
+    double bytes = 0;
+    for (int i = 0; i < wanted.layer_count; i++)
+        bytes += (double)box_bytes(wanted.layers[i].volume, wanted.layers[i].volume->info.dims);
     const double short_side = min_int(view->size[0], view->size[1]);
     const double zoom = isnan(view->zoom) ? 1.3 : view->zoom;
     const double rays = fmin(pow(short_side * zoom, 2) / 2, (double)view->size[0] * view->size[1]);
-    const double samples = rays * 0.8 * volume->radius / (view->step * volume->unit);
+    const double samples = rays * 0.8 * view->space.radius / step_length(view) * wanted.layer_count;
 
     const double effort = view_passes(view) * (view->mode == VXM_PATH ? 3 : 1) *
                           (view->filter == VXM_FILTER_CUBIC ? 6 : 1) *
                           (view->shade == VXM_SHADE_SOFT ? 2 : 1);
     const int threads = min_int(pool_threads(options->threads), usable_core_count());
-    return samples * effort * cpu_sample / threads <
-           gpu_start + (double)box_bytes(volume, volume->info.dims) / upload_rate;
+    return samples * effort * cpu_sample / threads < gpu_start + bytes / upload_rate;
 }
 
-static vxm_status choose_device(vxm_renderer *renderer, const vxm_volume *volume,
-                                vxm_report *report) {
+static vxm_status choose_device(vxm_renderer *renderer, picture wanted, vxm_report *report) {
     const vxm_renderer_options *options = &renderer->options;
     if (options->backend != VXM_BACKEND_AUTO)
         return start_device(renderer,
                             options->backend == VXM_BACKEND_GPU ? &GPU_BACKEND : &CPU_BACKEND,
-                            volume, report);
-    if (options->only_scene && GPU_BACKEND.destroy) { /* which a build without CUDA lacks */
-        scene_layer layer;
-        scene_view view;
-        TRY(scene_split(options->only_scene, volume, &layer, &view, report));
-        if (cpu_finishes_sooner(volume, &view, options))
-            return start_cpu_because("it will finish this picture before a GPU could start",
-                                     renderer, volume, report);
-    }
+                            wanted, report);
+    const bool is_for_one = options->only_scene && GPU_BACKEND.destroy; /* which needs CUDA */
+    renderer->is_undecided = is_for_one && wanted.layer_count == 0;
+    if (renderer->is_undecided)
+        return start_device(renderer, &CPU_BACKEND, wanted, report);
+    if (is_for_one && cpu_finishes_sooner(wanted, options))
+        return start_cpu_because("it will finish this picture before a GPU could start", renderer,
+                                 wanted, report);
     report_part part;
     vxm_report *attempt = report_part_begin(&part, report, "uploading", 0, 1);
-    const vxm_status status = start_device(renderer, &GPU_BACKEND, volume, attempt);
+    const vxm_status status = start_device(renderer, &GPU_BACKEND, wanted, attempt);
     if (status != VXM_OK && status != VXM_CANCELLED)
-        return start_cpu_because(attempt->message, renderer, volume, report);
+        return start_cpu_because(attempt->message, renderer, wanted, report);
     if (status == VXM_OK)
         report_note(report, "rendering on the GPU (%s): it is the quicker here",
                     renderer->device_name);
@@ -106,6 +121,17 @@ vxm_status vxm_probe_device(const vxm_renderer_options *options, char *name, siz
 
 /* ---- Renderers ------------------------------------------------------------------------------- */
 
+static vxm_status choose_first_device(vxm_renderer *renderer, const vxm_volume *volume,
+                                      vxm_report *report) {
+    scene_layer layer = {volume, .density = 1};
+    scene_view view = {.step = 1};
+    if (volume && renderer->options.only_scene && renderer->options.backend == VXM_BACKEND_AUTO)
+        TRY(scene_split(renderer->options.only_scene, volume, &layer, &view, report));
+    if (volume)
+        view.space = place_layers(&layer, 1);
+    return choose_device(renderer, (picture){&layer, volume != NULL, &view}, report);
+}
+
 vxm_status vxm_renderer_create(const vxm_volume *volume, const vxm_renderer_options *options,
                                vxm_renderer **renderer, vxm_report *report) {
     *renderer = NULL;
@@ -114,14 +140,13 @@ vxm_status vxm_renderer_create(const vxm_volume *volume, const vxm_renderer_opti
         return FAIL_OUT_OF_MEMORY(report);
     vxm_status status = settings_import(VXM_GROUP_RENDERER, options, &created->options, report);
     if (status == VXM_OK)
-        status = choose_device(created, volume, report);
+        status = choose_first_device(created, volume, report);
     if (status != VXM_OK) {
         free(created);
         return status;
     }
     created->process = getpid();
-    created->volume = volume_retain(volume);
-    created->options.only_scene = NULL; /* the caller may free it now */
+    created->volume = volume ? volume_retain(volume) : NULL;
     *renderer = created;
     return VXM_OK;
 }
@@ -132,6 +157,8 @@ void vxm_renderer_destroy(vxm_renderer *renderer) {
     /* After a fork, what is on the GPU is the parent's to free. */
     if (renderer->process == getpid() || vxm_renderer_backend(renderer) == VXM_BACKEND_CPU)
         stop_device(&renderer->cache);
+    for (int i = 0; i < MAX_FIELDS; i++)
+        table_free(&renderer->tables[i]);
     vxm_volume_destroy(renderer->volume);
     free(renderer);
 }
@@ -146,7 +173,7 @@ const char *vxm_renderer_device(const vxm_renderer *renderer) {
 
 bool vxm_renderer_streams(const vxm_renderer *renderer) {
     for (const cached_volume *entry = renderer->cache.newest; entry; entry = entry->older)
-        if (entry->last_call == renderer->cache.call && entry->grid.slots < entry->grid.count)
+        if (entry->last_call == renderer->cache.call && entry->layout.slots < entry->layout.count)
             return true;
     return false;
 }
@@ -157,7 +184,7 @@ uint64_t vxm_renderer_bytes_loaded(const vxm_renderer *renderer) {
 
 /* ---- Rendering layers ------------------------------------------------------------------------ */
 
-static vxm_status check_process(const vxm_renderer *renderer, vxm_report *report) {
+vxm_status renderer_check_process(const vxm_renderer *renderer, vxm_report *report) {
     if (renderer->process == getpid())
         return VXM_OK;
     return FAIL(report, VXM_ERROR_UNAVAILABLE,
@@ -183,31 +210,26 @@ static vxm_status refuse_light(const vxm_renderer *renderer, const vxm_volume *v
 static vxm_status prepare(vxm_renderer *renderer, picture wanted, render_pass *pass,
                           vxm_report *report) {
     const scene_view *view = wanted.view;
-    if (wanted.layer_count < 1 || wanted.layer_count > MAX_LAYERS)
-        return FAIL(report, VXM_ERROR_ARGUMENT, "a picture takes 1 to %d layers, not %d",
-                    MAX_LAYERS, wanted.layer_count);
-    const vxm_volume *volumes[MAX_LAYERS];
-    for (int i = 0; i < wanted.layer_count; i++)
-        volumes[i] = wanted.layers[i].volume;
-    *pass = (render_pass){&renderer->cache, view, .tables = renderer->tables,
-                          .plain = renderer->options.plain};
-    TRY(cache_admit(pass->cache, volumes, wanted.layer_count, view->step, pass->entries, report));
-    TRY(describe_view(view, volumes[0], &pass->frame, report));
+    field_source fields[MAX_FIELDS];
+    march_frame *frame = &pass->frame;
+    TRY(describe_frame(wanted, fields, pass->layers, frame, report));
+    pass->cache = &renderer->cache;
+    pass->view = view;
+    pass->team = &wanted.layers->volume->team;
+    pass->tables = renderer->tables;
+    pass->plain = renderer->options.plain;
+    TRY(cache_admit(pass->cache, wanted, fields, frame->field_count, &pass->grid, pass->entries,
+                    report));
+    if (!pass->grid.whole && (frame->style.mode & SCATTERS || frame->style.lighting == LIGHT_SOFT))
+        return refuse_light(renderer, wanted.layers->volume, frame->style.mode, report);
 
     backend *device = pass->cache->device;
-    const march_style style = pass->frame.style;
-    for (int i = 0; i < wanted.layer_count; i++) {
-        if (!pass->entries[i]->grid.whole &&
-            (style.mode & SCATTERS || style.lighting == LIGHT_SOFT))
-            return refuse_light(renderer, volumes[i], style.mode, report);
+    for (int i = 0; i < frame->field_count; i++) {
         baked_table *table = &renderer->tables[i];
-        if (table_update(table, &wanted.layers[i], view, style))
-            renderer->device_has_table[i] = false;
-        if (!renderer->device_has_table[i] && device->ops->set_table)
+        TRY(describe_field(fields, i, view, pass->entries[i]->fetch, table, frame, report));
+        if (table->is_new && table->entries && device->ops->set_table)
             TRY(device->ops->set_table(device, i, table, report));
-        renderer->device_has_table[i] = true;
-        describe_layer(&(layer_source){&wanted.layers[i], table, pass->entries[i]->fetch}, view,
-                       &pass->frame);
+        table->is_new = false;
     }
     const bool all_is_cut = cuts_leave_nothing(&pass->frame.bounds);
     if (all_is_cut && !renderer->all_is_cut)
@@ -253,20 +275,38 @@ vxm_status renderer_run(vxm_renderer *renderer, picture wanted, int first, int e
     return VXM_OK;
 }
 
+static bool may_move_to_cpu(const vxm_renderer *renderer, picture wanted, vxm_status status) {
+    const bool cpu_may_do = status == VXM_ERROR_MEMORY || (status == VXM_ERROR_UNAVAILABLE &&
+                                                           wanted.layers->volume->team.size <= 1);
+    return cpu_may_do && renderer->options.backend == VXM_BACKEND_AUTO &&
+           vxm_renderer_backend(renderer) == VXM_BACKEND_GPU;
+}
+
+vxm_status renderer_prepare(vxm_renderer *renderer, picture wanted, vxm_report *report) {
+    TRY(renderer_check_process(renderer, report));
+    if (renderer->is_undecided)
+        return choose_device(renderer, wanted, report);
+    vxm_report own = {0};
+    report = report ? report : &own;
+    const vxm_status status = load_volumes(&renderer->cache, wanted, report);
+    return may_move_to_cpu(renderer, wanted, status)
+               ? start_cpu_because(report->message, renderer, wanted, report)
+               : status;
+}
+
 vxm_status renderer_refine(vxm_renderer *renderer, picture wanted, int first, int end,
                            vxm_image **image, vxm_report *report) {
-    TRY(check_process(renderer, report));
+    TRY(renderer_check_process(renderer, report));
+    if (renderer->is_undecided)
+        TRY(choose_device(renderer, wanted, report));
     TRY(image_resize(image, wanted.view->size[0], wanted.view->size[1], report));
     const film_target target = {.pixels = (uint32_t *)(*image)->pixels.bytes};
     vxm_report own = {0};
     report = report ? report : &own;
     const vxm_status status = renderer_run(renderer, wanted, first, end, target, report);
-    const bool cpu_may_do = status == VXM_ERROR_MEMORY || (status == VXM_ERROR_UNAVAILABLE &&
-                                                           wanted.layers->volume->team.size <= 1);
-    if (!cpu_may_do || first > 0 || renderer->options.backend != VXM_BACKEND_AUTO ||
-        vxm_renderer_backend(renderer) != VXM_BACKEND_GPU)
+    if (first > 0 || !may_move_to_cpu(renderer, wanted, status))
         return status;
-    TRY(start_cpu_because(report->message, renderer, wanted.layers->volume, report));
+    TRY(start_cpu_because(report->message, renderer, wanted, report));
     return renderer_run(renderer, wanted, first, end, target, report);
 }
 
@@ -275,14 +315,17 @@ vxm_status renderer_render(vxm_renderer *renderer, picture wanted, vxm_image **i
     TRY(renderer_refine(renderer, wanted, 0, view_passes(wanted.view), image, report));
     for (int i = 0; i < wanted.layer_count; i++)
         TRY(buffer_check_file(&wanted.layers[i].volume->levels, report));
-    return overlay_paint(wanted.layers, wanted.view, *image, report);
+    return overlay_draw(wanted.layers, wanted.layer_count, wanted.view, *image, report);
 }
 
 /* ---- A vxm_scene is a view and one layer ----------------------------------------------------- */
 
-vxm_status renderer_import(const vxm_renderer *renderer, const vxm_scene *scene, scene_layer *layer,
-                           scene_view *view, vxm_report *report) {
-    TRY(check_process(renderer, report));
+static vxm_status import_scene(const vxm_renderer *renderer, const vxm_scene *scene,
+                               scene_layer *layer, scene_view *view, vxm_report *report) {
+    TRY(renderer_check_process(renderer, report));
+    if (!renderer->volume)
+        return FAIL(report, VXM_ERROR_ARGUMENT,
+                    "this renderer was made with no volume, so it renders only documents");
     return scene_import(scene, renderer->volume, layer, view, report);
 }
 
@@ -290,28 +333,71 @@ vxm_status vxm_refine(vxm_renderer *renderer, const vxm_scene *scene, int first,
                       vxm_image **image, vxm_report *report) {
     scene_layer layer;
     scene_view view;
-    TRY(renderer_import(renderer, scene, &layer, &view, report));
+    TRY(import_scene(renderer, scene, &layer, &view, report));
     return renderer_refine(renderer, (picture){&layer, 1, &view}, first, end, image, report);
+}
+
+vxm_status vxm_refine_gl(vxm_renderer *renderer, const vxm_scene *scene, int first, int end,
+                         vxm_gl_buffer *shared, vxm_report *report) {
+    scene_layer layer;
+    scene_view view;
+    TRY(import_scene(renderer, scene, &layer, &view, report));
+    return renderer_refine_gl(renderer, (picture){&layer, 1, &view}, first, end, shared, report);
 }
 
 vxm_status vxm_render(vxm_renderer *renderer, const vxm_scene *scene, vxm_image **image,
                       vxm_report *report) {
     scene_layer layer;
     scene_view view;
-    TRY(renderer_import(renderer, scene, &layer, &view, report));
+    TRY(import_scene(renderer, scene, &layer, &view, report));
     return renderer_render(renderer, (picture){&layer, 1, &view}, image, report);
 }
 
 vxm_status vxm_time_frames(vxm_renderer *renderer, const vxm_scene *const *scenes, int count,
                            double *seconds, vxm_report *report) {
-    TRY(check_process(renderer, report));
+    TRY(renderer_check_process(renderer, report));
     const double start = seconds_now();
     for (int i = 0; i < count; i++) {
         scene_layer layer;
         scene_view view;
-        TRY(scene_import(scenes[i], renderer->volume, &layer, &view, report));
+        TRY(import_scene(renderer, scenes[i], &layer, &view, report));
         TRY(renderer_run(renderer, (picture){&layer, 1, &view}, 0, view_passes(&view),
                          (film_target){0}, report));
+    }
+    TRY(wait_for(renderer->cache.device, report));
+    *seconds = seconds_now() - start;
+    return VXM_OK;
+}
+
+/* ---- Documents ------------------------------------------------------------------------------- */
+
+vxm_status vxm_render_document(vxm_renderer *renderer, const vxm_document *document,
+                               vxm_image **image, vxm_report *report) {
+    TRY(renderer_check_process(renderer, report));
+    composition *made;
+    TRY(document_compose(document, NULL, RESOLVE_TO_RENDER, &made, report));
+    const vxm_status status =
+        renderer_render(renderer, (picture){made->layers, made->count, &made->view}, image, report);
+    free(made);
+    return status;
+}
+
+vxm_status vxm_time_document(vxm_renderer *renderer, const vxm_document *document,
+                             const vxm_scene *const *views, int count, double *seconds,
+                             vxm_report *report) {
+    TRY(renderer_check_process(renderer, report));
+    const double start = seconds_now();
+    for (int i = 0; i < count; i++) {
+        composition *made;
+        TRY(document_compose(document, views[i], RESOLVE_TO_RENDER, &made, report));
+        const picture wanted = {made->layers, made->count, &made->view};
+        vxm_status status =
+            renderer->is_undecided ? choose_device(renderer, wanted, report) : VXM_OK;
+        if (status == VXM_OK)
+            status = renderer_run(renderer, wanted, 0, view_passes(wanted.view), (film_target){0},
+                                  report);
+        free(made);
+        TRY(status);
     }
     TRY(wait_for(renderer->cache.device, report));
     *seconds = seconds_now() - start;

@@ -6,36 +6,36 @@
 #include "render/cache.h"
 
 struct vxm_renderer {
-    pid_t process; /* that made it */
-    vxm_renderer_options options;
+    pid_t process;                /* that made it */
+    vxm_renderer_options options; /* whose only_scene is not read after it is made */
     voxel_cache cache;
     char device_name[DEVICE_NAME_SIZE]; /* a copy, since the device may be replaced */
-    vxm_volume *volume;                 /* a reference to the one that a vxm_scene shows */
+    vxm_volume *volume;                 /* a reference to the one that a vxm_scene shows, or NULL */
+    bool is_undecided;                  /* its one picture will choose the device */
 
     /* Kept from the last call. */
-    baked_table tables[MAX_LAYERS];
-    bool device_has_table[MAX_LAYERS];
+    baked_table tables[MAX_FIELDS];
     int passes_done, pixels_summed;
     bool all_is_cut;
 };
 
-/* All resolved. The volumes need not be ones that the renderer has seen. */
-typedef struct {
-    const scene_layer *layers;
-    int layer_count;
-    const scene_view *view;
-} picture;
+/* Fails in a forked child, which must leave its parent's device alone. */
+vxm_status renderer_check_process(const vxm_renderer *renderer, vxm_report *report);
 
-/* vxm_render and vxm_refine, for any layers. */
+/* Loads a picture's volumes if they fit at once, so that vxm_renderer_streams speaks of them. */
+vxm_status renderer_prepare(vxm_renderer *renderer, picture wanted, vxm_report *report);
+
+/* vxm_render, vxm_refine and vxm_refine_gl, for any layers. */
 vxm_status renderer_render(vxm_renderer *renderer, picture wanted, vxm_image **image,
                            vxm_report *report);
 vxm_status renderer_refine(vxm_renderer *renderer, picture wanted, int first, int end,
                            vxm_image **image, vxm_report *report);
+vxm_status renderer_refine_gl(vxm_renderer *renderer, picture wanted, int first, int end,
+                              vxm_gl_buffer *shared, vxm_report *report);
 
 /* The passes from `first` up to `end`, into any target. It never changes the device. */
 vxm_status renderer_run(vxm_renderer *renderer, picture wanted, int first, int end,
                         film_target target, vxm_report *report);
 
-/* Makes a scene of the renderer's own volume into a resolved layer and view. */
-vxm_status renderer_import(const vxm_renderer *renderer, const vxm_scene *scene, scene_layer *layer,
-                           scene_view *view, vxm_report *report);
+/* vxm_scene_pick for any layers, less the voxel and its value. */
+vxm_status picture_pick(picture wanted, int x, int y, vxm_hit *hit, vxm_report *report);

@@ -1,11 +1,14 @@
 #include "render/table.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
 #include "transfer/transfer.h"
 
 enum { COARSEST = 4 };
+
+static _Atomic uint64_t last_shape_number;
 
 /* Narrows `span` to the part that shows, so that no entry is spent on clear ends. */
 static void trim_clear_ends(const vxm_transfer *transfer, double span[2]) {
@@ -23,6 +26,11 @@ static void trim_clear_ends(const vxm_transfer *transfer, double span[2]) {
         span[1] = points[last].x;
 }
 
+/* Over one step, from the opacity of one unit. */
+static double sigma_t_of(const baked_table *table, double opacity) {
+    return fmin(0 - log2(fmax(1 - opacity, 1e-6)) * table->step, 1e6);
+}
+
 static packed_rgba entry_at(const baked_table *table, double x) {
     double color[4];
     vxm_transfer_evaluate(&table->transfer, x, color);
@@ -30,7 +38,7 @@ static packed_rgba entry_at(const baked_table *table, double x) {
     if (table->kind == TABLE_OF_OPACITIES)
         alpha = 1 - pow(1 - color[3], table->step);
     if (table->kind == TABLE_OF_EXTINCTIONS)
-        alpha = tint = fmin(0 - log2(fmax(1 - color[3], 1e-6)) * table->step, 1e6);
+        alpha = tint = sigma_t_of(table, color[3]);
     return (packed_rgba){(float)(color[0] * tint), (float)(color[1] * tint),
                          (float)(color[2] * tint), (float)alpha};
 }
@@ -92,29 +100,8 @@ static void append_integrals(baked_table *table) {
     table->entry_count *= 2;
 }
 
-static void count_visible(baked_table *table) {
-    uint16_t counts[COUNT_OF(table->visible_before)] = {0};
-    for (int i = 0; i <= table->intervals; i++)
-        counts[i + 1] = (uint16_t)(counts[i] + (table->entries[i].alpha > 0));
-    table->shape_number += memcmp(counts, table->visible_before, sizeof counts) != 0;
-    memcpy(table->visible_before, counts, sizeof counts);
-}
-
-bool table_update(baked_table *table, const scene_layer *layer, const scene_view *view,
-                  march_style style) {
-    const table_kind kind = style.preintegrated       ? TABLE_OF_EXTINCTIONS
-                            : style.mode & ABSORBS    ? TABLE_OF_OPACITIES
-                            : view->mode == VXM_MINIP ? TABLE_OF_REVERSED_COLORS
-                                                      : TABLE_OF_COLORS;
-    const double unit = layer->transfer.opacity_unit;
-    const double step = view->step * (view->space.unit / (unit > 0 ? unit : layer->volume->unit));
-    if (table->intervals > 0 && table->kind == kind && table->step == step &&
-        transfer_equal(&table->transfer, &layer->transfer))
-        return false;
-    table->transfer = layer->transfer;
-    table->kind = kind;
-    table->step = step;
-
+static void bake_transfer(baked_table *table) {
+    const table_kind kind = table->kind;
     double full[2];
     vxm_transfer_span(&table->transfer, full);
     const bool reversed = kind == TABLE_OF_REVERSED_COLORS;
@@ -126,8 +113,76 @@ bool table_update(baked_table *table, const scene_layer *layer, const scene_view
 
     bake_finest(table, span);
     thin_out(table);
-    count_visible(table);
     if (kind == TABLE_OF_EXTINCTIONS)
         append_integrals(table);
-    return true;
+}
+
+static void bake_palette(baked_table *table, const label_palette *palette) {
+    table->intervals = (int)palette->count;
+    table->entry_count = table->intervals + 2;
+    memset(table->entries, 0, (size_t)table->entry_count * sizeof *table->entries);
+    for (size_t i = 0; i < palette->count; i++) {
+        memcpy(&table->entries[i], palette->rgba[i], sizeof *table->entries);
+        if (table->kind == TABLE_OF_EXTINCTIONS)
+            table->entries[i].alpha = (float)sigma_t_of(table, palette->rgba[i][3]);
+    }
+}
+
+void table_free(baked_table *table) {
+    free(table->entries);
+    free(table->visible_before);
+}
+
+static table_kind kind_for(const field_source *field, const scene_view *view, march_style style) {
+    if (field->palette)
+        return style.mode & ABSORBS && field->palette == field->layer->palette
+                   ? TABLE_OF_EXTINCTIONS
+                   : TABLE_OF_COLORS;
+    if (style.mode & ABSORBS)
+        return style.preintegrated ? TABLE_OF_EXTINCTIONS : TABLE_OF_OPACITIES;
+    return view->mode == VXM_MINIP ? TABLE_OF_REVERSED_COLORS : TABLE_OF_COLORS;
+}
+
+vxm_status table_update(baked_table *table, const field_source *field, const scene_view *view,
+                        march_style style, vxm_report *report) {
+    const scene_layer *layer = field->layer;
+    const label_palette *palette = field->palette;
+    const table_kind kind = kind_for(field, view, style);
+    const double given_unit = palette ? 0 : layer->transfer.opacity_unit * field->placement->scale;
+    const double unit = given_unit > 0 ? given_unit : field->placement->unit;
+    const double step = view->step * (view->space.unit / unit) * layer_density(layer);
+    if (table->intervals > 0 && table->kind == kind && table->step == step &&
+        table->palette == (palette ? palette->id : 0) &&
+        (palette || transfer_equal(&table->transfer, &layer->transfer)))
+        return VXM_OK;
+
+    const size_t room = (palette ? palette->count : MAX_TABLE_INTERVALS) + 4;
+    packed_rgba *entries = malloc(room * sizeof *entries);
+    uint32_t *counts = calloc(room, sizeof *counts);
+    if (!entries || !counts) {
+        free(entries);
+        free(counts);
+        return FAIL_OUT_OF_MEMORY(report);
+    }
+    const int intervals_before = table->intervals;
+    free(table->entries);
+    table->entries = entries;
+    table->transfer = layer->transfer;
+    table->palette = palette ? palette->id : 0;
+    table->kind = kind;
+    table->step = step;
+    table->is_new = true;
+    if (palette)
+        bake_palette(table, palette);
+    else
+        bake_transfer(table);
+
+    for (int i = 0; i <= table->intervals; i++)
+        counts[i + 1] = counts[i] + (entries[i].alpha > 0);
+    if (table->intervals != intervals_before ||
+        memcmp(counts, table->visible_before, ((size_t)table->intervals + 2) * sizeof *counts) != 0)
+        table->shape_number = ++last_shape_number;
+    free(table->visible_before);
+    table->visible_before = counts;
+    return VXM_OK;
 }

@@ -14,17 +14,33 @@ typedef enum {
 typedef struct {
     /* What it was baked from, to tell when it must be baked again. */
     vxm_transfer transfer;
+    uint64_t palette; /* its id, or 0 */
     table_kind kind;
-    double step; /* in the transfer function's units of length */
+    double step; /* in the opacities' unit of length, times the density */
 
     double span[2]; /* coordinates 0 and 1, as fractions of the layer's range */
     int intervals;  /* 0 until it is first baked */
     int entry_count;
-    packed_rgba entries[MAX_TABLE_INTERVALS + 4];
-    uint16_t visible_before[MAX_TABLE_INTERVALS + 2];
-    uint64_t shape_number; /* rises when visible_before changes, which outdates a skip map */
+    packed_rgba *entries;
+    uint32_t *visible_before; /* intervals + 2 of them */
+    uint64_t shape_number;    /* new when visible_before changes, which outdates a skip map */
+    bool is_new;              /* until a device has it */
 } baked_table;
 
-/* Bakes a resolved layer's table, unless `table` holds it already. Returns whether it changed. */
-bool table_update(baked_table *table, const scene_layer *layer, const scene_view *view,
-                  march_style style);
+/* A volume that a frame reads: a layer's own, its mask, or its colours. */
+typedef struct {
+    const scene_layer *layer;
+    const vxm_volume *volume;
+    const layer_placement *placement;
+    const label_palette *palette; /* if it is of labels */
+    int mask, colors;             /* as in march_layer */
+} field_source;
+
+static inline double layer_density(const scene_layer *layer) {
+    return isnan(layer->density) ? 1 : layer->density;
+}
+
+/* Bakes a field's table, unless `table` holds it already, and then sets `is_new`. */
+vxm_status table_update(baked_table *table, const field_source *field, const scene_view *view,
+                        march_style style, vxm_report *report);
+void table_free(baked_table *table);

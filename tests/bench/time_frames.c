@@ -1,6 +1,6 @@
 /* Times any one picture: build/time_frames FILE [voxmarch's options]
  *
- * The first frame also prepares the renderer. The figure is the median of the frames after it, each
+ * The first frame also loads the voxels. The figure is the median of the frames after it, each
  * turned a little further, without read-back. */
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,11 +19,13 @@ static int compare_times(const void *a, const void *b) {
     return (difference > 0) - (difference < 0);
 }
 
-static vxm_status time_turning(vxm_renderer *renderer, vxm_scene scene, vxm_report *report) {
+static vxm_status time_turning(vxm_renderer *renderer, vxm_document *document, vxm_report *report) {
+    vxm_scene scene = *vxm_document_view(document);
     frame_cost costs[1 + FRAMES];
     for (int i = 0; i <= FRAMES; i++) {
         const uint64_t before = vxm_renderer_bytes_loaded(renderer);
-        TRY(vxm_time_frames(renderer, &(const vxm_scene *){&scene}, 1, &costs[i].seconds, report));
+        TRY(vxm_time_document(renderer, document, &(const vxm_scene *){&scene}, 1,
+                              &costs[i].seconds, report));
         costs[i].bytes_loaded = (double)(vxm_renderer_bytes_loaded(renderer) - before);
         scene.azimuth += 3;
     }
@@ -42,20 +44,19 @@ static vxm_status time_turning(vxm_renderer *renderer, vxm_scene scene, vxm_repo
 int main(int count, char **words) {
     vxm_report report = terminal_begin();
     arguments given;
-    vxm_volume *volume = NULL;
     vxm_renderer *renderer = NULL;
     vxm_status status = parse_arguments(count, words, &given, &report);
-    if (status == VXM_OK && !given.input)
+    if (status == VXM_OK && vxm_document_layer_count(given.document) == 0)
         status = FAIL(&report, VXM_ERROR_ARGUMENT, "name a volume");
     if (status == VXM_OK)
-        status = open_input_for_rendering(&given, &volume, &report);
+        status = read_for_rendering(&given, &report);
     if (status == VXM_OK)
-        status = vxm_scene_resolve(&given.scene, volume, &report);
+        status = vxm_document_resolve(given.document, false, &report);
     if (status == VXM_OK)
-        status = vxm_renderer_create(volume, &given.renderer, &renderer, &report);
+        status = vxm_renderer_create(NULL, &given.renderer, &renderer, &report);
     if (status == VXM_OK)
-        status = time_turning(renderer, given.scene, &report);
+        status = time_turning(renderer, given.document, &report);
     vxm_renderer_destroy(renderer);
-    vxm_volume_destroy(volume);
+    vxm_document_destroy(given.document);
     return terminal_finish(status, &report);
 }

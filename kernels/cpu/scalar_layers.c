@@ -1,0 +1,7 @@
+#define LANES 1
+#define PLACED 1
+#include "cpu/tiles.h"
+
+void march_layers_scalar(const march_frame *frame, int left, int top) {
+    march_tile(frame, left, top);
+}
