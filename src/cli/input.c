@@ -117,18 +117,6 @@ static void *start_device(void *options) {
     return NULL;
 }
 
-vxm_status open_input_for_rendering(const arguments *given, vxm_volume **volume,
-                                    vxm_report *report) {
-    vxm_renderer_options options = given->renderer;
-    pthread_t starter;
-    const bool starting = options.backend == VXM_BACKEND_GPU &&
-                          pthread_create(&starter, NULL, start_device, &options) == 0;
-    const vxm_status status = open_input(given->input, &given->read, volume, report);
-    if (starting)
-        pthread_join(starter, NULL);
-    return status;
-}
-
 vxm_status read_for_rendering(const arguments *given, vxm_report *report) {
     for (int layer = 0; layer < vxm_document_layer_count(given->document); layer++)
         vxm_document_source(given->document, layer)->team = given->team;

@@ -94,7 +94,7 @@ static vxm_status render(const arguments *given, const video_format *format, vxm
     vxm_renderer_options options = given->renderer;
     options.only_scene = given->turntable ? NULL : vxm_document_view(given->document);
     vxm_renderer *renderer;
-    TRY(vxm_renderer_create(vxm_document_volume(given->document, 0), &options, &renderer, report));
+    TRY(vxm_renderer_create(NULL, &options, &renderer, report));
     const vxm_status status = given->turntable ? render_turntable(given, format, renderer, report)
                                                : render_picture(given, renderer, report);
     vxm_renderer_destroy(renderer);

@@ -6,7 +6,6 @@
 #include "base/numbers.h"
 #include "base/pool.h"
 #include "base/report.h"
-#include "cli/input.h" /* BRIDGE */
 #include "cli/outputs.h"
 
 enum { MOST_SLOTS = 32, RING_BYTES = 512 << 20 };
