@@ -242,9 +242,11 @@ static bool read_edit_key(const char *key, json_object *value, label_entry *edit
 static vxm_status read_edits(json_object *list, document_layer *layer, vxm_report *report) {
     bool valid = json_object_is_type(list, json_type_array);
     for (size_t i = 0; i < json_length(list) && valid; i++) {
-        json_object *item = json_item(list, i), *id = json_member(item, "id", json_type_int);
+        json_object *item = json_item(list, i), *id = NULL;
+        json_object_object_get_ex(item, "id", &id);
         label_entry edit = label_blank(json_object_get_int64(id));
-        valid = id != NULL;
+        valid = json_object_is_type(id, json_type_int) ||
+                (json_number(id) == (double)edit.id && fabs(json_number(id)) < 0x1p53);
         if (!valid)
             break;
         json_object_object_foreach(item, key, value) {

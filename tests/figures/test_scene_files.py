@@ -227,3 +227,21 @@ def test_a_point_or_a_plane_is_one_line(small_volume):
     saved(small_volume, *STYLED)
     lines = [line.strip(" ,") for line in Path("saved.json").read_text().splitlines()]
     assert {'"size": [90, 60]', '[10, "#2040ff"]', "[0, 1, 1, 17]", '"gradients": []'} <= set(lines)
+
+
+def test_layers_of_one_name_come_back_from_both_kinds_of_scene():
+    values = lopsided().astype("u1")
+    files = {"a/v.npy": values, "b/v.npy": values[::-1], "a/seg.npy": (values > 30) * np.uint8(5)}
+    for name, content in files.items():
+        Path("study", name).parent.mkdir(parents=True, exist_ok=True)
+        np.save(Path("study", name), content)
+    words = """study/a/v.npy --color=green --mask=study/a/seg.npy --mask-out study/b/v.npy
+        --color=magenta study/a/seg.npy --labels --legend --size=120x80"""
+    run(*words.split(), "-o", "study/first.png", "--save-scene", "s.json")
+    with Image.open("study/first.png") as image:
+        layers = json.loads(image.text["voxmarch"])["layers"]
+    assert [layer["volume"] for layer in layers] == ["a/v.npy", "b/v.npy", "seg.npy"]
+    assert read_png("study/first.png")[..., :3].std() > 3
+    shutil.copy("study/a/seg.npy", "study")
+    for scene in ("s.json", "study/first.png"):
+        assert np.array_equal(render(scene), read_png("study/first.png"))

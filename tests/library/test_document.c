@@ -249,7 +249,7 @@ static void what_is_wrong_in_a_scene_is_named(void **state) {
         {"[{\"volume\": \"a\", \"color\": \"dull\"}]", "`color`"},
         {"[{\"volume\": \"a\", \"mask\": null}]", "\"mask\" is not a path"},
         {"[{\"volume\": \"a\", \"label-edits\": [{\"id\": 1.5}]}]", "label-edits"},
-        {"[{\"volume\": \"a\", \"label-edits\": [{\"id\": 1, \"opacity\": 3}]}]", "from 0 to 1"},
+        {"[{\"volume\": \"a\", \"label-edits\": [{\"id\": 1.0, \"opacity\": 3}]}]", "from 0 to 1"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         char text[256];
