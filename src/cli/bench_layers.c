@@ -94,10 +94,11 @@ typedef struct {
 
 #define GLOW(color) "0:black:0,6553:0,65535:" color ":0.1"
 
-static const bench_layer CHANNELS[] = {{CHANNEL_0, GLOW("#00ff00")},
-                                       {CHANNEL_1, GLOW("#ff00ff")},
-                                       {CHANNEL_2, GLOW("#00ffff")},
-                                       {CHANNEL_3, GLOW("#ffff00")}};
+/* The colours add up to white, so no clamping hides a difference from --plain. */
+static const bench_layer CHANNELS[] = {{CHANNEL_0, GLOW("#00aa00")},
+                                       {CHANNEL_1, GLOW("#aa0000")},
+                                       {CHANNEL_2, GLOW("#0000aa")},
+                                       {CHANNEL_3, GLOW("#555555")}};
 
 static const bench_layer CLINICAL[] = {{LABELS, NULL},
                                        {CHANNEL_0, "0:#808080:0,9830:0,65535:white:0.05"},
