@@ -116,9 +116,8 @@ static void describe_valid(const vxm_setting *setting, text_builder *text) {
     } else if (setting->kind == VXM_KIND_TEXT) {
         text_append(text, "up to %d bytes of printable UTF-8", setting->count - 1);
     } else if (setting->kind == VXM_KIND_PLANES) {
-        text_append(text, "up to %d planes, joined by /, each as four finite numbers A,B,C,D",
+        text_append(text, "up to %d planes A,B,C,D joined by /, with A, B and C not all 0",
                     VXM_MAX_CLIP_PLANES);
-        text_append(text, ", where A, B and C are not all 0");
     } else if (is_interval(setting) && setting->count == 2) {
         text_append(text, "%s: two finite numbers, the lower first", setting->hint);
     } else {
@@ -177,7 +176,7 @@ static vxm_status parse_numbers(const setting_slot *slot, const char *text) {
 static void format_numbers(const setting_slot *slot, text_builder *text) {
     number_list numbers = load(slot->setting, slot->field);
     if (numbers.count == 0 || (isnan(numbers.at[0]) && is_valid(slot->setting, &numbers))) {
-        text_append(text, numbers.count ? "auto" : "none");
+        text_append(text, "%s", numbers.count ? "auto" : "none");
         return;
     }
     const char *prefix = " KMGT";
@@ -213,9 +212,8 @@ static json_object *numbers_to_json(const setting_slot *slot) {
 
 /* Appends a number, or a list of them. False for anything else. */
 static bool append_json(json_object *value, number_list *numbers) {
-    const size_t length = json_length(value);
-    for (size_t i = 0; i < length + (length == 0); i++) {
-        const double number = json_number(length ? json_item(value, i) : value);
+    for (size_t i = 0; i == 0 || i < json_length(value); i++) {
+        const double number = json_number(json_length(value) ? json_item(value, i) : value);
         if (numbers->count == MOST_NUMBERS || isnan(number))
             return false;
         numbers->at[numbers->count++] = number;
@@ -350,14 +348,12 @@ static vxm_status parse_text(const setting_slot *slot, const char *text) {
 }
 
 static void format_text(const setting_slot *slot, text_builder *text) {
-    text_append(text, "%.*s", slot->setting->count,
-                *(const char *)slot->field ? (const char *)slot->field
-                                           : slot->setting->default_text);
+    const char *value = slot->field;
+    text_append(text, "%.*s", slot->setting->count, *value ? value : slot->setting->default_text);
 }
 
 static json_object *text_to_json(const setting_slot *slot) {
-    return json_object_new_string(*(const char *)slot->field ? slot->field
-                                                             : slot->setting->default_text);
+    return json_object_new_string(slot->field);
 }
 
 /* ---- Transfer functions ---- */
