@@ -40,14 +40,11 @@ target_compile_definitions(voxmarch_objects PRIVATE VOXMARCH_VERSION="${PROJECT_
 target_link_libraries(voxmarch_objects PUBLIC
     PkgConfig::VOXMARCH_ZLIB PkgConfig::VOXMARCH_JSON PkgConfig::VOXMARCH_SPNG
     ${VOXMARCH_DEFLATE_LIBRARY} Threads::Threads m)
-foreach(folder kernels src/base src/volume src/formats
-        src/transfer src/settings src/image src/scene src/figure src/render)
-    add_subdirectory(${folder})
-endforeach()
-foreach(folder src/labels src/document src/session) # BRIDGE
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-        add_subdirectory(${folder})
-    endif()
+include(cmake/modules.cmake)
+add_subdirectory(kernels)
+foreach(folder base labels dataset volume transfer settings formats image scene document figure
+        render session)
+    add_subdirectory(src/${folder})
 endforeach()
 
 set(exports ${PROJECT_SOURCE_DIR}/cmake/exports.map)
@@ -70,12 +67,14 @@ if(VOXMARCH_PROGRAMS)
     add_subdirectory(src/cluster)
 endif()
 
-# The library starts this helper, so whatever builds the one builds the other.
-foreach(user voxmarch voxmarch_static)
-    if(TARGET ${user} AND TARGET voxmarch_dicom)
-        add_dependencies(${user} voxmarch_dicom)
-    endif()
-endforeach()
+# The library loads its modules and starts its DICOM helper, so whatever builds it builds them.
+if(TARGET voxmarch_dicom)
+    add_dependencies(voxmarch_modules voxmarch_dicom)
+endif()
+add_dependencies(voxmarch voxmarch_modules)
+if(VOXMARCH_PROGRAMS)
+    add_dependencies(voxmarch_static voxmarch_modules)
+endif()
 
 if(VOXMARCH_INSTALL)
     add_subdirectory(packaging)

@@ -1,6 +1,5 @@
 # Modules: code that links a heavy library, and that the library loads on first need. See
 # src/base/module.h.
-include_guard(GLOBAL)
 add_custom_target(voxmarch_modules)
 
 set(modules_folder ${CMAKE_INSTALL_FULL_LIBEXECDIR}/voxmarch)
@@ -35,13 +34,3 @@ function(add_module name source)
         install(TARGETS ${target} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/voxmarch)
     endif()
 endfunction()
-
-# Whatever builds the library builds its modules.
-function(depend_on_modules)
-    foreach(user voxmarch voxmarch_static)
-        if(TARGET ${user})
-            add_dependencies(${user} voxmarch_modules)
-        endif()
-    endforeach()
-endfunction()
-cmake_language(DEFER DIRECTORY ${PROJECT_SOURCE_DIR} CALL depend_on_modules)

@@ -13,6 +13,8 @@ static const look PROJECTED = {.count = 5,
                                          {0.75, 0xffb45e, 0},
                                          {1, 0xffffff, 0}}};
 
+static const look GREYS = {.count = 2, .stops = {{0, 0x000000, 0}, {1, 0xffffff, 1}}};
+
 static void add_colors(vxm_transfer *transfer, const look *chosen, const double span[2]) {
     transfer->color_space = VXM_COLOR_RGB;
     for (const stop *at = chosen->stops; at < chosen->stops + chosen->count; at++)
@@ -72,7 +74,7 @@ static void reverse_transfer(vxm_transfer *transfer, const double span[2]) {
 
 /* A ramp from black. With no colour of the layer's or the file's, a channel takes the next of
  * green, magenta and so on, which stay apart under the common kinds of colour blindness. */
-static void add_ramp(scene_layer *layer, int rank, const double span[2]) {
+static void add_ramp(scene_layer *layer, const look *greys, int rank, const double span[2]) {
     static const double palette[][3] = {{0, 1, 0.25},   {1, 0.1, 1},    {0.1, 0.75, 1},
                                         {1, 0.85, 0.1}, {1, 1, 1},      {1, 0.45, 0.05},
                                         {0.35, 0.4, 1}, {0.8, 0.6, 0.7}};
@@ -81,10 +83,10 @@ static void add_ramp(scene_layer *layer, int rank, const double span[2]) {
                         : !isnan(own[0])        ? own
                                                 : palette[rank % COUNT_OF(palette)];
     vxm_transfer *transfer = &layer->transfer;
-    transfer->color_space = VXM_COLOR_RGB;
-    transfer->color_count = 2;
-    transfer->colors[0] = (vxm_color_point){span[0], {0, 0, 0}};
-    transfer->colors[1] = (vxm_color_point){span[1], {rgb[0], rgb[1], rgb[2]}};
+    transfer->color_count = 0;
+    add_colors(transfer, greys, span);
+    for (int i = 0; i < 3 * transfer->color_count; i++)
+        transfer->colors[i / 3].rgb[i % 3] *= rgb[i % 3];
     layer->color[0] = layer->color[1] = layer->color[2] = NAN;
 }
 
@@ -94,7 +96,7 @@ static look projected_look(look chosen, layer_role role) {
     if (role == ROLE_ALONE)
         return PROJECTED;
     if (role != ROLE_OVERLAY)
-        return (look){2, {{0, 0x000000, 0}, {1, 0xffffff, 0}}, 0};
+        return GREYS;
     for (stop *at = chosen.stops; at < chosen.stops + chosen.count; at++)
         at->rgb = at->opacity > 0 ? at->rgb : 0x000000;
     return chosen;
@@ -132,7 +134,7 @@ static double typical_depth(const scene_layer *layer, const volume_survey *surve
 /* Context is thinned until most of the light from the layers within it gets out. */
 static double context_density(const scene_layer *layer, vxm_mode mode,
                               const volume_survey *survey) {
-    const double depth = 0.9;
+    const double depth = 1.5;
     if (is_projection(mode))
         return 0.7;
     const double density = fmin(1, depth / typical_depth(layer, survey));
@@ -160,7 +162,7 @@ static vxm_status choose_from_survey(scene_layer *layer, look_request request,
     vxm_transfer_span(transfer, span);
     const look colors = is_projection(request.mode) ? projected_look(chosen, request.role) : chosen;
     if (request.role == ROLE_CHANNEL && (transfer->color_count == 0 || !isnan(layer->color[0])))
-        add_ramp(layer, request.rank, span);
+        add_ramp(layer, has_opacities ? &GREYS : &colors, request.rank, span);
     if (transfer->color_count == 0)
         add_colors(transfer, &colors, span);
     if (!has_opacities)
@@ -179,11 +181,10 @@ static vxm_status choose_from_survey(scene_layer *layer, look_request request,
 
 /* Labels show by their palette. They get a function all the same, so that any layer has one. */
 static void complete_labels(scene_layer *layer) {
-    static const look WHITE = {2, {{0, 0xffffff, 0}, {1, 0xffffff, 1}}, 0};
     static const double span[2] = {0, 1};
     layer->transfer = (vxm_transfer){0};
-    add_colors(&layer->transfer, &WHITE, span);
-    add_opacities(&layer->transfer, &WHITE, span);
+    add_colors(&layer->transfer, &GREYS, span);
+    add_opacities(&layer->transfer, &GREYS, span);
     memcpy(layer->range, span, sizeof span);
     layer->log_scale = false;
     layer->iso = 0.5;

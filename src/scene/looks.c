@@ -239,8 +239,8 @@ static double steepness(const landmarks *at, value_scale scale, const vxm_volume
 
 /* Context is grey glass: the skin is a thin shell, and only a CT's bone is more than a veil. */
 static look ct_context_look(value_scale scale) {
-    stop stops[] = {{-640, 0x8098b0, 0}, {-448, 0xa8c0d8, 0.03}, {-256, 0xa8c0d8, 0},
-                    {128, 0xc8c0b0, 0},  {272, 0xf0e8d8, 0.3},   {560, 0xffffff, 0.5}};
+    stop stops[] = {{-688, 0x90b8e8, 0}, {-448, 0xc0d8f8, 0.3}, {-208, 0xb0d0f8, 0},
+                    {128, 0xf0e0c8, 0},  {272, 0xfff8e8, 0.25}, {560, 0xffffff, 0.6}};
     for (size_t i = 0; i < COUNT_OF(stops); i++)
         stops[i].coord = scale_coord(scale, stops[i].coord);
     return look_of(stops, COUNT_OF(stops), scale_coord(scale, 300));
@@ -258,16 +258,18 @@ static look context_look(const landmarks *at, double material) {
 
 enum { OVERLAY_STOPS = 4 };
 
-/* Only the highest few hundredths show, as the context behind them has to be seen too. */
+/* Only what stands well above the typical signal shows, such as a lesion above healthy uptake. */
 static void overlay_stops(const landmarks *at, int hue, stop stops[OVERLAY_STOPS]) {
-    static const uint32_t hues[][OVERLAY_STOPS] = {{0xc01008, 0xff3810, 0xff9818, 0xfff890},
-                                                   {0x1040e0, 0x2078ff, 0x38c0ff, 0xc8ffff},
+    static const uint32_t hues[][OVERLAY_STOPS] = {{0xe01808, 0xff4010, 0xff9818, 0xfff890},
+                                                   {0x1040e0, 0x2078ff, 0x28b8ff, 0x90ffff},
                                                    {0x008848, 0x10b868, 0x68e878, 0xe8ffc0},
                                                    {0x8020c0, 0xc040e8, 0xf880f0, 0xffe0ff}};
+    const double typical = histogram_quantile(&at->values, at->onset, 0.5);
+    const double notable = fmin(mix(at->background, typical, 2.5), coord_under(at, 0.02));
     const double rise =
-        fmin(fmax(at->dense, coord_under(at, 0.03)), mix(at->background, at->top, 0.85));
+        clamp(notable, mix(at->onset, at->dense, 0.4), mix(at->background, at->top, 0.85));
     const double top = fmax(histogram_quantile(&at->values, rise, 0.9), mix(rise, 1, 0.2));
-    const double along[] = {0, 0.15, 0.5, 1}, opacities[] = {0, 0.15, 0.5, 0.85};
+    const double along[] = {0, 0.15, 0.5, 1}, opacities[] = {0, 0.08, 0.3, 0.8};
     for (int i = 0; i < OVERLAY_STOPS; i++)
         stops[i] = (stop){mix(rise, top, along[i]), hues[hue % COUNT_OF(hues)][i], opacities[i]};
 }
@@ -280,19 +282,24 @@ static look overlay_look(const landmarks *at, int rank, bool is_signed) {
                      : look_of(above, OVERLAY_STOPS, above[1].coord);
 }
 
-/* A dye glows in proportion to its signal. The colour is the layer's own. */
+/* A dye's opacity follows its signal. So its colour, which these greys tint, is soon at full
+ * strength: a faint signal would else be dimmed twice. */
 static look channel_look(const landmarks *at) {
-    const double rise = fmax(at->onset, mix(at->background, at->dense, 0.4));
-    const double most = fmin(veil(at, rise, 1, 2.5) * 2, 0.5);
-    const stop stops[] = {
-        {rise, 0xffffff, 0}, {mix(rise, 1, 0.5), 0xffffff, 0.35 * most}, {1, 0xffffff, most}};
+    const double rise = fmax(at->onset, mix(at->background, at->dense, 0.25));
+    const double top = fmax(at->top, mix(rise, 1, 0.1)),
+                 most = fmin(veil(at, rise, 1, 2.5) * 2, 0.6);
+    const stop stops[] = {{0, 0x000000, 0},
+                          {rise, 0x707070, 0},
+                          {mix(rise, top, 0.4), 0xd8d8d8, 0.3 * most},
+                          {top, 0xffffff, most}};
     return look_of(stops, COUNT_OF(stops), fmax(at->dense, rise));
 }
 
 /* Solid soon above the background, as a pure blue has little luminance. */
 static look color_look(const landmarks *at) {
+    const double faint = at->dense - at->onset > 0.08 ? 0.1 : 0.6;
     const stop stops[] = {
-        {at->onset, 0xffffff, 0}, {at->onset + 0.08, 0xffffff, 0.6}, {1, 0xffffff, 0.9}};
+        {at->onset, 0xffffff, 0}, {at->onset + 0.08, 0xffffff, faint}, {1, 0xffffff, 0.9}};
     return look_of(stops, COUNT_OF(stops), at->onset + 0.04);
 }
 

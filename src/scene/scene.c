@@ -46,15 +46,16 @@ static double given_or(double given, double otherwise) {
     return isnan(given) ? otherwise : given;
 }
 
-/* Such as a few slices, or a microscope's stack, which show little from the side. */
-static bool lies_flat(const view_space *space, vxm_axis up) {
+/* Such as a few slices, which show little from the side. Labels are opaque, so even a thicker slab
+ * of them hides most of itself. */
+static bool lies_flat(const view_space *space, vxm_axis up, bool has_labels) {
     double height = 0;
     for (int axis = 0; axis < 3; axis++)
         height += fabs(space->affine[4 * up + axis]) * space->dims[axis];
-    return height < 0.4 * space->radius;
+    return height < (has_labels ? 0.7 : 0.4) * space->radius;
 }
 
-static void complete_camera(scene_view *view, bool is_stack) {
+static void complete_camera(scene_view *view, bool is_stack, bool has_labels) {
     /* A microscope blurs along z, so its stack is sharpest from near there, with x to the right. */
     if (is_stack && !view->space.anatomical && view->view == VXM_VIEW_AUTO &&
         view->up == VXM_AXIS_Z) {
@@ -64,9 +65,9 @@ static void complete_camera(scene_view *view, bool is_stack) {
     /* Anatomy faces +y, with its right at +x. From above and below, its front is at the top. */
     const bool anatomical = view->space.anatomical;
     const double angles[][2] = {
-        [VXM_VIEW_AUTO] = {anatomical ? 55 : 35, lies_flat(&view->space, view->up) ? 55
-                                                 : anatomical                      ? 12
-                                                                                   : 22},
+        [VXM_VIEW_AUTO] = {anatomical ? 55 : 35, lies_flat(&view->space, view->up, has_labels) ? 55
+                                                 : anatomical                                  ? 12
+                                                              : 22},
         [VXM_VIEW_ANTERIOR] = {90, 0},
         [VXM_VIEW_POSTERIOR] = {270, 0},
         [VXM_VIEW_LEFT] = {180, 0},
@@ -116,8 +117,10 @@ static vxm_status resolve_layer(scene_layer *layer, const scene_view *view, look
                     "`log-scale` needs a `range` above 0, and this one starts at %g; raise it, or "
                     "give `range=auto`",
                     layer->range[0]);
-    if (layer->lit == VXM_CHOICE_AUTO) { /* a dye gives off light, and reflects none */
-        const bool glows = request.role == ROLE_CHANNEL && layer->transfer.opacity_count == 0 &&
+    if (layer->lit == VXM_CHOICE_AUTO) { /* a signal gives off light, and its colour is its value */
+        const bool is_signal = request.role == ROLE_CHANNEL || request.role == ROLE_OVERLAY ||
+                               request.role == ROLE_COLOR;
+        const bool glows = is_signal && layer->transfer.opacity_count == 0 &&
                            view->mode == VXM_COMPOSITE && view->shade == VXM_SHADE_PHONG;
         layer->lit = glows ? VXM_CHOICE_OFF : VXM_CHOICE_ON;
     }
@@ -149,7 +152,7 @@ static vxm_status resolve_with(volume_survey *surveys, scene_layer *layers, int 
     }
     const bool framed = view_wants_framing(view);
     view->fit = false;
-    complete_camera(view, ranks[ROLE_CHANNEL] > 1);
+    complete_camera(view, ranks[ROLE_CHANNEL] > 1, ranks[ROLE_LABELS] > 0);
     const framing_subject subject = {layers, surveys, count};
     return framed ? framing_fit(view, subject, purpose == RESOLVE_TO_ORBIT, report) : VXM_OK;
 }

@@ -1,6 +1,5 @@
 target_sources(voxmarch_objects PRIVATE names.c numbering.c pictures.c slices.c)
 
-include(${PROJECT_SOURCE_DIR}/cmake/modules.cmake)
 option(VOXMARCH_JPEG "Read JPEG slices if libjpeg is found" ON)
 find_package(JPEG QUIET)
 if(VOXMARCH_JPEG AND JPEG_FOUND)
