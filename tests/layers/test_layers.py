@@ -54,7 +54,11 @@ def scan():
 
 def fusion():
     axes = np.array([[1.2, -0.9, 0], [0.9, 1.2, 0], [0, 0, 2]])
-    return [*scan(), write("pet.nii", lopsided((22, 30, 34)).astype("f4"), axes, (25, -5, 4)), *COOL]
+    return [
+        *scan(),
+        write("pet.nii", lopsided((22, 30, 34)).astype("f4"), axes, (25, -5, 4)),
+        *COOL,
+    ]
 
 
 def channels():
@@ -183,4 +187,6 @@ def test_a_map_of_200000_labels_shows_the_one_that_is_asked_for(backend):
     ids = 2**24 + 1 + np.arange(50 * 64 * 64, dtype="u4").reshape(50, 64, 64)
     chosen, view = ids[20, 30, 40], ["--size=32x32", "--zoom=20", "--target=40,30,20"]
     alone = render(write("a.nii", ids * (ids == chosen)), "--labels", *view, "--backend", backend)
-    assert_alike(render(write("b.nii", ids), f"--show={chosen}", *view, "--backend", backend), alone, 45)
+    assert_alike(
+        render(write("b.nii", ids), f"--show={chosen}", *view, "--backend", backend), alone, 45
+    )

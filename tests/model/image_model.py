@@ -198,7 +198,9 @@ class Model:
     def picture(self):
         """Rows of RGBA from 0 to 255, with straight alpha."""
         grid = (np.arange(self.scene["supersample"]) + 0.5) / self.scene["supersample"]
-        pixels = np.mean([self.one_pass(within) for within in itertools.product(grid, grid)], axis=0)
+        pixels = np.mean(
+            [self.one_pass(within) for within in itertools.product(grid, grid)], axis=0
+        )
         *rgb, alpha = (hex_color(self.scene["background"]) + [1])[:4]
         pixels += (1 - pixels[:, 3:]) * alpha * np.array([*rgb, 1])
         pixels[:, :3] /= np.maximum(pixels[:, 3:], 1e-9)

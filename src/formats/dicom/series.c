@@ -378,8 +378,8 @@ static vxm_status split_frames(const read_request *request, image_list *sorted,
                     request->path, counts.fewest, counts.most,
                     keys ? "some frames lack slices"
                          : "only the earliest at each position are used");
-    series->frames = calloc(frames, sizeof *series->frames);
-    series->images = calloc(frames * counts.places, sizeof *series->images);
+    series->frames = calloc(frames + 1, sizeof *series->frames);
+    series->images = calloc(frames * counts.places + 1, sizeof *series->images);
     if (!series->frames || !series->images)
         return FAIL_OUT_OF_MEMORY(request->report);
     for (size_t start = 0, end; start < sorted->count; start = end) {
