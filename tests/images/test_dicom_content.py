@@ -150,6 +150,7 @@ def test_the_liver_has_the_colour_that_slicer_gave_it():
 
 ORANGE, TEAL = (240, 140, 30), (20, 170, 200)
 HALVES = np.broadcast_to(np.repeat([ORANGE, TEAL], 16, axis=0), (4, 16, 32, 3)).astype("u1")
+HALVES = np.pad(HALVES, [(0, 0), (8, 8), (0, 0), (0, 0)])  # the darkest is taken as background
 
 
 def assert_shows_halves(path, tolerance=2):
@@ -192,7 +193,9 @@ def test_a_palette(kind, bits, factor):
     table = (np.array([ORANGE, (0, 0, 0), (9, 9, 9), TEAL]) * factor).astype(kind)
     extra = [(0x00281101 + i, "US", [4, 10, bits]) for i in range(3)]
     extra += [(0x00281201 + i, "OW", table[:, i].tobytes()) for i in range(3)]
-    indices = np.where(HALVES[..., 0] == ORANGE[0], 3, 13).astype("u1")
+    indices = np.select(
+        [HALVES[..., 0] == ORANGE[0], HALVES[..., 0] == TEAL[0]], [3, 13], 11
+    ).astype("u1")
     path = write_values(indices, PhotometricInterpretation="PALETTE COLOR", extra=extra)
     assert_shows_halves(path)
     assert_reads_as(indices, path, "--channel", 0)

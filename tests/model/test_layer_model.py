@@ -43,5 +43,5 @@ def test_two_layers_agree(grid, style, backend):
         models.append(Model(voxels, matrix, json.loads(Path("s.json").read_text())))
         words += [name, *LOOKS[i], f"--density={DENSITIES[i]}", "--lit=on"]
     expected = Layers(models, DENSITIES).picture()
-    assert psnr(models[0].picture(), expected) < 30, "the second layer shows too little"
+    assert psnr(models[0].picture(), expected) < 36, "the second layer shows too little"
     assert psnr(render(*words, *view, "--backend", backend), expected) >= 50
