@@ -171,7 +171,7 @@ vxm_status auto_range(scene_layer *layer, layer_role role, const volume_survey *
     vxm_transfer_span(transfer, range);
     if (transfer->in_data_units && !(layer->log_scale && range[0] <= 0))
         return VXM_OK;
-    range[0] = layer->volume->info.min;
+    range[0] = role == ROLE_COLOR ? 0 : layer->volume->info.min;
     range[1] = layer->volume->info.max;
     if (role != ROLE_COLOR && (transfer->opacity_count == 0 || transfer->robust))
         fit_bulk(layer, survey, traits);

@@ -295,12 +295,14 @@ static look channel_look(const landmarks *at) {
     return look_of(stops, COUNT_OF(stops), fmax(at->dense, rise));
 }
 
-/* Solid soon above the background, as a pure blue has little luminance. */
-static look color_look(const landmarks *at) {
-    const double faint = at->dense - at->onset > 0.08 ? 0.1 : 0.6;
-    const stop stops[] = {
-        {at->onset, 0xffffff, 0}, {at->onset + 0.08, 0xffffff, faint}, {1, 0xffffff, 0.9}};
-    return look_of(stops, COUNT_OF(stops), at->onset + 0.04);
+/* Solid soon above the background, as a pure blue has little luminance. Only what is near black is
+ * a background at all. */
+static look color_look(const landmarks *at, value_scale scale) {
+    const bool has_background = scale_value(scale, at->background) < 25; /* of 255 */
+    const double rise = has_background ? at->onset : 0, solid = rise + 0.08;
+    const double faint = has_background && at->dense > solid ? 0.1 : 0.6;
+    const stop stops[] = {{rise, 0xffffff, 0}, {solid, 0xffffff, faint}, {1, 0xffffff, 0.9}};
+    return look_of(stops, COUNT_OF(stops), rise + 0.04);
 }
 
 look choose_look(const scene_layer *layer, look_request request, const volume_survey *survey,
@@ -323,7 +325,7 @@ look choose_look(const scene_layer *layer, look_request request, const volume_su
     if (role == ROLE_OVERLAY)
         return overlay_look(&at, request.rank, is_signed);
     if (role == ROLE_CHANNEL || role == ROLE_COLOR)
-        return role == ROLE_CHANNEL ? channel_look(&at) : color_look(&at);
+        return role == ROLE_CHANNEL ? channel_look(&at) : color_look(&at, scale);
     if (is_signed)
         return signed_look(&at, mostly_above);
     const bool anatomical = volume->info.anatomical;

@@ -67,6 +67,15 @@ def test_a_dim_channel_shows_beside_a_bright_one(gain):
     assert np.median(picture[..., :3]) == 0
 
 
+@pytest.mark.parametrize("fills_the_box", [False, True])
+def test_the_darker_colour_of_a_colour_volume_shows(fills_the_box):
+    colors = np.where(X[..., None] < 0, [250, 160, 20], [0, 40, 200])
+    colors = colors * (fills_the_box | (RADIUS < 17))[..., None]
+    tifffile.imwrite("rgb.tif", colors.astype("u1"), photometric="rgb")
+    picture = render("rgb.tif", SIZE, "--azimuth=90", "--elevation=0", "--fit")
+    assert min(count(picture, 0, 2), count(picture, 2, 0)) > 1500
+
+
 def test_the_choices_are_saved_whole():
     files = write("a.nii", anatomy("ct", 5)), write("b.nii", blob(5)), write("c.nii", blob(-5))
     run(*files, "--color=#30c0f0", SIZE, "-o", "first.png")
