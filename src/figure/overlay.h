@@ -11,5 +11,3 @@ vxm_status overlay_draw(const scene_layer *layers, int count, const scene_view *
 /* The same on a transparent image, which it makes or resizes. */
 vxm_status overlay_render(const scene_layer *layers, int count, const scene_view *view,
                           vxm_image **image, vxm_report *report);
-
-#define overlay_paint(layer, ...) overlay_draw(layer, 1, __VA_ARGS__) /* BRIDGE */
