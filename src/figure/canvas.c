@@ -176,7 +176,13 @@ void canvas_name(canvas *on, point at, alignment align, const char *name, double
     vxm_make_printable(shown);
     for (char *line_end = shown; (line_end = strchr(line_end, '\n'));)
         *line_end = ' ';
-    if (text_width(on->face, shown) > width) {
+    if (text_width(on->face, shown) > width && align == ALIGN_RIGHT) {
+        const char *rest = shown;
+        while (*rest && text_width(on->face, rest) + text_width(on->face, ellipsis) > width)
+            next_character(&rest);
+        memmove(shown + strlen(ellipsis), rest, strlen(rest) + 1);
+        memcpy(shown, ellipsis, sizeof ellipsis - 1);
+    } else if (text_width(on->face, shown) > width) {
         const char *end = shown;
         width -= text_width(on->face, ellipsis);
         for (const char *next = shown;

@@ -32,5 +32,6 @@ typedef enum { ALIGN_LEFT, ALIGN_CENTRE, ALIGN_RIGHT } alignment;
 /* UTF-8, with its capitals centred on the height of `at`. */
 void canvas_text(canvas *on, point at, alignment align, const char *text, const double rgb[3]);
 
-/* The same, in ink, for a user's text: on one line, and cut short with "…" to fit `width`. */
+/* The same, in ink, for a user's text: on one line, and cut short with "…" to fit `width`,
+ * at the start if it is aligned right. */
 void canvas_name(canvas *on, point at, alignment align, const char *name, double width);

@@ -222,13 +222,16 @@ vxm_status framing_fit(scene_view *view, framing_subject subject, bool orbit, vx
     const int count = orbit ? ORBIT_VIEWS : 1;
     legend_layout legend;
     legend_lay_out(subject.layers, subject.count, view, &legend);
-    /* An orbit turns about the image's middle, so the legend takes as much from either side. */
-    const double taken = legend.width / view->size[0];
-    orbit_work work = {view, subject, .room = fmax(0.4, 1 - (orbit ? 2 : 1) * taken)};
+    /* The legend would push the subject under the colour bars, so those get their room too. An
+     * orbit turns about the image's middle, so it loses as much on either side. */
+    const double left = legend.width / view->size[0];
+    const double right = left > 0 && view->color_bar ? 7 * figure_em(view) / view->size[0] : 0;
+    orbit_work work = {view, subject,
+                       .room = fmax(0.4, 1 - (orbit ? 2 * fmax(left, right) : left + right))};
     TRY(pool_run((size_t)count, outline_view, &work, "framing", orbit ? report : NULL));
     aim(view, work.outlines, count);
     const vxm_camera camera = view_camera(view);
     for (int i = 0; i < 3 && !orbit && work.outlines->found; i++)
-        view->target[i] -= taken * camera.half_width * camera.right[i];
+        view->target[i] -= (left - right) * camera.half_width * camera.right[i];
     return VXM_OK;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static const double WIDEST = 0.38;                             /* of the image's width */
+static const double WIDEST = 0.42;                             /* of the image's width */
 static const double LINE = 1.3, GUTTER = 0.8, AXES_HEIGHT = 7; /* in ems */
 
 const char *legend_name(const legend_entry *entry) {
@@ -45,7 +45,7 @@ static void list_entries(const scene_layer *layers, int count, legend_layout *le
     }
 }
 
-/* Returns how many entries fit. The first column is never refused, only narrowed. */
+/* Returns how many entries fit. A column is narrowed a little, or the first as much as it takes. */
 static size_t fill_columns(const scene_view *view, legend_layout *legend) {
     const double margin = FIGURE_MARGIN * figure_em(view), em = legend->em;
     const double height = view->size[1] - 2 * margin - view->axes * AXES_HEIGHT * figure_em(view);
@@ -58,7 +58,7 @@ static size_t fill_columns(const scene_view *view, legend_layout *legend) {
         double width = 0;
         for (size_t i = 0; i < length; i++)
             width = fmax(width, (LEGEND_INDENT + text_width(legend_name(&column[i]))) * em);
-        if (first > 0 && x + width > right)
+        if (first > 0 && x + 0.9 * width > right)
             break;
         width = fmin(width, right - x);
         for (size_t i = 0; i < length; i++)

@@ -122,7 +122,7 @@ def test_the_legend_leaves_the_subject_in_view(count, names):
     marked, bare = with_and_without_legend(*write_labels(count, names))
     legend = np.flatnonzero((marked != bare).any(axis=(0, 2)))
     subject = np.flatnonzero(bare[..., :3].any(axis=(0, 2)))
-    assert legend.max() < min(0.39 * 640, subject.min()) and subject.max() < 639
+    assert legend.max() < min(0.43 * 640, subject.min()) and subject.max() < 639
     assert len(subject) > 250
     found = swatches(marked, bare, min(count, 256))
     assert list(found) == list(range(1, len(found) + 1))

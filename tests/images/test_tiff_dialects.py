@@ -429,7 +429,7 @@ def test_a_grey_palette_gives_its_greys():
 def test_a_colour_palette_gives_its_indices():
     path = write(noise("u1"), photometric="palette", colormap=noise(shape=(3, 256)))
     assert_reads_as(noise("u1"), path)
-    assert "indices of its palette" in notes(path)
+    assert "indices of its palette" in run(path, "--tf=gray", "--size=8x8", "-o", "a.png").stderr
 
 
 def test_min_is_white_is_noted():
