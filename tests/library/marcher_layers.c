@@ -61,7 +61,7 @@ static const char *write_grid(grid on, field *value_at, bool ids) {
     for (int row = 0; row < 3; row++) {
         origin[row] = on.centre[row];
         for (int axis = 0; axis < 3; axis++)
-            origin[row] -= on.axes[axis][row] * (on.dims[axis] - 1) / 2;
+            origin[row] -= on.axes[axis][row] * (on.dims[axis] - 1) / 2.0;
     }
     fprintf(file, "NRRD0004\ntype: %s\ndimension: 3\nsizes: %d %d %d\nencoding: ascii\n",
             ids ? "uint32" : "float", on.dims[0], on.dims[1], on.dims[2]);
@@ -74,8 +74,9 @@ static const char *write_grid(grid on, field *value_at, bool ids) {
         const int index[3] = {i % on.dims[0], i / on.dims[0] % on.dims[1],
                               i / on.dims[0] / on.dims[1]};
         double at[3] = {origin[0], origin[1], origin[2]};
-        for (int k = 0; k < 9; k++)
-            at[k % 3] += index[k / 3] * on.axes[k / 3][k % 3];
+        for (int axis = 0; axis < 3; axis++)
+            for (int row = 0; row < 3; row++)
+                at[row] += index[axis] * on.axes[axis][row];
         fprintf(file, "%.10g\n", value_at(at[0], at[1], at[2]));
     }
     assert_int_equal(fclose(file), 0);
