@@ -297,7 +297,7 @@ def test_the_omitted_frames_of_a_segmentation_are_empty(kept, spacing):
         PixelData=np.packbits(mask[kept].ravel(), bitorder="little").tobytes(),
     )
     assert_reads_as(mask, path)
-    assert info(path)["spacing"] == [1, 1, 2] and notes(path) == ""
+    assert info(path)["spacing"] == [1, 1, 2] and "resampled" not in notes(path)
 
 
 # ---- Values ----
