@@ -1,208 +1,277 @@
-/* Opening volumes and scenes, changing the renderer, and counting the histogram. */
-#include <stdlib.h>
-
+/* Reading files in the background: volumes, scenes, further layers and masks; and new renderers. */
 #include "base/input.h"
-#include "base/report.h"
 #include "base/threads.h"
 #include "formats/raw/raw.h"
-#include "session/raw_shapes.h"
-#include "session/session.h"
-
-/* ---- The histogram --------------------------------------------------------------------------- */
-
-typedef struct {
-    int layer;
-    shared_volume *volume;
-    tiered_histogram *counted;
-} counting;
-
-static vxm_status count(void *job, vxm_report *report) {
-    counting *self = job;
-    self->counted = calloc(1, sizeof *self->counted);
-    return self->counted ? histogram_take(self->volume->volume, self->counted, report)
-                         : FAIL_OUT_OF_MEMORY(report);
-}
-
-static void finish_counting(session *owner, void *job, session_event *event, vxm_report *report) {
-    (void)report;
-    counting *self = job;
-    event->kind = SESSION_COUNTED;
-    if (event->status == VXM_OK) {
-        owner->data[self->layer].histogram = self->counted;
-        self->counted = NULL;
-    }
-}
-
-static void release_counting(void *job) {
-    counting *self = job;
-    shared_volume_release(self->volume);
-    free(self->counted);
-}
-
-static const task_kind COUNTING = {NULL, count, finish_counting, release_counting};
-
-/* A session does without, if the task cannot start. */
-static void count_histogram(session *self, int layer) {
-    layer_data *data = &self->data[layer];
-    free(data->histogram);
-    data->histogram = NULL;
-    counting job = {layer, shared_volume_retain(data->volume), NULL};
-    task_start(&self->tasks, &COUNTING, &job, sizeof job, NULL);
-}
+#include "session/internal.h"
 
 /* ---- On the task's thread -------------------------------------------------------------------- */
 
 typedef struct {
-    session_event_kind purpose;
     open_request request;
-    session_options options;
-    shared_volume *volume; /* given, if only the machine changes */
+    session_options options; /* with the machine that is asked for */
+    revision *shown;         /* when it began; may be NULL */
+    revision *made;
+    bool needs_renderer;
     shared_renderer *renderer;
+    vxm_status renderer_status;
+    vxm_report renderer_report;
     raw_extent extent; /* if the shape is in question */
 } opening;
 
-/* A PNG holds its volume's name but not the folder, and is seldom saved beside it. */
-static const char *find_volume(const opening *self, const char *named) {
-    const char *name = text_file_name(named), *open = self->request.already_open;
+/* A PNG holds its volumes' names but not their folders, and is seldom saved beside them. */
+static const char *find_file(const opening *self, const char *named) {
+    const char *name = text_file_name(named);
     if (file_exists(named))
         return named;
-    if (*open && strcmp(name, text_file_name(open)) == 0)
-        return open;
+    for (int i = 0; self->shown && i < self->shown->wanted->layer_count; i++)
+        if (strcmp(name, text_file_name(self->shown->wanted->layers[i]->path)) == 0)
+            return self->shown->wanted->layers[i]->path;
     return self->options.is_built_in && self->options.is_built_in(name) ? name : NULL;
 }
 
-static vxm_status read_scene(opening *self, vxm_report *report) {
-    const layer_source file = self->request.document.sources[0];
-    char named[PATH_MAX];
-    vxm_read_options read = file.read;
-    vxm_scene scene = vxm_default_scene();
-    TRY(vxm_scene_load(file.path, named, sizeof named, &read, &scene, report));
-    const char *found = find_volume(self, named);
-    if (!found)
-        return FAIL(report, VXM_ERROR_FILE,
-                    "%.600s: cannot find its volume '%.600s'; open that first, and then this again",
-                    file.path, text_file_name(named));
-    return document_begin(&self->request.document, found, &read, &scene, NULL, true, report);
+/* Files that were named after the scene are further layers of it. */
+static vxm_status complete_scene(const opening *self, vxm_document *scene, vxm_report *report) {
+    const vxm_document *named = self->request.wanted;
+    for (int i = 0; i < scene->layer_count; i++) {
+        const char *path = scene->layers[i]->path, *found = find_file(self, path);
+        if (!found)
+            return FAIL(
+                report, VXM_ERROR_FILE,
+                "%.600s: cannot find its volume '%.600s'; open that first, and then this again",
+                named->layers[0]->path, text_file_name(path));
+        TRY(vxm_document_replace(scene, i, found, NULL, report));
+        scene->layers[i]->source.memory = named->layers[0]->source.memory;
+    }
+    for (int i = 1; i < named->layer_count; i++)
+        TRY(document_insert(scene, scene->layer_count, named->layers[i], report));
+    return VXM_OK;
 }
 
-/* If this fails, so will creating the renderer, with the same message. */
-static void *start_gpu(void *machine) {
-    char name[1];
-    vxm_probe_device(machine, name, sizeof name, NULL);
+static vxm_status read_scene(opening *self, vxm_report *report) {
+    vxm_document *scene;
+    TRY(vxm_document_load(self->request.wanted->layers[0]->path, &scene, report));
+    const vxm_status status = complete_scene(self, scene, report);
+    vxm_document_destroy(status == VXM_OK ? self->request.wanted : scene);
+    TRY(status);
+    self->request.wanted = scene;
+    self->request.has_size = true;
+    return VXM_OK;
+}
+
+static bool names_a_scene(const char *path) {
+    return text_ends_with(path, ".json") || vxm_is_scene_file(path);
+}
+
+/* Only a lone layer has one, and not if it is about to become a layer for each channel. */
+static bool take_preview(vxm_document *wanted, vxm_volume_info *full, vxm_report *report) {
+    const document_layer *layer = wanted->layers[0];
+    vxm_read_options read = layer->source;
+    read.content = layer_wanted_content(layer);
+    if (wanted->layer_count > 1 || layer->data.is_given || *layer->look.channels)
+        return false;
+    vxm_volume *preview = preview_if_large(layer->path, &read, full, report);
+    const bool suits = preview && (full->channels == 1 || read.content == VXM_CONTENT_SCALAR ||
+                                   full->content == VXM_CONTENT_COLOR);
+    if (suits)
+        document_use_volume(wanted, 0, preview);
+    vxm_volume_destroy(preview);
+    return suits;
+}
+
+static vxm_status read_document(opening *self, vxm_report *report) {
+    open_request *request = &self->request;
+    if (request->may_be_scene && names_a_scene(request->wanted->layers[0]->path))
+        TRY(read_scene(self, report));
+    request->may_be_scene = false;
+    vxm_document *wanted = request->wanted;
+    wanted->opens_all_channels = true;
+    /* Only large files are mapped: a session stays open for hours, and a file may be rewritten. */
+    for (int i = 0; i < wanted->layer_count; i++)
+        wanted->layers[i]->source.map = request->purpose == SESSION_PREVIEW_REPLACED;
+    if (self->shown && revision_is_preview(self->shown) &&
+        wanted->layers[0]->data.volume == self->shown->volumes[0]->volume)
+        document_use_volume(wanted, 0, NULL);
+    vxm_volume_info full;
+    const bool previews =
+        (request->purpose == SESSION_OPENED || request->purpose == SESSION_REOPENED) &&
+        take_preview(wanted, &full, report);
+    const vxm_status status = self->options.read(wanted, report);
+    if (status == VXM_ERROR_SHAPE && wanted->failed_layer >= 0)
+        raw_measure(failed_layer_of(wanted)->path, &self->extent, NULL);
+    TRY(status);
+
+    scene_layer look;
+    scene_view view;
+    TRY(scene_split(&wanted->view, NULL, &look, &view, report));
+    wanted->view.fit |= request->purpose == SESSION_OPENED && view_wants_framing(&view);
+    const revision *chosen = request->keeps_choices ? self->shown : NULL;
+    request->wanted = NULL;
+    TRY(revision_create(wanted, (inheritance){self->shown, chosen, chosen, NULL, -1}, &self->made,
+                        report));
+    if (previews) {
+        self->made->volumes[0]->is_preview = true;
+        self->made->volumes[0]->info = full;
+    }
+    return VXM_OK;
+}
+
+static void *create_renderer(void *job) {
+    opening *self = job;
+    self->renderer_status =
+        shared_renderer_create(&self->options.machine, &self->renderer, &self->renderer_report);
     return NULL;
 }
 
-/* The GPU starts meanwhile, if it may be needed. */
-static vxm_status read_whole(opening *self, const layer_source *source, vxm_report *report) {
-    /* Only large files are mapped: a session stays open for hours, and its file may be rewritten.
-     */
-    vxm_read_options read = source->read;
-    read.map = self->purpose == SESSION_PREVIEW_REPLACED;
-    vxm_renderer_options gpu = self->request.machine;
-    gpu.backend = VXM_BACKEND_GPU;
-    pthread_t starter;
-    const bool starting = self->request.machine.backend != VXM_BACKEND_CPU &&
-                          thread_start(&starter, start_gpu, &gpu, NULL) == VXM_OK;
-    const vxm_status status =
-        shared_volume_open(self->options.open_volume, source->path, &read, &self->volume, report);
-    if (starting)
-        pthread_join(starter, NULL);
-    if (status == VXM_ERROR_SHAPE)
-        raw_measure(source->path, &self->extent, NULL);
-    return status;
-}
-
-static vxm_status read_volume(opening *self, vxm_report *report) {
-    open_request *request = &self->request;
-    const layer_source *source = request->document.sources;
-    if (request->may_be_scene &&
-        (text_ends_with(source->path, ".json") || vxm_is_scene_file(source->path)))
-        TRY(read_scene(self, report));
-    request->may_be_scene = false;
-    if (self->purpose == SESSION_OPENED)
-        self->volume = shared_volume_preview(source->path, &source->read, report);
-    if (!self->volume)
-        TRY(read_whole(self, source, report));
-    document_set_volume(&request->document, 0, self->volume->volume);
-    return request->keeps_choices ? VXM_OK : document_resolve(&request->document, false, report);
-}
-
-static vxm_status open_volume(void *job, vxm_report *report) {
+/* A GPU takes a while to start, so it does that while the files are read. */
+static vxm_status open_files(void *job, vxm_report *report) {
     opening *self = job;
-    if (!self->volume)
-        TRY(read_volume(self, report));
-    return shared_renderer_create(self->volume, &self->request.machine, &self->renderer, report);
+    pthread_t starter;
+    if (self->needs_renderer)
+        TRY(thread_start(&starter, create_renderer, self, report));
+    const vxm_status status = self->request.wanted ? read_document(self, report) : VXM_OK;
+    if (self->needs_renderer)
+        pthread_join(starter, NULL);
+    TRY(status);
+    return self->renderer_status == VXM_OK
+               ? VXM_OK
+               : FAIL(report, self->renderer_status, "%s", self->renderer_report.message);
 }
 
 static void release_opening(void *job) {
     opening *self = job;
+    vxm_document_destroy(self->request.wanted);
+    revision_release(self->shown);
+    revision_release(self->made);
     shared_renderer_release(self->renderer);
-    shared_volume_release(self->volume);
 }
 
 /* ---- On the session's thread ----------------------------------------------------------------- */
 
-static vxm_status start(session *self, session_event_kind purpose, const open_request *request,
+static vxm_status start(session *self, open_request request, const vxm_renderer_options *machine,
                         vxm_report *report) {
-    opening job = {.purpose = purpose, .request = *request, .options = self->options};
-    if (purpose == SESSION_MACHINE_CHANGED)
-        job.volume = shared_volume_retain(self->data->volume);
-    else
-        self->last_attempt = *request;
+    opening job = {.request = request,
+                   .options = self->options,
+                   .shown = revision_retain(self->now),
+                   .needs_renderer = request.purpose == SESSION_OPENED || !request.wanted};
+    job.options.machine = *machine;
     return task_start(&self->tasks, &OPENING, &job, sizeof job, report);
 }
 
+static void keep_attempt(session *self, open_request request) {
+    vxm_document_destroy(self->last_attempt.wanted);
+    self->last_attempt = request;
+}
+
+vxm_status start_reading(session *self, open_request request, vxm_report *report) {
+    keep_attempt(self, request);
+    self->memory = request.wanted->layers[0]->source.memory;
+    TRY(vxm_document_copy(self->last_attempt.wanted, &request.wanted, report));
+    return start(self, request, &self->options.machine, report);
+}
+
+static vxm_status try_again(session *self, vxm_report *report) {
+    const open_request request = self->last_attempt;
+    self->last_attempt.wanted = NULL;
+    return start_reading(self, request, report);
+}
+
+/* With nothing open, the last file is tried again: it may have been the backend that failed. */
+vxm_status change_machine(session *self, const vxm_renderer_options *machine, vxm_report *report) {
+    if (task_is_running(&self->tasks, &OPENING))
+        return FAIL(report, VXM_ERROR_UNAVAILABLE, "a file is being opened; try again after that");
+    if (machine->threads != self->options.machine.threads)
+        vxm_limit_threads(machine->threads);
+    if (self->now) {
+        keep_attempt(self, (open_request){0});
+        return start(self, (open_request){.purpose = SESSION_MACHINE_CHANGED}, machine, report);
+    }
+    self->options.machine = *machine;
+    return self->last_attempt.wanted ? try_again(self, report) : VXM_OK;
+}
+
 /* What was chosen from the sample gives way to the whole volume's. Edits made meanwhile stay. */
-static void choose_again(session *self) {
-    document *now = &self->document;
-    const scene_layer *wanted = now->wanted.layers;
-    if (document_resolve(now, now->has_turned, NULL) == VXM_OK &&
-        (transfer_is_automatic(&wanted->transfer) || isnan(wanted->range[0])))
-        history_restart(&self->history, now); /* its steps hold the sample's choices */
+static vxm_status replace_preview(session *self, const opening *done) {
+    vxm_document *wanted;
+    TRY(vxm_document_copy(self->now->wanted, &wanted, NULL));
+    document_share_data(wanted->layers[0], done->made->wanted->layers[0]);
+    const revision *chosen = done->request.keeps_choices ? self->now : NULL;
+    return revise(
+        self, wanted,
+        (inheritance){done->made, chosen, self->has_turned ? self->now : chosen, NULL, -1}, NULL);
+}
+
+/* The camera may have moved while the files were read. */
+static vxm_status adopt_with_camera(session *self, const revision *made) {
+    vxm_document *wanted;
+    TRY(vxm_document_copy(made->wanted, &wanted, NULL));
+    copy_camera(&self->now->wanted->view, &wanted->view);
+    return revise(self, wanted, (inheritance){made, made, made, NULL, -1}, NULL);
 }
 
 static vxm_status adopt(session *self, const opening *done, vxm_report *report) {
-    shared_renderer_release(self->renderer);
-    self->renderer = shared_renderer_retain(done->renderer);
-    self->options.machine = done->request.machine;
-    if (done->purpose == SESSION_MACHINE_CHANGED)
-        return VXM_OK;
-    shared_volume_release(self->data->volume);
-    self->data->volume = shared_volume_retain(done->volume);
-    self->data->serial++;
-    /* A preview's histogram spares reading a paged file again. */
-    if (done->purpose == SESSION_OPENED || !done->volume->in_memory)
-        count_histogram(self, 0);
-    if (done->purpose == SESSION_PREVIEW_REPLACED) {
-        document_set_volume(&self->document, 0, done->volume->volume);
-        if (!done->request.keeps_choices)
-            choose_again(self);
-        return VXM_OK;
+    const open_request *request = &done->request;
+    if (done->renderer) {
+        shared_renderer_release(self->renderer);
+        self->renderer = shared_renderer_retain(done->renderer);
+        self->options.machine = done->options.machine;
     }
-    self->document = done->request.document;
-    history_restart(&self->history, &self->document);
-    return done->volume->is_reduced ? start(self, SESSION_PREVIEW_REPLACED, &done->request, report)
-                                    : VXM_OK;
+    if (!done->made)
+        return VXM_OK;
+    keep_attempt(self, (open_request){0});
+    const int layers_before = self->now ? self->now->wanted->layer_count : 0;
+    if (request->purpose == SESSION_OPENED) {
+        self->layer = 0;
+        self->has_turned = false;
+        for (int side = 0; side < 2; side++)
+            self->picture_size[side] = request->has_size ? done->made->wanted->view.size[side] : 0;
+    }
+    if (request->purpose == SESSION_OPENED || (request->purpose == SESSION_PREVIEW_REPLACED
+                                                   ? replace_preview(self, done)
+                                                   : adopt_with_camera(self, done->made)) != VXM_OK)
+        show_revision(self, revision_retain(done->made));
+    /* Older steps would keep the voxels of a preview or of other frames. */
+    if (request->purpose != SESSION_LAYERS_READ || revision_is_preview(done->shown))
+        restart_history(self);
+    if (request->purpose == SESSION_LAYERS_READ && self->now->wanted->layer_count > layers_before)
+        session_choose_layer(self, layers_before);
+    if (!revision_is_preview(self->now))
+        return VXM_OK;
+    open_request whole = {.purpose = SESSION_PREVIEW_REPLACED,
+                          .keeps_choices = request->keeps_choices};
+    TRY(vxm_document_copy(self->now->wanted, &whole.wanted, report));
+    return start(self, whole, &self->options.machine, report);
 }
 
 static void finish_opening(session *self, void *job, session_event *event, vxm_report *report) {
-    const opening *done = job;
-    event->kind = done->purpose;
-    if (event->status == VXM_OK) {
+    opening *done = job;
+    event->kind = done->request.purpose;
+    if (event->status == VXM_OK)
         event->status = adopt(self, done, report);
-    } else if (event->status == VXM_ERROR_SHAPE) {
-        self->last_attempt = done->request;
-        ask_for_shape(self, &done->extent, report ? report->message : "");
+    if (event->status != VXM_ERROR_SHAPE)
+        return;
+    const vxm_document *wanted = done->request.wanted;
+    if (!wanted || wanted->failed_layer < 0 ||
+        (*failed_layer_of(wanted)->look.mask && failed_layer_of(wanted)->data.volume)) {
+        event->status = VXM_ERROR_FORMAT; /* a mask has no shape to be set */
+        return;
     }
+    keep_attempt(self, done->request);
+    done->request.wanted = NULL;
+    ask_for_shape(self, done->extent.file_bytes, done->extent.file_count,
+                  report ? report->message : "");
 }
 
-const task_kind OPENING = {"Opening", open_volume, finish_opening, release_opening};
+const task_kind OPENING = {"Opening", open_files, finish_opening, release_opening};
 
 /* ---- Commands -------------------------------------------------------------------------------- */
 
-vxm_status session_open(session *self, const document *wanted, vxm_report *report) {
-    return start(self, SESSION_OPENED,
-                 &(open_request){.document = *wanted, .machine = self->options.machine}, report);
+vxm_status session_open(session *self, const vxm_document *wanted, bool has_size,
+                        vxm_report *report) {
+    open_request request = {.purpose = SESSION_OPENED, .has_size = has_size};
+    if (wanted->layer_count == 0)
+        return FAIL(report, VXM_ERROR_ARGUMENT, "the document has no layer; add a file");
+    TRY(vxm_document_copy(wanted, &request.wanted, report));
+    return start_reading(self, request, report);
 }
 
 /* ParaView's presets are a JSON array, and a scene is an object. */
@@ -218,41 +287,41 @@ static bool is_transfer_function(const char *path) {
     return head[strcspn(head, "[{")] == '[';
 }
 
-vxm_status session_open_path(session *self, const char *path, vxm_report *report) {
+/* Reads the layers of `base`, which may be NULL, and one more. */
+static vxm_status read_with(session *self, open_request request, const vxm_document *base,
+                            const char *path, vxm_report *report) {
     if (is_transfer_function(path))
-        return self->renderer ? session_set(self, "tf", path, report)
-                              : FAIL(report, VXM_ERROR_ARGUMENT,
-                                     "%s: it is a transfer function; open a volume first", path);
-    open_request request = {.machine = self->options.machine, .may_be_scene = true};
+        return self->now ? session_set(self, "tf", path, report)
+                         : FAIL(report, VXM_ERROR_ARGUMENT,
+                                "%s: it is a transfer function; open a volume first", path);
+    TRY(base ? vxm_document_copy(base, &request.wanted, report)
+             : vxm_document_create(&request.wanted, report));
     vxm_read_options read = self->defaults.read;
-    read.memory = self->last_attempt.document.sources->read.memory;
-    TRY(document_begin(&request.document, path, &read, &self->defaults.scene, NULL, false, report));
-    if (self->renderer)
-        COPY_TEXT(request.already_open, session_source(self)->path);
-    return start(self, SESSION_OPENED, &request, report);
+    read.memory = self->memory;
+    const vxm_status status = vxm_document_add_file(request.wanted, path, &read, report);
+    if (status == VXM_OK)
+        return start_reading(self, request, report);
+    vxm_document_destroy(request.wanted);
+    return status;
 }
 
-vxm_status session_reopen(session *self, const vxm_read_options *read, vxm_report *report) {
-    open_request request = {.document = self->document, .machine = self->options.machine};
-    /* The frames of a series are compared under one transfer function and one camera. */
-    request.keeps_choices = read->frame != session_source(self)->read.frame;
-    request.document.sources[self->layer].read = *read;
-    return start(self, SESSION_OPENED, &request, report);
+vxm_status session_open_path(session *self, const char *path, vxm_report *report) {
+    return read_with(self, (open_request){.purpose = SESSION_OPENED, .may_be_scene = true}, NULL,
+                     path, report);
+}
+
+vxm_status session_add_path(session *self, const char *path, vxm_report *report) {
+    if (task_is_running(&self->tasks, &OPENING) && self->last_attempt.wanted)
+        return read_with(self, self->last_attempt, self->last_attempt.wanted, path, report);
+    if (!self->now || names_a_scene(path))
+        return session_open_path(self, path, report);
+    return read_with(self, (open_request){.purpose = SESSION_LAYERS_READ}, self->now->wanted, path,
+                     report);
 }
 
 vxm_status session_open_with_shape(session *self, vxm_report *report) {
-    open_request request = self->last_attempt;
-    set_raw_shape(&request.document.sources->read, &self->question.shape);
-    return start(self, SESSION_OPENED, &request, report);
-}
-
-vxm_status session_change_machine(session *self, const vxm_renderer_options *machine,
-                                  vxm_report *report) {
-    if (task_is_running(&self->tasks, &OPENING))
-        return FAIL(report, VXM_ERROR_UNAVAILABLE, "a file is being opened; try again after that");
-    if (machine->threads != self->options.machine.threads)
-        vxm_limit_threads(machine->threads);
-    open_request request = self->last_attempt;
-    request.machine = *machine;
-    return start(self, self->renderer ? SESSION_MACHINE_CHANGED : SESSION_OPENED, &request, report);
+    if (!self->last_attempt.wanted || self->last_attempt.wanted->failed_layer < 0)
+        return FAIL(report, VXM_ERROR_ARGUMENT, "no file is waiting for its shape; open it again");
+    set_raw_shape(&failed_layer_of(self->last_attempt.wanted)->source, &self->question.shape);
+    return try_again(self, report);
 }

@@ -5,7 +5,8 @@
 #include "base/machine.h"
 #include "base/numbers.h"
 #include "base/threads.h"
-#include "session/document.h"
+#include "figure/overlay.h"
+#include "render/renderer.h"
 
 static const double DRAFT_SECONDS = 0.02;   /* what marching a draft should take */
 static const double HOPELESS_SECONDS = 0.1; /* a draft not half done by then is begun again */
@@ -26,7 +27,7 @@ typedef struct {
 typedef struct {
     uint64_t number;
     shared_renderer *renderer;
-    vxm_scene scene;
+    revision *shown;
 } request;
 
 struct progressive {
@@ -45,7 +46,7 @@ struct progressive {
 
     /* The rest is the thread's own. */
     request current;
-    vxm_image *picture, *overlay;
+    vxm_image *image, *overlay;
     vxm_report report;
     uint64_t frame_count;
     draft_quality quality;
@@ -55,8 +56,8 @@ struct progressive {
 
 /* ---- Pacing ---------------------------------------------------------------------------------- */
 
-static draft_quality first_quality(vxm_backend backend) {
-    return backend == VXM_BACKEND_GPU ? (draft_quality){1, false} : (draft_quality){0.3, true};
+static draft_quality first_quality(vxm_backend used) {
+    return used == VXM_BACKEND_GPU ? (draft_quality){1, false} : (draft_quality){0.3, true};
 }
 
 /* Time goes with the square of the scale. Small changes are ignored, since each shows as a shimmer.
@@ -68,12 +69,12 @@ static void adapt_quality(draft_quality *quality, double seconds) {
     quality->long_steps = fitting < (quality->long_steps ? 1 : LONG_STEPS_BELOW);
 }
 
-static vxm_scene draft_of(vxm_scene scene, draft_quality quality) {
+static scene_view draft_of(scene_view view, draft_quality quality) {
     if (quality.long_steps)
-        scene.step = clamp(LONGEST_DRAFT_STEP, scene.step, STEP_FACTOR * scene.step);
+        view.step = clamp(LONGEST_DRAFT_STEP, view.step, STEP_FACTOR * view.step);
     for (int side = 0; side < 2; side++)
-        scene.size[side] = (int)ceil(scene.size[side] * quality.scale);
-    return scene;
+        view.size[side] = (int)ceil(view.size[side] * quality.scale);
+    return view;
 }
 
 /* A newer scene stops a refinement but not a draft, or a long drag would show nothing. */
@@ -112,90 +113,119 @@ static bool scene_rests(progressive *self) {
 
 /* ---- Frames ---------------------------------------------------------------------------------- */
 
-static bool has_overlay(const vxm_scene *scene) {
-    return scene->scale_bar || scene->color_bar || scene->axes;
+static bool has_overlay(const scene_view *view) {
+    return view->scale_bar || view->color_bar || view->axes || view->legend;
 }
 
-/* `*picture` becomes NULL if the pixels stay on the device. */
-static vxm_status refine(progressive *self, shared_renderer *used, const vxm_scene *scene,
-                         int first, int end, const vxm_image **picture) {
-    *picture = NULL;
-    if (self->sink.refine_on_device && vxm_renderer_backend(used->renderer) == VXM_BACKEND_GPU) {
-        const vxm_status status = self->sink.refine_on_device(self->sink.user, used->renderer,
-                                                              scene, first, end, &self->report);
-        /* Only vxm_refine can move to the CPU. */
-        const bool may_move =
-            status == VXM_ERROR_MEMORY && first == 0 && used->options.backend == VXM_BACKEND_AUTO;
-        if (status != VXM_ERROR_UNAVAILABLE && !may_move)
+/* `*image` becomes NULL if the pixels stay on the device. */
+static vxm_status refine(progressive *self, vxm_renderer *renderer, picture wanted, int first,
+                         int end, const vxm_image **image) {
+    *image = NULL;
+    const size_t bytes = 4 * (size_t)wanted.view->size[0] * (size_t)wanted.view->size[1];
+    vxm_gl_buffer *shared =
+        self->sink.device_buffer && vxm_renderer_backend(renderer) == VXM_BACKEND_GPU
+            ? self->sink.device_buffer(self->sink.user, bytes)
+            : NULL;
+    if (shared) {
+        const vxm_status status =
+            renderer_refine_gl(renderer, wanted, first, end, shared, &self->report);
+        /* Only renderer_refine can move to the CPU. */
+        const bool may_move = status == VXM_ERROR_MEMORY && first == 0 &&
+                              renderer->options.backend == VXM_BACKEND_AUTO;
+        if (!may_move)
             return status;
     }
-    const vxm_status status =
-        vxm_refine(used->renderer, scene, first, end, &self->picture, &self->report);
-    used->backend = vxm_renderer_backend(used->renderer);
-    *picture = self->picture;
-    return status;
+    TRY(renderer_refine(renderer, wanted, first, end, &self->image, &self->report));
+    *image = self->image;
+    return VXM_OK;
 }
 
-/* `scene` is the request's own, or a draft of it. */
-static vxm_status render_frame(progressive *self, const vxm_scene *scene, int first, int end) {
-    const vxm_scene *asked = &self->current.scene;
-    shared_renderer *used = self->current.renderer;
-    if (self->drafting && used->for_drafts)
-        used = used->for_drafts;
-    const vxm_scene adapted = scene_adapted_to(used->source, scene);
-    const vxm_image *picture;
+/* `draft` is NULL for the picture itself. */
+static vxm_status render_frame(progressive *self, vxm_renderer *renderer, const composition *of,
+                               const scene_view *draft, int first, int end) {
+    shared_renderer *shared = self->current.renderer;
+    const scene_view *view = draft ? draft : &of->view;
+    const vxm_image *image;
     const double began = self->march_began = seconds_now();
-    TRY(refine(self, used, &adapted, first, end, &picture));
+    TRY(refine(self, renderer, (picture){of->layers, of->count, view}, first, end, &image));
+    shared->backend = vxm_renderer_backend(shared->renderer);
     if (self->drafting)
         adapt_quality(&self->quality, seconds_now() - self->march_began);
     const double earlier = first == 0 ? 0 : self->seconds;
     frame_info frame = {.number = ++self->frame_count,
                         .request = self->current.number,
-                        .size = {asked->size[0], asked->size[1]},
-                        .pixels = {scene->size[0], scene->size[1]},
+                        .size = {of->view.size[0], of->view.size[1]},
+                        .pixels = {view->size[0], view->size[1]},
                         .passes_done = end,
-                        .passes = vxm_scene_passes(asked),
-                        .is_draft = scene != asked,
-                        .is_reduced = used->source->is_reduced,
-                        .has_overlay = has_overlay(asked),
+                        .passes = view_passes(view),
+                        .is_draft = draft != NULL,
+                        .is_reduced = renderer != shared->renderer ||
+                                      revision_is_preview(self->current.shown),
+                        .has_overlay = has_overlay(view),
                         .seconds = earlier + seconds_now() - began,
-                        .backend = used->backend};
-    COPY_TEXT(frame.device, vxm_renderer_device(used->renderer));
-    self->sink.deliver(self->sink.user, &frame, picture, frame.has_overlay ? self->overlay : NULL);
+                        .backend = vxm_renderer_backend(renderer),
+                        .bytes_loaded = vxm_renderer_bytes_loaded(shared->renderer)};
+    COPY_TEXT(frame.device, vxm_renderer_device(renderer));
+    self->sink.deliver(self->sink.user, &frame, image, frame.has_overlay ? self->overlay : NULL);
     self->seconds = earlier + seconds_now() - began;
     return VXM_OK;
 }
 
 /* `passes_done` becomes 1 if the draft could be the picture's own first pass. */
-static vxm_status render_draft(progressive *self, int *passes_done) {
-    const vxm_scene *scene = &self->current.scene;
+static vxm_status render_draft(progressive *self, vxm_renderer *renderer, const composition *of,
+                               int *passes_done) {
     vxm_status status;
     draft_quality tried;
     do {
         tried = self->quality;
-        *passes_done = tried.scale == 1 && !tried.long_steps && !self->current.renderer->for_drafts;
-        const vxm_scene draft = draft_of(*scene, tried);
-        status = render_frame(self, *passes_done ? scene : &draft, 0, 1);
+        *passes_done =
+            tried.scale == 1 && !tried.long_steps && renderer == self->current.renderer->renderer;
+        const scene_view draft = draft_of(of->view, tried);
+        status = render_frame(self, renderer, of, *passes_done ? NULL : &draft, 0, 1);
     } while (status == VXM_CANCELLED && self->quality.scale < tried.scale);
     return status;
 }
 
-static vxm_status render_request(progressive *self) {
-    const vxm_scene *scene = &self->current.scene;
-    const int passes = vxm_scene_passes(scene);
+/* Volumes that must be streamed are drafted from reduced copies, by a renderer of their own. */
+static vxm_status render_reduced_draft(progressive *self, int *passes_done) {
+    shared_renderer *shared = self->current.renderer;
+    const revision *shown = self->current.shown;
+    vxm_renderer_options options = shared->options; /* the bricks may have filled the GPU */
+    options.backend = shared->backend == VXM_BACKEND_GPU ? VXM_BACKEND_AUTO : VXM_BACKEND_CPU;
+    if (!shared->for_drafts)
+        TRY(vxm_renderer_create(NULL, &options, &shared->for_drafts, &self->report));
+    const int count = shown->composed->count;
+    for (int i = 0; i < count; i++) {
+        TRY(shared_volume_prepare_drafts(shown->volumes[i], options.gpu_memory, count,
+                                         &self->report));
+        if (shown->masks[i])
+            TRY(shared_volume_prepare_drafts(shown->masks[i], options.gpu_memory, count,
+                                             &self->report));
+    }
+    composition *reduced;
+    TRY(revision_compose(shown, VOXELS_FOR_DRAFTS, &reduced, &self->report));
+    const vxm_status status = render_draft(self, shared->for_drafts, reduced, passes_done);
+    free(reduced);
+    return status;
+}
+
+static vxm_status render_request(progressive *self, const composition *of) {
+    vxm_renderer *renderer = self->current.renderer->renderer;
+    const int passes = view_passes(&of->view);
     int done;
     self->drafting = true;
     self->march_began = seconds_now();
-    if (has_overlay(scene))
-        TRY(vxm_render_overlay(self->current.renderer->source->volume, scene, &self->overlay,
-                               &self->report));
-    TRY(render_draft(self, &done));
+    TRY(renderer_prepare(renderer, (picture){of->layers, of->count, &of->view}, &self->report));
+    if (has_overlay(&of->view))
+        TRY(overlay_render(of->layers, of->count, &of->view, &self->overlay, &self->report));
+    TRY(vxm_renderer_streams(renderer) ? render_reduced_draft(self, &done)
+                                       : render_draft(self, renderer, of, &done));
     self->drafting = false;
     if (done == passes || !scene_rests(self))
         return VXM_OK;
     while (done < passes && is_still_wanted(self)) {
         const int batch = (int)clamp(BATCH_SECONDS * done / self->seconds, 1, passes - done);
-        TRY(render_frame(self, scene, done, done + batch));
+        TRY(render_frame(self, renderer, of, NULL, done, done + batch));
         done += batch;
     }
     return VXM_OK;
@@ -203,30 +233,40 @@ static vxm_status render_request(progressive *self) {
 
 /* ---- The thread ------------------------------------------------------------------------------ */
 
+static void release_request(const request *self) {
+    shared_renderer_release(self->renderer);
+    revision_release(self->shown);
+}
+
 /* Waits for one. False when it is time to stop. */
 static bool take_request(progressive *self) {
-    shared_renderer *last = self->current.renderer;
+    const request last = self->current;
     pthread_mutex_lock(&self->lock);
     while (self->newest.number == self->current.number)
         pthread_cond_wait(&self->requested, &self->lock);
     self->current = self->newest;
     shared_renderer *next = shared_renderer_retain(self->current.renderer);
+    revision_retain(self->current.shown);
     const bool stopping = self->stopping;
     pthread_mutex_unlock(&self->lock);
-    if (next && next != last)
+    if (next && next != last.renderer)
         self->quality = first_quality(next->backend);
-    shared_renderer_release(last);
+    release_request(&last);
     return !stopping;
 }
 
 static void serve_request(progressive *self) {
     shared_renderer *renderer = self->current.renderer;
-    vxm_status status = VXM_OK;
-    if (renderer) {
+    composition *composed = NULL;
+    vxm_status status =
+        renderer ? revision_compose(self->current.shown, VOXELS_AS_READ, &composed, &self->report)
+                 : VXM_OK;
+    if (composed) {
         pthread_mutex_lock(&renderer->in_use);
-        status = render_request(self);
+        status = render_request(self, composed);
         pthread_mutex_unlock(&renderer->in_use);
     }
+    free(composed);
     pthread_mutex_lock(&self->lock);
     self->finished = self->current.number;
     if (status != VXM_OK && status != VXM_CANCELLED) {
@@ -267,35 +307,31 @@ vxm_status progressive_start(const frame_sink *sink, void (*wake)(void *user), v
     return status;
 }
 
-static void post(progressive *self, shared_renderer *renderer, const vxm_scene *scene,
-                 bool stopping) {
-    shared_renderer *last = self->newest.renderer;
+static void post(progressive *self, shared_renderer *renderer, revision *shown, bool stopping) {
+    const request last = self->newest;
     pthread_mutex_lock(&self->lock);
-    self->newest.number++;
-    self->newest.renderer = shared_renderer_retain(renderer);
-    if (renderer)
-        self->newest.scene = *scene;
+    self->newest =
+        (request){last.number + 1, shared_renderer_retain(renderer), revision_retain(shown)};
     self->stopping = stopping;
     pthread_cond_signal(&self->requested);
     pthread_mutex_unlock(&self->lock);
-    shared_renderer_release(last);
+    release_request(&last);
 }
 
 void progressive_stop(progressive *self) {
     post(self, NULL, NULL, true);
     pthread_join(self->thread, NULL);
-    vxm_image_destroy(self->picture);
+    vxm_image_destroy(self->image);
     vxm_image_destroy(self->overlay);
     pthread_cond_destroy(&self->requested);
     pthread_mutex_destroy(&self->lock);
     free(self);
 }
 
-uint64_t progressive_request(progressive *self, shared_renderer *renderer, const vxm_scene *scene) {
-    if (renderer == self->newest.renderer &&
-        (!renderer || same_bytes(scene, &self->newest.scene, sizeof *scene)))
+uint64_t progressive_request(progressive *self, shared_renderer *renderer, revision *shown) {
+    if (renderer == self->newest.renderer && same_picture(shown, self->newest.shown))
         return 0;
-    post(self, renderer, scene, false);
+    post(self, renderer, shown, false);
     return renderer ? self->newest.number : 0;
 }
 

@@ -3,7 +3,7 @@
  * pass. Each frame goes to a sink. */
 #pragma once
 
-#include "session/resources.h"
+#include "session/revision.h"
 
 typedef struct {
     uint64_t number;  /* counts the frames, from 1 */
@@ -16,20 +16,20 @@ typedef struct {
     bool has_overlay;
     double seconds; /* for this draft, or for all passes so far */
     vxm_backend backend;
+    uint64_t bytes_loaded; /* by the renderer, so far */
     char device[128];
 } frame_info;
 
 /* Where frames go. Every function is called on the render thread, and only `deliver` is needed. */
 typedef struct {
     void *user;
-    /* The images are valid during the call. `picture` is NULL if refine_on_device made it. The
+    /* The images are valid during the call. `image` is NULL if the device buffer has it. The
      * overlay has the full size, and is the same in all frames of a request. */
-    void (*deliver)(void *user, const frame_info *frame, const vxm_image *picture,
+    void (*deliver)(void *user, const frame_info *frame, const vxm_image *image,
                     const vxm_image *overlay);
-    /* vxm_refine for a GPU renderer, into device memory of the sink's own. VXM_ERROR_UNAVAILABLE
-     * sends the frame through host memory instead. */
-    vxm_status (*refine_on_device)(void *user, vxm_renderer *renderer, const vxm_scene *scene,
-                                   int first, int end, vxm_report *report);
+    /* Device memory of the sink's own, for a GPU to write a frame of so many bytes into. NULL sends
+     * the frame through host memory instead. */
+    vxm_gl_buffer *(*device_buffer)(void *user, size_t bytes);
     void (*begin)(void *user), (*end)(void *user); /* as the thread starts and stops */
 } frame_sink;
 
@@ -40,9 +40,9 @@ vxm_status progressive_start(const frame_sink *sink, void (*wake)(void *user), v
                              progressive **started, vxm_report *report);
 void progressive_stop(progressive *self);
 
-/* Returns the request's number, or 0 if there is nothing new to render. With no renderer the thread
+/* Returns the request's number, or 0 if there is nothing new to render. With two NULLs the thread
  * rests, and lets go of the last. */
-uint64_t progressive_request(progressive *self, shared_renderer *renderer, const vxm_scene *scene);
+uint64_t progressive_request(progressive *self, shared_renderer *renderer, revision *shown);
 
 /* Gives, once, why a frame failed. */
 vxm_status progressive_take_failure(progressive *self, vxm_report *report);

@@ -1,9 +1,8 @@
-#include "session/raw_shapes.h"
-
-#include <stdio.h>
+/* The question of a raw file's shape; see shape_question. */
 #include <stdlib.h>
 
-#include "base/report.h"
+#include "formats/raw/raw.h"
+#include "session/internal.h"
 
 enum { MOST_SLICE_BYTES = 64 << 20, MOST_SLICE_PIXELS = 600 };
 
@@ -82,7 +81,7 @@ static vxm_status refresh_slice(session *self, vxm_report *report) {
         return VXM_OK;
     slicing job = {.shape = question->shape,
                    .z = (int)lround(question->depth * (question->shape.dims[2] - 1))};
-    COPY_TEXT(job.path, self->last_attempt.document.sources->path);
+    COPY_TEXT(job.path, question->path);
     return task_start(&self->tasks, &SLICING, &job, sizeof job, report);
 }
 
@@ -122,15 +121,16 @@ vxm_status session_try_shape(session *self, const vxm_raw_shape *shape, double d
 /* ---- The candidates -------------------------------------------------------------------------- */
 
 typedef struct {
-    layer_source source;
+    char path[PATH_MAX];
+    vxm_read_options read;
     vxm_raw_shape shapes[MOST_SHAPES];
     int count;
 } guessing;
 
 static vxm_status guess(void *job, vxm_report *report) {
     guessing *self = job;
-    return vxm_guess_raw_shapes(self->source.path, &self->source.read, self->shapes, MOST_SHAPES,
-                                &self->count, report);
+    return vxm_guess_raw_shapes(self->path, &self->read, self->shapes, MOST_SHAPES, &self->count,
+                                report);
 }
 
 static void finish_guessing(session *self, void *job, session_event *event, vxm_report *report) {
@@ -146,15 +146,18 @@ static void finish_guessing(session *self, void *job, session_event *event, vxm_
 
 const task_kind GUESSING = {NULL, guess, finish_guessing, NULL};
 
-void ask_for_shape(session *self, const raw_extent *extent, const char *problem) {
-    guessing job = {.source = self->last_attempt.document.sources[0]};
-    vxm_read_options *read = &job.source.read;
+void ask_for_shape(session *self, uint64_t file_bytes, size_t file_count, const char *problem) {
+    const document_layer *layer = failed_layer_of(self->last_attempt.wanted);
+    guessing job = {.read = layer->source};
+    vxm_read_options *read = &job.read;
     shape_question *question = &self->question;
     free(question->slice.values);
-    *question = (shape_question){.file_bytes = (double)extent->file_bytes,
-                                 .file_count = max_int((int)extent->file_count, 1),
+    *question = (shape_question){.file_bytes = (double)file_bytes,
+                                 .file_count = max_int((int)file_count, 1),
                                  .depth = 0.5,
                                  .is_chosen = read->dims[0] > 0};
+    COPY_TEXT(question->path, layer->path);
+    COPY_TEXT(job.path, layer->path);
     /* The lines after the first list candidates, which the question has too. */
     snprintf(question->problem, sizeof question->problem, "%.*s", (int)strcspn(problem, "\n"),
              problem);

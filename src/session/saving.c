@@ -1,24 +1,39 @@
 /* Saving the view: as a PNG, as a scene file, or as the command that renders it. */
-#include <stdio.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "base/report.h"
 #include "base/shell.h"
-#include "session/session.h"
+#include "session/internal.h"
+#include "transfer/transfer.h"
 
 void session_set_picture_size(session *self, double width, double height) {
     const vxm_setting *limits = vxm_setting_find("size");
-    const int *shown = self->document.resolved.view.size;
-    int *size = self->document.picture_size;
+    const int *shown = session_view(self)->size;
+    int *size = self->picture_size;
     size[0] = (int)clamp(width, limits->min, limits->max);
     size[1] = (int)clamp(height, limits->min, limits->max);
     if (size[0] == shown[0] && size[1] == shown[1])
         size[0] = size[1] = 0;
 }
 
+void session_file_name(const session *self, char name[PATH_MAX]) {
+    char path[PATH_MAX];
+    COPY_TEXT(path, self->now->resolved->layers[0]->path);
+    snprintf(name, PATH_MAX, "%s", basename(path)); /* which allows for a folder's last slash */
+}
+
+/* The resolved document, at the size for saving. */
+static vxm_status copy_for_saving(const session *self, vxm_document **copy, vxm_report *report) {
+    TRY(vxm_document_copy(self->now->resolved, copy, report));
+    if (self->picture_size[0] > 0)
+        memcpy((*copy)->view.size, self->picture_size, sizeof self->picture_size);
+    return VXM_OK;
+}
+
 void session_unused_name(const session *self, const char *ending, char name[PATH_MAX]) {
-    const char *volume = text_file_name(session_source(self)->path);
+    char volume[PATH_MAX];
+    session_file_name(self, volume);
     const char *stem = *volume && *volume != '.' && *volume != '-' ? volume : "voxmarch";
     const int length = (int)min_size(strcspn(stem, "."), 200);
     snprintf(name, PATH_MAX, "%.*s%s", length, stem, ending);
@@ -30,8 +45,7 @@ void session_unused_name(const session *self, const char *ending, char name[PATH
 
 typedef struct {
     shared_renderer *renderer;
-    layer_source source;
-    vxm_scene scene;
+    vxm_document *document;
     char path[PATH_MAX];
     bool may_replace;
     vxm_image *image;
@@ -41,21 +55,20 @@ static vxm_status check_path(const saving *self, vxm_report *report) {
     if (!self->may_replace && file_exists(self->path))
         return FAIL(report, VXM_ERROR_FILE, "%s: it has appeared meanwhile; save again",
                     self->path);
-    return vxm_check_output(self->path, self->renderer->source->volume, report);
+    return vxm_document_check_output(self->document, self->path, report);
 }
 
 static vxm_status save(void *job, vxm_report *report) {
     saving *self = job;
-    const layer_source *source = &self->source;
     TRY(check_path(self, report));
     if (text_ends_with(self->path, ".json"))
-        return vxm_scene_save(self->path, source->path, &source->read, &self->scene, report);
+        return vxm_document_save(self->document, self->path, report);
     pthread_mutex_lock(&self->renderer->in_use);
     const vxm_status status =
-        vxm_render(self->renderer->renderer, &self->scene, &self->image, report);
+        vxm_render_document(self->renderer->renderer, self->document, &self->image, report);
     pthread_mutex_unlock(&self->renderer->in_use);
     TRY(status);
-    TRY(vxm_image_attach_scene(self->image, source->path, &source->read, &self->scene, report));
+    TRY(vxm_image_attach_document(self->image, self->document, report));
     TRY(check_path(self, report));
     return vxm_image_write_png(self->image, self->path, report);
 }
@@ -69,19 +82,19 @@ static void finish_saving(session *owner, void *job, session_event *event, vxm_r
 static void release_saving(void *job) {
     saving *self = job;
     vxm_image_destroy(self->image);
+    vxm_document_destroy(self->document);
     shared_renderer_release(self->renderer);
 }
 
 const task_kind SAVING = {"Saving", save, finish_saving, release_saving};
 
 vxm_status session_save(session *self, const char *path, bool may_replace, vxm_report *report) {
-    if (session_volume(self)->is_reduced)
+    if (revision_is_preview(self->now))
         return FAIL(report, VXM_ERROR_UNAVAILABLE,
                     "this is a preview; save once the whole volume is open");
-    saving job = {.renderer = shared_renderer_retain(self->renderer),
-                  .source = *session_source(self),
-                  .scene = document_picture(&self->document, self->layer),
-                  .may_replace = may_replace};
+    saving job = {.may_replace = may_replace};
+    TRY(copy_for_saving(self, &job.document, report));
+    job.renderer = shared_renderer_retain(self->renderer);
     COPY_TEXT(job.path, path);
     const vxm_status status = task_start(&self->tasks, &SAVING, &job, sizeof job, report);
     session_request_frame(self); /* which frees the renderer */
@@ -94,28 +107,39 @@ vxm_status session_save(session *self, const char *path, bool may_replace, vxm_r
 enum { VALUE_SIZE = 1 << 17 };
 
 typedef struct {
+    const session *owner;
+    text_builder line;
     setting_values values;
-    const char *transfer_name; /* NULL if only the points can give the function */
     char value[VALUE_SIZE], other_value[VALUE_SIZE];
-} command_parts;
+} command_writer;
 
-/* Whether the transfer function's short name still stands for it. A preview cannot tell what would
- * be chosen for the whole volume. */
-static bool name_is_enough(const session *self, command_parts *parts) {
-    const shared_volume *volume = session_volume(self);
-    const char *name = session_source(self)->transfer_name;
-    vxm_scene named = parts->values.scene;
-    bool enough = *name &&
-                  vxm_setting_parse(vxm_setting_find("tf"), &named, name, NULL) == VXM_OK &&
-                  !(volume->is_reduced && transfer_is_automatic(&named.transfer)) &&
-                  vxm_scene_resolve(&named, volume->volume, NULL) == VXM_OK;
-    const vxm_setting *setting;
-    for (size_t i = 0; enough && (setting = vxm_setting_at(i)); i++)
-        if (setting->group == VXM_GROUP_SCENE) {
-            vxm_setting_format(setting, &named, parts->value, VALUE_SIZE);
-            vxm_setting_format(setting, &parts->values.scene, parts->other_value, VALUE_SIZE);
-            enough = strcmp(parts->value, parts->other_value) == 0;
-        }
+static bool settings_agree(command_writer *self, const vxm_setting *setting, const void *a,
+                           const void *b) {
+    vxm_setting_format(setting, a, self->value, VALUE_SIZE);
+    vxm_setting_format(setting, b, self->other_value, VALUE_SIZE);
+    return strcmp(self->value, self->other_value) == 0;
+}
+
+/* Whether the short name of a layer's transfer function, with the layer's colour, still stands for
+ * it. A preview cannot tell what would be chosen for the whole volume. */
+static bool name_is_enough(command_writer *self, const vxm_document *resolved, int index) {
+    const revision *now = self->owner->now;
+    const document_layer *wanted = now->wanted->layers[index];
+    vxm_document *named = NULL;
+    bool enough = *wanted->transfer_name && vxm_document_copy(resolved, &named, NULL) == VXM_OK &&
+                  vxm_document_set(named, index, "tf", wanted->transfer_name, NULL) == VXM_OK &&
+                  !(revision_is_preview(now) &&
+                    transfer_is_automatic(&named->layers[index]->look.transfer)) &&
+                  (!*wanted->look.color ||
+                   vxm_document_set(named, index, "color", wanted->look.color, NULL) == VXM_OK) &&
+                  vxm_document_resolve(named, false, NULL) == VXM_OK;
+    if (enough) {
+        const vxm_scene scene = document_layer_scene(named, index);
+        for (size_t i = 0; enough && vxm_setting_at(i); i++)
+            enough = vxm_setting_at(i)->group != VXM_GROUP_SCENE ||
+                     settings_agree(self, vxm_setting_at(i), &scene, &self->values.scene);
+    }
+    vxm_document_destroy(named);
     return enough;
 }
 
@@ -132,44 +156,127 @@ static void append_path(text_builder *line, const char *path) {
     append_word(line, full);
 }
 
-static void append_flag(const session *self, text_builder *line, const vxm_setting *setting,
-                        command_parts *parts) {
-    const bool by_name = setting->kind == VXM_KIND_TRANSFER && parts->transfer_name;
-    if (by_name ? strcmp(parts->transfer_name, setting->default_text) == 0
-                : setting_is_default(self, &parts->values, setting))
+static void append_flag(command_writer *self, const vxm_setting *setting) {
+    if (setting_is_default(self->owner, &self->values, setting))
         return;
-    vxm_setting_format(setting, parameters_in(&parts->values, setting), parts->value, VALUE_SIZE);
-    const bool is_switch = setting->kind == VXM_KIND_SWITCH;
-    text_append(line, " --%s%s", is_switch && strcmp(parts->value, "off") == 0 ? "no-" : "",
+    vxm_setting_format(setting, parameters_in(&self->values, setting), self->value, VALUE_SIZE);
+    const bool is_switch =
+        setting->kind == VXM_KIND_SWITCH || is_listed(setting->name, "labels lit");
+    text_append(&self->line, " --%s%s", is_switch && strcmp(self->value, "off") == 0 ? "no-" : "",
                 setting->name);
-    if (by_name)
-        append_path(line, parts->transfer_name);
+    if (is_listed(setting->name, "mask label-colors"))
+        append_path(&self->line, self->value);
     else if (!is_switch)
-        append_word(line, parts->value);
+        append_word(&self->line, self->value);
+}
+
+static vxm_status fail_to_say(const document_layer *layer, const char *what, vxm_report *report) {
+    return FAIL(report, VXM_ERROR_UNAVAILABLE,
+                "%s: no flag can give %s; save the scene, and render that file", layer_name(layer),
+                what);
+}
+
+/* Turns the eyes of single labels into `show`, with neighbours as ranges. */
+static vxm_status list_shown_labels(const document_layer *layer, char show[VXM_LIST_SIZE],
+                                    vxm_report *report) {
+    for (size_t i = 0; i < layer->edits->count; i++) {
+        const label_entry *edit = &layer->edits->entries[i];
+        if (edit->name || !isnan(edit->color[0]) || !isnan(edit->opacity))
+            return fail_to_say(layer, "the colours and opacities of single labels", report);
+    }
+    const label_palette *palette = layer->data.palette;
+    text_builder list = text_begin(show, VXM_LIST_SIZE);
+    for (size_t first = 1, end; first < palette->count; first = end + 1) {
+        for (end = first; end < palette->count && label_palette_at(palette, end).visible;)
+            end++;
+        if (end > first)
+            text_append(&list, "%s%lld", list.length ? "," : "", (long long)palette->ids[first]);
+        if (end > first + 1)
+            text_append(&list, "-%lld", (long long)palette->ids[end - 1]);
+    }
+    if (list.length == 0)
+        text_append(&list, "none");
+    return list.length < VXM_LIST_SIZE ? VXM_OK : fail_to_say(layer, "so many labels", report);
+}
+
+/* A transfer function or a range would have the file read as a scalar, so other layers get none. */
+static vxm_status append_layer(command_writer *self, const vxm_document *resolved, int index,
+                               vxm_report *report) {
+    const document_layer *layer = resolved->layers[index],
+                         *wanted = self->owner->now->wanted->layers[index];
+    const vxm_content content = layer->data.volume->info.content;
+    vxm_layer *look = &self->values.look;
+    settings_of_layer(resolved, index, &self->values);
+    const bool by_name = content == VXM_CONTENT_SCALAR && name_is_enough(self, resolved, index);
+    if (by_name)
+        COPY_TEXT(look->color, wanted->look.color);
+    if (content == VXM_CONTENT_COLOR &&
+        !(transfer_is_automatic(&wanted->look.transfer) && isnan(wanted->look.range[0])))
+        return fail_to_say(layer, "the opacity of a colour volume", report);
+    if (content == VXM_CONTENT_LABELS && layer->edits)
+        TRY(list_shown_labels(layer, look->show, report));
+    if (resolved->view.mode != VXM_ISO)
+        look->iso = VXM_AUTO; /* or the command would say that it has no effect */
+    if (content == VXM_CONTENT_LABELS)
+        look->labels = VXM_CHOICE_ON;
+    if (resolved->layer_count == 1 && !*wanted->look.color) { /* which would be chosen again */
+        look->density = wanted->look.density;
+        look->lit = wanted->look.lit;
+    }
+
+    text_append(&self->line, "%s", index > 0 ? " --layer" : "");
+    append_path(&self->line, layer->path);
+    const vxm_setting *setting;
+    for (size_t i = 0; (setting = vxm_setting_at(i)); i++)
+        if (setting->group == VXM_GROUP_READ && (index == 0 || !is_listed(setting->name, "memory")))
+            append_flag(self, setting);
+    for (size_t i = 0; (setting = vxm_layer_setting_at(i)); i++) {
+        if (setting->kind == VXM_KIND_TRANSFER && by_name) {
+            if (strcmp(wanted->transfer_name, setting->default_text) != 0) {
+                text_append(&self->line, " --%s", setting->name);
+                append_path(&self->line, wanted->transfer_name);
+            }
+        } else if (content == VXM_CONTENT_SCALAR || !vxm_setting_find(setting->name)) {
+            append_flag(self, setting);
+        }
+    }
+    return VXM_OK;
+}
+
+static vxm_status write_command(command_writer *self, const vxm_document *resolved,
+                                const char *output, vxm_report *report) {
+    text_append(&self->line, "voxmarch");
+    for (int i = 0; i < resolved->layer_count; i++)
+        TRY(append_layer(self, resolved, i, report));
+    self->values.machine = self->owner->renderer->options;
+    self->values.machine.backend = self->owner->renderer->backend;
+    const vxm_setting *setting;
+    for (size_t i = 0; (setting = vxm_setting_at(i)); i++)
+        if (setting->group != VXM_GROUP_READ && !vxm_layer_setting_find(setting->name))
+            append_flag(self, setting);
+    text_append(&self->line, " -o");
+    append_word(&self->line, output);
+    return VXM_OK;
 }
 
 vxm_status session_command(const session *self, const char *output, char **command,
                            vxm_report *report) {
-    enum { COMMAND_SIZE = 4 * VALUE_SIZE };
-    command_parts *parts = malloc(sizeof *parts);
-    *command = parts ? malloc(COMMAND_SIZE) : NULL;
-    if (!*command) {
-        free(parts);
-        return FAIL_OUT_OF_MEMORY(report);
+    const size_t size = 2 * (size_t)VALUE_SIZE * (self->now->resolved->layer_count + 1);
+    vxm_document *resolved = NULL;
+    command_writer *writer = malloc(sizeof *writer);
+    *command = malloc(size);
+    vxm_status status =
+        writer && *command ? copy_for_saving(self, &resolved, report) : FAIL_OUT_OF_MEMORY(report);
+    if (status == VXM_OK) {
+        writer->owner = self;
+        writer->line = text_begin(*command, size);
+        status = write_command(writer, resolved, output, report);
     }
-    const layer_source *source = session_source(self);
-    parts->values = (setting_values){source->read, document_picture(&self->document, self->layer),
-                                     self->renderer->options};
-    parts->values.machine.backend = self->renderer->backend;
-    parts->transfer_name = name_is_enough(self, parts) ? source->transfer_name : NULL;
-
-    text_builder line = text_begin(*command, COMMAND_SIZE);
-    text_append(&line, "voxmarch");
-    append_path(&line, source->path);
-    for (size_t i = 0; vxm_setting_at(i); i++)
-        append_flag(self, &line, vxm_setting_at(i), parts);
-    text_append(&line, " -o");
-    append_word(&line, output);
-    free(parts);
-    return VXM_OK;
+    if (status != VXM_OK) {
+        free(*command);
+        *command = NULL;
+    }
+    vxm_document_destroy(resolved);
+    free(writer);
+    return status;
 }

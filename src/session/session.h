@@ -1,22 +1,23 @@
 /* A session is a document being edited: what an interactive client does, less its window.
  *
- *     commands -> document -> session_request_frame -> drafts, then the picture -> frame_sink
+ *     commands -> revision -> session_request_frame -> drafts, then the picture -> frame_sink
  *
  * One thread owns a session, and makes every call. No call waits for the disk or for a picture:
  * such work starts in the background, and session_poll takes in its outcome. A failure leaves what
  * is open as it was. */
 #pragma once
 
+#include <limits.h>
+
 #include "base/paths.h"
-#include "session/document.h"
-#include "session/histogram.h"
 #include "session/progressive.h"
 #include "session/tasks.h"
 
 typedef struct {
     vxm_renderer_options machine;
-    /* For a client with volumes of its own, such as the demo. Both may be NULL. */
-    volume_opener *open_volume;
+    /* For a client with volumes of its own, such as the demo: what it calls in place of
+     * vxm_document_read, on any thread, and their names. Both may be NULL. */
+    vxm_status (*read)(vxm_document *document, vxm_report *report);
     bool (*is_built_in)(const char *name);
     /* Called on other threads, when there may be something to poll. */
     void (*wake)(void *user);
@@ -27,25 +28,38 @@ typedef struct {
 typedef struct {
     vxm_read_options read;
     vxm_scene scene;
+    vxm_layer look;
     vxm_renderer_options machine;
 } setting_values;
 
-/* What has been read for a layer of the document. */
-typedef struct {
-    shared_volume *volume;
-    unsigned serial;             /* changes whenever the voxels do */
-    tiered_histogram *histogram; /* NULL until it is counted */
-} layer_data;
+typedef enum {
+    SESSION_OPENED,
+    SESSION_REOPENED,         /* the same files, read in another way */
+    SESSION_LAYERS_READ,      /* a further layer, a mask or a table */
+    SESSION_PREVIEW_REPLACED, /* by the whole volume */
+    SESSION_MACHINE_CHANGED,
+    SESSION_COUNTED,    /* a histogram */
+    SESSION_GUESSED,    /* the question's candidates */
+    SESSION_SLICE_READ, /* the question's slice */
+    SESSION_SAVED,
+    SESSION_RENDERED, /* only reported if it failed */
+} session_event_kind;
 
 typedef struct {
-    document document;
-    vxm_renderer_options machine;
-    bool may_be_scene;           /* the layer's path may name a scene, instead of a volume */
-    bool keeps_choices;          /* the document is resolved already */
-    char already_open[PATH_MAX]; /* the volume that a scene may mean; or empty */
+    session_event_kind purpose;
+    vxm_document *wanted;
+    bool may_be_scene;  /* the first layer's path may name a scene, instead of a volume */
+    bool has_size;      /* pictures are saved at the document's size */
+    bool keeps_choices; /* of the revision that is shown */
 } open_request;
 
-enum { MOST_SHAPES = 8 };
+enum { MOST_SHAPES = 8, HISTORY_DEPTH = 100 };
+
+/* For undo and redo of all but the camera and the sizes. */
+typedef struct {
+    revision *ring[HISTORY_DEPTH];
+    int oldest, present, end; /* these only count up, and wrap around the ring */
+} history;
 
 /* Values in rows from the top, to be shown in grey. */
 typedef struct {
@@ -56,7 +70,7 @@ typedef struct {
 
 /* A raw file, or a folder of raw slices, whose shape is unknown or does not fit. */
 typedef struct {
-    char problem[VXM_MESSAGE_SIZE];
+    char path[PATH_MAX], problem[VXM_MESSAGE_SIZE];
     double file_bytes; /* of each file; 0 if they are compressed */
     int file_count;
     vxm_raw_shape candidates[MOST_SHAPES]; /* the likeliest first */
@@ -70,15 +84,18 @@ typedef struct {
 
 /* Clients read it. Only the functions below change it. */
 struct session {
-    session_options options;   /* with the machine as it is now */
-    shared_renderer *renderer; /* NULL until a volume is open; so is all in this group */
-    document document;
-    layer_data data[MOST_LAYERS];
-    int layer; /* the one that commands act on */
+    session_options options; /* with the machine as it is now */
+    revision *now;           /* NULL until a volume is open; so is all in this group */
+    shared_renderer *renderer;
     history history;
+    int layer;             /* the one that commands act on */
+    unsigned looks_serial; /* changes with anything but the camera */
+    bool has_turned;       /* since the camera was last fitted */
+    int picture_size[2];   /* for saving; 0 is the view's */
 
-    open_request last_attempt;
-    shape_question question; /* about the last attempt */
+    open_request last_attempt; /* until it succeeds */
+    shape_question question;   /* about that */
+    int64_t memory;            /* the budget, which carries over to the next file */
     setting_values defaults;
     task_list tasks;
     progressive *frames; /* NULL without a sink */
@@ -92,17 +109,6 @@ vxm_status session_create(const session_options *options, session **created, vxm
 
 /* Cancels all work, and waits. Takes NULL. */
 void session_destroy(session *self);
-
-typedef enum {
-    SESSION_OPENED,           /* another file, or the same one read in another way */
-    SESSION_PREVIEW_REPLACED, /* by the whole volume */
-    SESSION_MACHINE_CHANGED,
-    SESSION_COUNTED,    /* the histogram */
-    SESSION_GUESSED,    /* the question's candidates */
-    SESSION_SLICE_READ, /* the question's slice */
-    SESSION_SAVED,
-    SESSION_RENDERED, /* only reported if it failed */
-} session_event_kind;
 
 struct session_event {
     session_event_kind kind;
@@ -131,19 +137,16 @@ uint64_t session_request_frame(session *self);
 
 /* ---- Opening --------------------------------------------------------------------------------- */
 
-/* `wanted` comes from document_begin. */
-vxm_status session_open(session *self, const document *wanted, vxm_report *report);
+/* Reads a copy of `wanted`. Pictures are saved at its size if it `has_size`, or else the view's. */
+vxm_status session_open(session *self, const vxm_document *wanted, bool has_size,
+                        vxm_report *report);
 
 /* A volume, a scene file, a PNG that carries a scene, or a transfer function's file. */
 vxm_status session_open_path(session *self, const char *path, vxm_report *report);
 
-/* Reads the open file in another way, and keeps the rest of the document. */
-vxm_status session_reopen(session *self, const vxm_read_options *read, vxm_report *report);
-
-/* With nothing open, the last file is tried again: it may have been the backend that failed. A
- * change of `threads` also goes to vxm_limit_threads. */
-vxm_status session_change_machine(session *self, const vxm_renderer_options *machine,
-                                  vxm_report *report);
+/* Likewise, but a volume becomes a further layer: of what is being opened, or else of what is open.
+ */
+vxm_status session_add_path(session *self, const char *path, vxm_report *report);
 
 /* Changes the question's shape, and reads its slice at `depth`. */
 vxm_status session_try_shape(session *self, const vxm_raw_shape *shape, double depth,
@@ -156,16 +159,21 @@ double slices_per_file(const shape_question *question, const vxm_raw_shape *shap
 
 /* ---- Editing; all from here on need an open volume ------------------------------------------- */
 
-static inline const shared_volume *session_volume(const session *self) {
-    return self->data[self->layer].volume;
+/* These are of the present revision, as resolved, and last until the next command or event. */
+static inline const scene_view *session_view(const session *self) {
+    return &self->now->composed->view;
 }
 
-static inline const layer_source *session_source(const session *self) {
-    return &self->document.sources[self->layer];
+static inline const document_layer *session_layer(const session *self) {
+    return self->now->resolved->layers[self->layer];
 }
 
-/* As controls show them: resolved, but for "fit" and "mode", which are as they were wanted. */
-setting_values session_settings(const session *self);
+static inline shared_volume *session_volume(const session *self) {
+    return self->now->volumes[self->layer];
+}
+
+/* As controls show them: resolved, but for "fit", "mode" and "color", which are as wanted. */
+void session_settings(const session *self, setting_values *values);
 
 /* The struct that holds a setting. */
 const void *parameters_in(const setting_values *values, const vxm_setting *setting);
@@ -173,18 +181,38 @@ bool setting_is_default(const session *self, const setting_values *values,
                         const vxm_setting *setting);
 
 /* Sets any setting from text, with all that follows from it. That may take reading the file again,
- * or a new renderer. */
+ * or a new renderer. A setting of the machine needs no open volume, and "threads" also goes to
+ * vxm_limit_threads. */
 vxm_status session_set(session *self, const char *name, const char *text, vxm_report *report);
 
-/* Points that were edited. They must be valid, or the next frame fails. */
-void session_set_transfer(session *self, const vxm_transfer *transfer);
+/* Points that were edited, over the layer's present range. */
+vxm_status session_set_transfer(session *self, const vxm_transfer *transfer, vxm_report *report);
 
 /* Ends a step of the history, if anything has changed; so call it after a gesture, not during one.
  */
 void session_end_step(session *self);
 
 /* `direction` is -1 to undo and 1 to redo. */
-void session_step_history(session *self, int direction);
+bool session_can_step(const session *self, int direction);
+vxm_status session_step_history(session *self, int direction, vxm_report *report);
+
+/* ---- Layers and labels. None of these reads a file ------------------------------------------- */
+
+/* Also starts to count its histogram. */
+void session_choose_layer(session *self, int layer);
+
+/* Any but the only one. The others' automatic looks are chosen again. */
+vxm_status session_remove_layer(session *self, int layer, vxm_report *report);
+
+/* The layer's colour at a glance, as for a list. */
+void session_layer_color(const session *self, int layer, double rgb[3]);
+
+/* Changes the label of the chosen layer that has this one's id. */
+vxm_status session_set_label(session *self, const vxm_label *label, vxm_report *report);
+
+/* The indices in the chosen layer's palette of the labels whose name holds `text`, in any case, or
+ * whose id it is. `found` has room for all. Returns their count. */
+size_t session_find_labels(const session *self, const char *text, size_t *found);
 
 /* ---- The camera. A shift is to the right and down, as a share of the view's height ----------- */
 
@@ -196,15 +224,16 @@ static inline vec3 camera_shift(const vxm_camera *camera, double right, double d
 }
 
 /* The volume turns with the pointer, by these degrees. */
-void session_orbit(session *self, double right, double down);
-void session_pan(session *self, double right, double down);
+vxm_status session_orbit(session *self, double right, double down, vxm_report *report);
+vxm_status session_pan(session *self, double right, double down, vxm_report *report);
 
 /* What is this shift from the middle of the view stays where it is. */
-void session_zoom(session *self, double factor, double right, double down);
+vxm_status session_zoom(session *self, double factor, double right, double down,
+                        vxm_report *report);
 
 /* Forward, by a share of the box's radius. */
-void session_fly(session *self, double distance);
-void session_look_at(session *self, vec3 target);
+vxm_status session_fly(session *self, double distance, vxm_report *report);
+vxm_status session_look_at(session *self, vec3 target, vxm_report *report);
 
 /* From one end of a world axis. */
 vxm_status session_look_from(session *self, int axis, bool positive, vxm_report *report);
@@ -213,11 +242,16 @@ vxm_status session_resize(session *self, int width, int height, vxm_report *repo
 
 /* ---- Probing. Past the memory budget, values come from the reduced copy ---------------------- */
 
-/* What a pixel of the view shows. */
-vxm_hit session_pick(const session *self, int x, int y);
+/* Where in the world a pixel of the view ends. False over the background. */
+bool session_pick(const session *self, int x, int y, vec3 *at);
 
-/* The voxel at a point of the world. */
-vxm_hit session_probe(const session *self, vec3 at);
+/* A layer's voxel at a point of the world. The value of a label is its id. */
+vxm_hit session_probe(const session *self, int layer, vec3 at);
+
+/* Every visible layer's value there, or its label's name, as a line of text; empty if there is
+ * none.
+ */
+void session_describe_point(const session *self, vec3 at, text_builder *line);
 
 /* A rectangle in the world: its top left corner, and the ways from there across it and down it. */
 typedef struct {
@@ -230,8 +264,23 @@ static inline vec3 point_on_plane(const slice_plane *plane, double across, doubl
                            down);
 }
 
-/* The nearest voxel's value at each pixel; NaN outside the volume. */
-void session_sample_plane(const session *self, const slice_plane *plane, double *values);
+/* A picture of a plane, and what it was made from. It starts as zeros. */
+typedef struct {
+    uint8_t (*pixels)[4]; /* red, green, blue and 255, in rows from the top */
+    slice_plane plane;
+    double grey_range[2];
+    unsigned looks_serial;
+    uint64_t volume_ids[VXM_MAX_LAYERS];
+    double *values[VXM_MAX_LAYERS];
+} slice_view;
+
+/* The layer that slices show in grey, under all the others; -1 if there is none. */
+int session_grey_layer(const session *self);
+
+/* Brings it up to date, from the nearest voxels. Returns whether the pixels changed. */
+bool session_draw_slice(const session *self, const slice_plane *plane, const double grey_range[2],
+                        slice_view *slice);
+void slice_view_free(slice_view *slice);
 
 /* ---- Saving ---------------------------------------------------------------------------------- */
 
@@ -246,6 +295,9 @@ static inline bool file_exists(const char *path) {
     struct stat facts;
     return lstat(path, &facts) == 0;
 }
+
+/* Of the first layer, less its folder. */
+void session_file_name(const session *self, char name[PATH_MAX]);
 
 /* A name after the volume's, in the current folder, that no file has yet. */
 void session_unused_name(const session *self, const char *ending, char name[PATH_MAX]);

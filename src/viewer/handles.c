@@ -60,12 +60,20 @@ static void draw_line(const lens *seen, vec3 from, vec3 to, color ink) {
     ui_line(ends[0], ends[1], ink, 1.25);
 }
 
+/* The point of the world at these shares, from 0 to 1, of the box's three index axes. */
+static vec3 box_point(const viewer *app, vec3 shares) {
+    const view_space *space = &view_of(app)->space;
+    for (int axis = 0; axis < 3; axis++)
+        shares.at[axis] = shares.at[axis] * space->dims[axis] - 0.5;
+    return vec3_transform(space->affine, shares);
+}
+
 /* Bit i of `corner` picks the far side of index axis i. */
 static vec3 crop_corner(const viewer *app, int corner) {
     vec3 shares;
     for (int axis = 0; axis < 3; axis++)
         shares.at[axis] = view_of(app)->crop[2 * axis + (corner >> axis & 1)];
-    return box_point(volume_of(app), shares);
+    return box_point(app, shares);
 }
 
 static int add_crop_box(const viewer *app, const lens *seen, knob *knobs) {
@@ -80,9 +88,8 @@ static int add_crop_box(const viewer *app, const lens *seen, knob *knobs) {
         for (int axis = 0; axis < 3; axis++)
             shares.at[axis] = (crop[2 * axis] + crop[2 * axis + 1]) / 2;
         shares.at[face / 2] = crop[face];
-        const vec3 at = box_point(volume_of(app), shares);
-        const vec3 further =
-            box_point(volume_of(app), vec3_add_scaled(shares, vec3_along(face / 2, 1), 1));
+        const vec3 at = box_point(app, shares);
+        const vec3 further = box_point(app, vec3_add_scaled(shares, vec3_along(face / 2, 1), 1));
         knobs[face] = (knob){CROP_FACE, face, at, vec3_sub(further, at), AXIS_COLORS[face / 2]};
     }
     return 6;

@@ -27,7 +27,7 @@ static int letter_with_control(const ui_input *input) {
 static void apply_control_letter(viewer *app, int letter) {
     const bool shift = app->input.modifiers & GLFW_MOD_SHIFT;
     if (letter == 'o')
-        open_dialog_show(app);
+        open_dialog_show(app, false);
     if (!is_open(app))
         return;
     if (letter == 's')
@@ -35,7 +35,7 @@ static void apply_control_letter(viewer *app, int letter) {
     if (letter == 'c')
         viewer_copy_command(app);
     if (letter == 'z' || letter == 'y')
-        session_step_history(app->session, letter == 'y' || shift ? 1 : -1);
+        COMMAND(app, session_step_history, letter == 'y' || shift ? 1 : -1);
 }
 
 static void apply_arrows(viewer *app) {
@@ -44,9 +44,9 @@ static void apply_arrows(viewer *app) {
     if (!right && !down)
         return;
     if (app->input.modifiers & GLFW_MOD_SHIFT)
-        session_pan(app->session, right * KEY_PAN, down * KEY_PAN);
+        COMMAND(app, session_pan, right * KEY_PAN, down * KEY_PAN);
     else
-        session_orbit(app->session, right * KEY_DEGREES, down * KEY_DEGREES);
+        COMMAND(app, session_orbit, right * KEY_DEGREES, down * KEY_DEGREES);
 }
 
 static void apply_character(viewer *app, unsigned character) {
@@ -55,9 +55,9 @@ static void apply_character(viewer *app, unsigned character) {
     if (letter >= 'x' && letter <= 'z')
         COMMAND(app, session_look_from, letter - 'x', islower((int)character));
     else if (letter == '+' || letter == '=' || letter == '-')
-        session_zoom(app->session, letter == '-' ? 1 / KEY_ZOOM : KEY_ZOOM, 0, 0);
+        COMMAND(app, session_zoom, letter == '-' ? 1 / KEY_ZOOM : KEY_ZOOM, 0, 0);
     else if (letter == 'w' || letter == 's')
-        session_fly(app->session, letter == 'w' ? KEY_FLIGHT : -KEY_FLIGHT);
+        COMMAND(app, session_fly, letter == 'w' ? KEY_FLIGHT : -KEY_FLIGHT);
     else if (letter == 'r')
         COMMAND(app, session_reset_camera);
     else if (letter == 'f')
@@ -127,7 +127,8 @@ static layout lay_out(const viewer *app) {
 /* Also acts on what the user does. Returns the request for a new picture, or 0. */
 static uint64_t draw_window(viewer *app) {
     const layout boxes = lay_out(app);
-    app->probe.found = false;
+    app->has_probe = false;
+    app->controls = boxes.settings;
     view_draw(app, boxes.view);
     /* Asked for now, the picture renders while the rest is laid out. */
     const uint64_t early = session_request_frame(app->session);
@@ -160,9 +161,19 @@ static bool is_dragging(const ui_input *input) {
 
 /* Takes in what other threads and programs have sent. Returns whether there was anything. */
 static bool collect(viewer *app) {
-    const char *dropped = events_take_drop();
-    if (dropped)
-        COMMAND(app, session_open_path, dropped);
+    bool dropped = false;
+    int index;
+    point at;
+    for (const char *path; (path = events_take_drop(&index, &at)); dropped = true) {
+        const rect panel = app->controls;
+        const double scale = app->window.cursor_to_points;
+        const bool on_panel = at.x * scale < panel.width && at.y * scale >= panel.y &&
+                              at.y * scale < panel.y + panel.height;
+        if (index > 0 || on_panel)
+            COMMAND(app, session_add_path, path);
+        else
+            COMMAND(app, session_open_path, path);
+    }
     return viewer_poll(app) || dropped;
 }
 
@@ -176,6 +187,7 @@ static void trace_frame(viewer *app, bool settling) {
     trace_number("frame", (double)shown->number);
     trace_number("width", shown->pixels[0]);
     trace_number("reduced", shown->is_reduced);
+    trace_number("bytes_loaded", (double)shown->bytes_loaded);
     trace_number("passes", shown->passes_done);
     trace_number("settled", !busy);
     trace_place("everything", -1, (rect){0, 0, app->window.size.x, app->window.size.y});
@@ -196,8 +208,12 @@ static uint64_t follow_input(viewer *app) {
     ui_begin_frame(&app->input, app->window.size, app->window.scale);
     apply_keys(app);
     const uint64_t request = draw_window(app);
-    if (is_open(app) && !is_dragging(&app->input))
+    if (is_open(app) && !is_dragging(&app->input)) {
+        char name[PATH_MAX];
         session_end_step(app->session);
+        session_file_name(app->session, name);
+        window_name_file(&app->window, name);
+    }
     return request;
 }
 

@@ -22,6 +22,7 @@ static vxm_status run_in_window(viewer *app, vxm_report *report) {
     ui_stop();
     screen_stop();
     slices_free();
+    layers_free();
     open_dialog_free();
     texture_free(&app->raw_slice);
     return VXM_OK;
@@ -35,13 +36,10 @@ static void wake_window(void *user) {
 /* The file is read while the window opens. */
 static vxm_status run_session(viewer *app, const arguments *given, vxm_report *report) {
     const bool has_size = given->scene_file || flag_is_given(given, "size");
-    document wanted;
-    TRY(document_begin(&wanted, given->input, &given->read, &given->scene, given->transfer_text,
-                       has_size, report));
-    const session_options options = {given->renderer, open_input, names_the_demo, wake_window,
+    const session_options options = {given->renderer, read_document, names_the_demo, wake_window,
                                      NULL};
     TRY(session_create(&options, &app->session, report));
-    vxm_status status = session_open(app->session, &wanted, report);
+    vxm_status status = session_open(app->session, given->document, has_size, report);
     if (status == VXM_OK)
         status = run_in_window(app, report);
     session_destroy(app->session);
@@ -91,6 +89,7 @@ int main(int count, char **words) {
     vxm_status status = parse_arguments(count, words, &given, &report);
     if (status == VXM_OK)
         status = run(&app, &given, &report);
+    vxm_document_destroy(given.document);
     const int exit_status = terminal_finish(status, &report);
     return exit_status == 0 && app.failed ? 1 : exit_status;
 }

@@ -56,9 +56,10 @@ static void free_buffer(void) {
 }
 
 /* Sharing a buffer is slow, so it has room for the window to grow. */
-static bool share_buffer(size_t size) {
+static vxm_gl_buffer *share_buffer(void *user, size_t size) {
+    (void)user;
     if (*chain.no_interop || size <= chain.buffer_size)
-        return chain.shared != NULL;
+        return chain.shared;
     free_buffer();
     chain.buffer_size = size + size / 2;
     glGenBuffers(1, &chain.buffer);
@@ -67,18 +68,10 @@ static bool share_buffer(size_t size) {
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     vxm_report report = {0};
     if (vxm_gl_buffer_create(chain.buffer, &chain.shared, &report) == VXM_OK)
-        return true;
+        return chain.shared;
     COPY_TEXT(chain.no_interop, report.message);
     free_buffer();
-    return false;
-}
-
-static vxm_status refine_by_interop(void *user, vxm_renderer *renderer, const vxm_scene *scene,
-                                    int first, int end, vxm_report *report) {
-    (void)user;
-    if (!share_buffer(4 * (size_t)scene->size[0] * (size_t)scene->size[1]))
-        return VXM_ERROR_UNAVAILABLE;
-    return vxm_refine_gl(renderer, scene, first, end, chain.shared, report);
+    return NULL;
 }
 
 static void publish(void) {
@@ -92,16 +85,16 @@ static void publish(void) {
     glfwPostEmptyEvent();
 }
 
-static void deliver(void *user, const frame_info *info, const vxm_image *picture,
+static void deliver(void *user, const frame_info *info, const vxm_image *image,
                     const vxm_image *overlay) {
     (void)user;
     const double began = seconds_now();
     slot *target = chain.back;
     screen_frame *frame = &target->frame;
     take_over(target);
-    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, picture ? 0 : chain.buffer);
+    glBindBuffer(GL_PIXEL_UNPACK_BUFFER, image ? 0 : chain.buffer);
     texture_upload(&frame->picture, info->pixels[0], info->pixels[1],
-                   picture ? vxm_image_pixels(picture) : NULL);
+                   image ? vxm_image_pixels(image) : NULL);
     glBindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
     if (overlay && target->overlay_request != info->request) {
         texture_upload(&frame->overlay, info->size[0], info->size[1], vxm_image_pixels(overlay));
@@ -110,7 +103,7 @@ static void deliver(void *user, const frame_info *info, const vxm_image *picture
     hand_over(target);
     frame->info = *info;
     frame->info.seconds += seconds_now() - began;
-    frame->by_interop = !picture;
+    frame->by_interop = !image;
     COPY_TEXT(frame->no_interop, chain.no_interop);
     publish();
 }
@@ -232,7 +225,7 @@ void screen_show(const screen_frame *shown, const int viewport[4]) {
 
 vxm_status screen_start(GLFWwindow *context, frame_sink *sink, vxm_report *report) {
     steady_condition_init(&chain.published);
-    *sink = (frame_sink){context, deliver, refine_by_interop, enter_context, leave_context};
+    *sink = (frame_sink){context, deliver, share_buffer, enter_context, leave_context};
     return build_program(report);
 }
 

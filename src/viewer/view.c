@@ -31,10 +31,10 @@ static void place_ends(const vxm_camera *camera, point centre, axis_end ends[END
     qsort(ends, ENDS, sizeof *ends, farthest_first);
 }
 
-static void draw_end(const vxm_volume_info *info, const axis_end *end, point centre, bool lit) {
+static void draw_end(bool anatomical, const axis_end *end, point centre, bool lit) {
     const color ink = AXIS_COLORS[end->axis];
-    const char *name = direction_name(info->anatomical, end->axis, end->positive);
-    const double radius = end->positive || info->anatomical || lit ? BALL : BALL / 2.0;
+    const char *name = direction_name(anatomical, end->axis, end->positive);
+    const double radius = end->positive || anatomical || lit ? BALL : BALL / 2.0;
     if (end->positive)
         ui_line(shifted(centre, -0.5, -0.5), shifted(end->at, -0.5, -0.5), ink, 2);
     ui_disc(end->at, radius, lit ? COLOR_TEXT : ink);
@@ -60,7 +60,7 @@ static bool marker_draw(viewer *app, const ui_area *area, const lens *seen) {
 
     trace_place("marker", -1, square_around(centre, reach + 1));
     for (int i = 0; i < ENDS; i++)
-        draw_end(&volume_of(app)->info, &ends[i], centre, &ends[i] == hovered);
+        draw_end(view_of(app)->space.anatomical, &ends[i], centre, &ends[i] == hovered);
     if (hovered && area->clicked) {
         const bool already_there = hovered->nearness > 0.9999 * ARM;
         COMMAND(app, session_look_from, hovered->axis, hovered->positive != already_there);
@@ -81,33 +81,34 @@ static void find_viewport(const window *shown, rect box, int viewport[4]) {
     viewport[1] = shown->pixels[1] - (int)top - viewport[3];
 }
 
-static vxm_hit pick(const viewer *app, const ui_area *area) {
+static bool pick(const viewer *app, const ui_area *area, vec3 *at) {
     const int *size = view_of(app)->size;
     const double x = (area->pointer.x - area->box.x) / area->box.width * size[0];
     const double y = (area->pointer.y - area->box.y) / area->box.height * size[1];
-    return session_pick(app->session, (int)clamp(x, 0, size[0] - 1), (int)clamp(y, 0, size[1] - 1));
+    return session_pick(app->session, (int)clamp(x, 0, size[0] - 1), (int)clamp(y, 0, size[1] - 1),
+                        at);
 }
 
 static void steer(viewer *app, const ui_area *area) {
     const double height = area->box.height;
     const point drag = area->dragged, middle = point_in(area->box, 0.5, 0.5);
     if (area->hovered && (!area->held || area->double_clicked))
-        app->probe = pick(app, area);
-    if (area->double_clicked && app->probe.found) {
-        app->crosshair = vec3_of(app->probe.position);
-        session_look_at(app->session, app->crosshair);
+        app->has_probe = pick(app, area, &app->probe);
+    if (area->double_clicked && app->has_probe) {
+        app->crosshair = app->probe;
+        COMMAND(app, session_look_at, app->crosshair);
     }
     if (area->wheel != 0)
-        session_zoom(app->session, pow(ZOOM_PER_NOTCH, area->wheel),
-                     (area->pointer.x - middle.x) / height, (area->pointer.y - middle.y) / height);
+        COMMAND(app, session_zoom, pow(ZOOM_PER_NOTCH, area->wheel),
+                (area->pointer.x - middle.x) / height, (area->pointer.y - middle.y) / height);
     if (drag.x == 0 && drag.y == 0)
         return;
     if (area->button != BUTTON_LEFT || (app->input.modifiers & GLFW_MOD_SHIFT))
-        session_pan(app->session, drag.x / height, drag.y / height);
+        COMMAND(app, session_pan, drag.x / height, drag.y / height);
     else if (app->input.modifiers & GLFW_MOD_CONTROL)
-        session_zoom(app->session, pow(ZOOM_PER_POINT, -drag.y), 0, 0);
+        COMMAND(app, session_zoom, pow(ZOOM_PER_POINT, -drag.y), 0, 0);
     else
-        session_orbit(app->session, drag.x * DEGREES_PER_POINT, drag.y * DEGREES_PER_POINT);
+        COMMAND(app, session_orbit, drag.x * DEGREES_PER_POINT, drag.y * DEGREES_PER_POINT);
 }
 
 static void draw_crosshair(const viewer *app, const lens *seen) {

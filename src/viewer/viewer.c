@@ -26,15 +26,14 @@ void viewer_set_status(viewer *app, const char *format, ...) {
 }
 
 static void show_volume(viewer *app, session_event_kind kind, const char *notes) {
-    memcpy(app->slice_range, volume_of(app)->usual_range, sizeof app->slice_range);
-    if (kind == SESSION_OPENED || *notes)
+    if (kind != SESSION_PREVIEW_REPLACED || *notes)
         show_banner(app, notes, false);
-    if (kind != SESSION_OPENED)
-        return;
-    app->crosshair = centre_of(app);
-    window_name_file(&app->window, text_file_name(session_source(app->session)->path));
-    *app->status = '\0';
-    if (app->dialog == DIALOG_SAVE || app->dialog == DIALOG_SHAPE)
+    if (kind == SESSION_OPENED || kind == SESSION_REOPENED) {
+        app->crosshair = centre_of(app);
+        *app->status = '\0';
+    }
+    if (kind != SESSION_PREVIEW_REPLACED &&
+        (app->dialog == DIALOG_SAVE || app->dialog == DIALOG_SHAPE))
         app->dialog = DIALOG_NONE; /* it was about another file */
 }
 
@@ -43,6 +42,8 @@ static void show_event(viewer *app, const session_event *event, const char *note
     const bool succeeded = event->status == VXM_OK;
     switch (event->kind) {
     case SESSION_OPENED:
+    case SESSION_REOPENED:
+    case SESSION_LAYERS_READ:
     case SESSION_PREVIEW_REPLACED:
         app->failed = !is_open(app);
         if (succeeded)
@@ -95,7 +96,8 @@ bool viewer_poll(viewer *app) {
 void viewer_set(viewer *app, const char *name, const char *text) {
     const vxm_setting *setting = vxm_setting_find(name);
     const vxm_status status = session_set(app->session, name, text, &app->report);
-    if (status != VXM_OK && setting->group == VXM_GROUP_SCENE && setting->kind == VXM_KIND_NUMBER)
+    if (status != VXM_OK && setting && setting->group == VXM_GROUP_SCENE &&
+        setting->kind == VXM_KIND_NUMBER)
         viewer_set_status(app, "%s", app->report.message);
     else
         viewer_check(app, status);

@@ -19,10 +19,13 @@ typedef struct {
     const screen_frame *frame; /* on the screen */
     int viewport[4];           /* of the view, as glViewport takes it */
 
-    vec3 crosshair;        /* where the slices meet */
-    double slice_range[2]; /* from black to white */
+    vec3 crosshair;           /* where the slices meet */
+    double slice_range[2];    /* from black to white */
+    uint64_t slice_range_for; /* the id of the volume */
     bool shows_crosshair, shows_handles, hides_panels;
-    vxm_hit probe; /* under the pointer */
+    bool has_probe;
+    vec3 probe;    /* under the pointer */
+    rect controls; /* the panel on the left */
 
     dialog_name dialog;
     texture raw_slice;             /* of the session's question */
@@ -33,10 +36,10 @@ typedef struct {
     atomic_bool interrupted; /* by a signal, on another thread */
 } viewer;
 
-/* ---- What is shown, as resolved. All but the first two need an open volume ------------------- */
+/* ---- What is shown. All but the first two need an open volume, and last until a command ------ */
 
 static inline bool is_open(const viewer *app) {
-    return app->session->renderer != NULL;
+    return app->session->now != NULL;
 }
 
 /* NULL stands for any kind. */
@@ -45,15 +48,15 @@ static inline bool is_busy_with(const viewer *app, const task_kind *kind) {
 }
 
 static inline const scene_view *view_of(const viewer *app) {
-    return &app->session->document.resolved.view;
+    return session_view(app->session);
 }
 
 static inline const scene_layer *layer_of(const viewer *app) {
-    return &app->session->document.resolved.layers[app->session->layer];
+    return &app->session->now->composed->layers[app->session->layer];
 }
 
 static inline vxm_scene scene_of(const viewer *app) {
-    return document_scene(&app->session->document, app->session->layer);
+    return document_layer_scene(app->session->now->resolved, app->session->layer);
 }
 
 static inline const shared_volume *volume_of(const viewer *app) {

@@ -9,6 +9,11 @@
 #include "session/session.h"
 #include "support.h"
 
+#define COMMAND(call, ...)                                                                         \
+    assert_ok(call(self->session, ##__VA_ARGS__, &self->report), &self->report)
+#define WANTED (self->session->now->wanted)
+#define RESOLVED (self->session->now->composed)
+
 enum { WIDTH = 96, HEIGHT = 64 };
 
 typedef struct {
@@ -24,19 +29,25 @@ typedef struct {
     uint8_t pixels[4 * WIDTH * HEIGHT];
 } client;
 
+static inline void write_text(const char *path, const char *text) {
+    FILE *file = fopen(path, "w");
+    assert_non_null(file);
+    fputs(text, file);
+    fclose(file);
+}
+
 static inline void wake_client(void *user) {
     sem_post(&((client *)user)->woken);
 }
 
-static inline void keep_frame(void *user, const frame_info *frame, const vxm_image *picture,
+static inline void keep_frame(void *user, const frame_info *frame, const vxm_image *image,
                               const vxm_image *overlay) {
     (void)overlay;
     client *self = user;
     self->last = *frame;
     self->drafts += frame->is_draft;
     self->reduced_frames += frame->is_reduced;
-    memcpy(self->pixels, vxm_image_pixels(picture),
-           4 * (size_t)frame->pixels[0] * frame->pixels[1]);
+    memcpy(self->pixels, vxm_image_pixels(image), 4 * (size_t)frame->pixels[0] * frame->pixels[1]);
 }
 
 /* Takes in one event, if there is one. */
@@ -47,7 +58,7 @@ static inline bool poll_once(client *self) {
     self->events[event.kind]++;
     if (event.status != VXM_OK && event.kind != SESSION_GUESSED)
         self->failure = event.status;
-    if (self->session->renderer)
+    if (self->session->now)
         assert_ok(session_resize(self->session, WIDTH, HEIGHT, &self->report), &self->report);
     return true;
 }
@@ -73,11 +84,13 @@ static inline client *start_client(const char *path, const char *flags) {
     vxm_read_options read = vxm_default_read_options();
     vxm_scene scene = vxm_default_scene();
     apply_flags(flags, &read, &scene, &options.machine);
-    document wanted;
+    vxm_document *wanted;
+    assert_ok(vxm_document_create(&wanted, &self->report), &self->report);
+    assert_ok(vxm_document_add_file(wanted, path, &read, &self->report), &self->report);
+    document_take_scene(wanted, 0, &scene);
     assert_ok(session_create(&options, &self->session, &self->report), &self->report);
-    assert_ok(document_begin(&wanted, path, &read, &scene, NULL, false, &self->report),
-              &self->report);
-    assert_ok(session_open(self->session, &wanted, &self->report), &self->report);
+    assert_ok(session_open(self->session, wanted, false, &self->report), &self->report);
+    vxm_document_destroy(wanted);
     return self;
 }
 

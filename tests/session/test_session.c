@@ -1,17 +1,9 @@
 /* A session's commands, with no window and no frames. */
 #include "client.h"
+#include "transfer/transfer.h"
 
 #define FILE_NAME "lumps_48x40x36_uint16.raw"
 #define OK(call) assert_ok(call, &self->report)
-#define WANTED (self->session->document.wanted)
-#define RESOLVED (self->session->document.resolved)
-
-static void write_text(const char *path, const char *text) {
-    FILE *file = fopen(path, "w");
-    assert_non_null(file);
-    fputs(text, file);
-    fclose(file);
-}
 
 /* Rises along z, so that no two slabs have the same range. */
 static double ramp(double x, double y, double z) {
@@ -35,7 +27,7 @@ static void assert_resolved_as(const client *self, const char *flags) {
     expected.size[0] = WIDTH;
     expected.size[1] = HEIGHT;
     assert_int_equal(vxm_scene_resolve(&expected, session_volume(self->session)->volume, NULL), 0);
-    const vxm_scene actual = document_scene(&self->session->document, 0);
+    const vxm_scene actual = document_layer_scene(self->session->now->resolved, 0);
     static char texts[2][1 << 16];
     for (size_t i = 0; vxm_setting_at(i); i++)
         if (vxm_setting_at(i)->group == VXM_GROUP_SCENE) {
@@ -52,16 +44,16 @@ static void auto_stays_auto_until_it_is_edited(void **state) {
     set(self, "ambient", "0.5");
     set(self, "spacing", "1,1,3");
     assert_resolved_as(self, "ambient=0.5");
-    assert_true(transfer_is_automatic(&WANTED.layers->transfer) && WANTED.view.fit);
-    assert_true(isnan(WANTED.layers->range[0]) && isnan(WANTED.view.azimuth));
+    assert_true(transfer_is_automatic(&WANTED->layers[0]->look.transfer) && WANTED->view.fit);
+    assert_true(isnan(WANTED->layers[0]->look.range[0]) && isnan(WANTED->view.azimuth));
 
-    vxm_transfer edited = RESOLVED.layers->transfer;
+    vxm_transfer edited = RESOLVED->layers->transfer;
     edited.opacities[0].opacity = 0.25;
-    session_set_transfer(self->session, &edited);
+    COMMAND(session_set_transfer, &edited);
     set(self, "mode", "mip");
     set(self, "spacing", "1,1,1");
-    assert_near(RESOLVED.layers->transfer.opacities[0].opacity, 0.25, 0);
-    assert_string_equal(session_source(self->session)->transfer_name, "");
+    assert_near(RESOLVED->layers->transfer.opacities[0].opacity, 0.25, 0);
+    assert_string_equal(session_layer(self->session)->transfer_name, "");
     close_client(self);
 }
 
@@ -69,21 +61,21 @@ static void channels_are_chosen_afresh_and_frames_are_not(void **state) {
     (void)state;
     write_header("series.nhdr", "dimension: 5\nsizes: 48 40 9 2 2\n"
                                 "kinds: space space space list time\n");
-    client *self = open_client("series.nhdr", "tf=gray");
-    const double first_top = RESOLVED.layers->range[1];
+    client *self = open_client("series.nhdr", "channel=1 tf=gray");
+    const double first_top = RESOLVED->layers->range[1];
     set(self, "frame", "1");
-    assert_near(RESOLVED.layers->range[1], first_top, 0);
-    set(self, "channel", "1");
+    assert_near(RESOLVED->layers->range[1], first_top, 0);
+    set(self, "channel", "0");
     assert_resolved_as(self, "tf=gray");
-    assert_true(RESOLVED.layers->range[1] != first_top);
+    assert_true(RESOLVED->layers->range[1] != first_top);
 
     /* What the user sets stays, even if it equals what had been chosen. */
     char same[64];
-    const double top = RESOLVED.layers->range[1];
-    snprintf(same, sizeof same, "%.17g,%.17g", RESOLVED.layers->range[0], top);
+    const double top = RESOLVED->layers->range[1];
+    snprintf(same, sizeof same, "%.17g,%.17g", RESOLVED->layers->range[0], top);
     set(self, "range", same);
-    set(self, "channel", "0");
-    assert_near(RESOLVED.layers->range[1], top, 0);
+    set(self, "channel", "1");
+    assert_near(RESOLVED->layers->range[1], top, 0);
     close_client(self);
 }
 
@@ -94,21 +86,21 @@ static void the_whole_volume_replaces_only_the_previews_choices(void **state) {
         while (!self->events[SESSION_OPENED])
             if (!poll_once(self))
                 sem_wait(&self->woken);
-        assert_true(session_volume(self->session)->is_reduced);
+        assert_true(revision_is_preview(self->session->now));
         assert_int_equal(session_volume(self->session)->info.dims[0], 48);
         assert_int_equal(session_save(self->session, "early.png", false, NULL),
                          VXM_ERROR_UNAVAILABLE);
         if (edits) {
             OK(session_set(self->session, "range", "100,3000", &self->report));
-            session_orbit(self->session, 10, 0);
+            COMMAND(session_orbit, 10, 0);
         }
-        const scene_view before = RESOLVED.view;
+        const scene_view before = RESOLVED->view;
         OK(settle(self));
-        assert_false(session_volume(self->session)->is_reduced);
+        assert_false(revision_is_preview(self->session->now));
         if (edits) {
-            assert_near(RESOLVED.layers->range[1], 3000, 0);
-            assert_near(RESOLVED.view.azimuth, before.azimuth, 0);
-            assert_near(RESOLVED.view.zoom, before.zoom, 0);
+            assert_near(RESOLVED->layers->range[1], 3000, 0);
+            assert_near(RESOLVED->view.azimuth, before.azimuth, 0);
+            assert_near(RESOLVED->view.zoom, before.zoom, 0);
         } else {
             assert_resolved_as(self, "");
         }
@@ -119,16 +111,16 @@ static void the_whole_volume_replaces_only_the_previews_choices(void **state) {
 static void the_camera_is_fitted_until_it_is_aimed(void **state) {
     (void)state;
     client *self = open_client(FILE_NAME, "");
-    const double fitted = RESOLVED.view.zoom;
-    session_orbit(self->session, 35, 500);
-    assert_near(RESOLVED.view.zoom, fitted, 0);
+    const double fitted = RESOLVED->view.zoom;
+    COMMAND(session_orbit, 35, 500);
+    assert_near(RESOLVED->view.zoom, fitted, 0);
     set(self, "ortho", "on");
     assert_resolved_as(self, "azimuth=0 elevation=90 ortho=on fit=on");
 
-    session_zoom(self->session, 2, 0, 0);
-    const double zoomed = RESOLVED.view.zoom;
+    COMMAND(session_zoom, 2, 0, 0);
+    const double zoomed = RESOLVED->view.zoom;
     set(self, "ortho", "off");
-    assert_near(RESOLVED.view.zoom, zoomed, 0);
+    assert_near(RESOLVED->view.zoom, zoomed, 0);
     OK(session_reset_camera(self->session, &self->report));
     assert_resolved_as(self, "");
     close_client(self);
@@ -141,12 +133,12 @@ static void moves_are_measured_as_the_library_measures(void **state) {
                                  "space directions: (1,0,0) (-1,1,0) (0,0,1)\n");
     client *self = open_client("sheared.nhdr", "azimuth=0 elevation=0 ortho=on target=0,0,0");
     const double radius = sqrt(88 * 88 + 40 * 40 + 36 * 36) / 2;
-    session_fly(self->session, 1);
-    assert_near(RESOLVED.view.target[0], -radius, 0.01);
-    session_pan(self->session, 0, 0.5);
-    assert_near(RESOLVED.view.target[2], radius, 0.01);
-    session_zoom(self->session, 2, 0.5, 0);
-    assert_near(RESOLVED.view.target[1], radius / 2, 0.01);
+    COMMAND(session_fly, 1);
+    assert_near(RESOLVED->view.target[0], -radius, 0.01);
+    COMMAND(session_pan, 0, 0.5);
+    assert_near(RESOLVED->view.target[2], radius, 0.01);
+    COMMAND(session_zoom, 2, 0.5, 0);
+    assert_near(RESOLVED->view.target[1], radius / 2, 0.01);
     close_client(self);
 }
 
@@ -155,22 +147,22 @@ static void undo_goes_back_over_all_but_the_camera(void **state) {
     client *self = open_client(FILE_NAME, "");
     set(self, "tf", "viridis");
     set(self, "tf", "viridis");
-    session_orbit(self->session, 5, 0);
+    COMMAND(session_orbit, 5, 0);
     session_end_step(self->session);
-    session_step_history(self->session, -1);
-    assert_false(history_can_step(&self->session->history, -1));
-    assert_true(transfer_is_automatic(&WANTED.layers->transfer));
-    assert_string_equal(session_source(self->session)->transfer_name, "auto");
-    assert_near(RESOLVED.view.azimuth, 30, 0);
+    COMMAND(session_step_history, -1);
+    assert_false(session_can_step(self->session, -1));
+    assert_true(transfer_is_automatic(&WANTED->layers[0]->look.transfer));
+    assert_string_equal(session_layer(self->session)->transfer_name, "auto");
+    assert_near(RESOLVED->view.azimuth, 30, 0);
     session_end_step(self->session);
-    session_step_history(self->session, 1);
-    assert_string_equal(session_source(self->session)->transfer_name, "viridis");
+    COMMAND(session_step_history, 1);
+    assert_string_equal(session_layer(self->session)->transfer_name, "viridis");
 
     for (int seed = 1; seed <= 150; seed++)
         set(self, "seed", shortest_digits(seed).chars);
     for (int i = 0; i < 150; i++)
-        session_step_history(self->session, -1);
-    assert_int_equal(RESOLVED.view.seed, 150 - (HISTORY_DEPTH - 1));
+        COMMAND(session_step_history, -1);
+    assert_int_equal(RESOLVED->view.seed, 150 - (HISTORY_DEPTH - 1));
     close_client(self);
 }
 
@@ -178,19 +170,28 @@ static void picks_probes_and_slices_give_the_voxels(void **state) {
     (void)state;
     client *self = open_client(FILE_NAME, "spacing=2,1,3 mode=mip");
     const vxm_volume *volume = session_volume(self->session)->volume;
-    const vxm_hit hit = session_pick(self->session, WIDTH / 2, HEIGHT / 2);
-    const vxm_hit again = session_probe(self->session, vec3_of(hit.position));
-    assert_true(hit.found && again.found && hit.value > 0);
-    assert_memory_equal(hit.voxel, again.voxel, sizeof hit.voxel);
-    assert_false(session_probe(self->session, (vec3){{-1.1, 0, 0}}).found);
+    vec3 at;
+    assert_true(session_pick(self->session, WIDTH / 2, HEIGHT / 2, &at));
+    const vxm_scene scene = document_layer_scene(self->session->now->resolved, 0);
+    vxm_hit expected;
+    OK(vxm_scene_pick(&scene, volume, WIDTH / 2, HEIGHT / 2, &expected, &self->report));
+    const vxm_hit hit = session_probe(self->session, 0, at);
+    assert_true(hit.found && hit.value > 0 && hit.value == expected.value);
+    assert_memory_equal(hit.voxel, expected.voxel, sizeof hit.voxel);
+    assert_false(session_probe(self->session, 0, (vec3){{-1.1, 0, 0}}).found);
 
-    static double values[40][48];
+    slice_view slice = {0};
     const slice_plane plane = {{{-1, -0.5, 3 * 17}}, {{96, 0, 0}}, {{0, 40, 0}}, {48, 40}};
-    session_sample_plane(self->session, &plane, *values);
+    assert_true(session_draw_slice(self->session, &plane, (double[]){0, 4000}, &slice));
     for (int y = 0; y < 40; y++)
         for (int x = 0; x < 48; x++)
-            assert_near(values[y][x], vxm_volume_value(volume, x, y, 17), 0);
-    assert_near(histogram_between(self->session->data->histogram, -1, 1e9), 48 * 40 * 36, 0);
+            assert_near(slice.pixels[48 * y + x][GREEN],
+                        vxm_volume_value(volume, x, y, 17) * 255 / 4000, 0.501);
+    set(self, "tf", "viridis");
+    assert_false(session_draw_slice(self->session, &plane, (double[]){0, 4000}, &slice));
+    slice_view_free(&slice);
+    assert_near(histogram_between(session_volume(self->session)->histogram, -1, 1e9), 48 * 40 * 36,
+                0);
     close_client(self);
 }
 
@@ -202,7 +203,7 @@ static void a_failure_changes_nothing(void **state) {
     OK(session_open_path(self->session, "absent.nrrd", &self->report));
     assert_int_equal(settle(self), VXM_ERROR_FILE);
     assert_non_null(strstr(self->report.message, "absent.nrrd"));
-    assert_string_equal(session_source(self->session)->path, FILE_NAME);
+    assert_string_equal(session_layer(self->session)->path, FILE_NAME);
     assert_resolved_as(self, "");
     close_client(self);
 }
@@ -219,8 +220,8 @@ static void a_saved_scene_opens_by_its_contents(void **state) {
         set(self, "mode", "average");
         OK(session_open_path(self->session, "no-ending", &self->report));
         OK(settle(self));
-        assert_int_equal(RESOLVED.view.mode, VXM_MIP);
-        assert_int_equal(self->session->document.picture_size[1], 30);
+        assert_int_equal(RESOLVED->view.mode, VXM_MIP);
+        assert_int_equal(self->session->picture_size[1], 30);
     }
 
     write_text("notes.json", "{\"mine\": true}");

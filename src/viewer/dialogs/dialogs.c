@@ -16,7 +16,7 @@ static void draw_banner(viewer *app, rect view) {
 }
 
 static void draw_progress(viewer *app, rect view, const task_progress *progress) {
-    const bool over_preview = is_open(app) && volume_of(app)->is_reduced;
+    const bool over_preview = is_open(app) && revision_is_preview(app->session->now);
     const point place = over_preview ? shifted(point_in(view, 0.5, 1), 0, -PROGRESS_ROOM)
                                      : point_in(view, 0.5, 0.44);
     ui_begin_card("progress", place, PROGRESS_WIDTH);
@@ -77,6 +77,7 @@ static const struct {
         {"", NULL},
         {"Files", NULL},
         {"Drop, Ctrl+O", "open a volume, a scene or a preset"},
+        {"Drop on the left", "add a layer"},
         {"Ctrl+S", "save a PNG of any size"},
         {"Ctrl+Shift+S", "save a scene file"},
         {"Ctrl+C", "copy the command for this view"},

@@ -6,7 +6,8 @@
 /* The banner, and the progress of slow work. */
 void cards_draw(viewer *app, rect view);
 
-void open_dialog_show(viewer *app);
+/* The file replaces what is open, unless it `adds` a layer. */
+void open_dialog_show(viewer *app, bool adds);
 void save_dialog_show(viewer *app, bool as_scene);
 
 /* The one that the viewer's `dialog` names. */

@@ -26,10 +26,10 @@ static struct {
     char folder[PATH_MAX], typed[PATH_MAX];
     struct dirent **entries;
     int count, error;
-    bool takes_focus;
+    bool takes_focus, adds;
 } browser;
 
-static int is_listed(const struct dirent *entry) {
+static int is_shown(const struct dirent *entry) {
     return entry->d_name[0] != '.' || strcmp(entry->d_name, "..") == 0;
 }
 
@@ -52,15 +52,16 @@ static void enter(const char *path) {
         COPY_TEXT(browser.folder, folder);
     COPY_TEXT(browser.typed, browser.folder);
     open_dialog_free();
-    const int count = scandir(browser.folder, &browser.entries, is_listed, folders_first);
+    const int count = scandir(browser.folder, &browser.entries, is_shown, folders_first);
     browser.error = count < 0 ? errno : 0;
     browser.count = count < 0 ? 0 : count;
 }
 
-void open_dialog_show(viewer *app) {
+void open_dialog_show(viewer *app, bool adds) {
+    browser.adds = adds;
     char beside[PATH_MAX] = "";
     if (is_open(app))
-        COPY_TEXT(beside, session_source(app->session)->path);
+        COPY_TEXT(beside, session_layer(app->session)->path);
     beside[text_file_name(beside) - beside] = '\0';
     enter(*browser.folder ? browser.folder : *beside ? beside : ".");
     browser.takes_focus = true;
@@ -75,7 +76,10 @@ static void choose(viewer *app, const char *name, bool enters_folders) {
         return;
     }
     app->dialog = DIALOG_NONE;
-    COMMAND(app, session_open_path, path);
+    if (browser.adds)
+        COMMAND(app, session_add_path, path);
+    else
+        COMMAND(app, session_open_path, path);
 }
 
 /* Returns the name that was clicked, or NULL. */
@@ -97,7 +101,7 @@ static const char *draw_entries(void) {
 }
 
 void open_dialog_draw(viewer *app) {
-    ui_title("Open a volume, a scene or a transfer function");
+    ui_title(browser.adds ? "Add a layer" : "Open a volume, a scene or a transfer function");
     if (browser.takes_focus)
         ui_focus_next();
     browser.takes_focus = ui_text_field("path", 0, browser.typed, sizeof browser.typed);
@@ -129,7 +133,7 @@ static struct {
 void save_dialog_show(viewer *app, bool as_scene) {
     if (is_busy_with(app, &SAVING))
         return;
-    if (volume_of(app)->is_reduced) {
+    if (revision_is_preview(app->session->now)) {
         viewer_set_status(app, "This is a preview. Save once the whole volume is open.");
         return;
     }
@@ -142,7 +146,7 @@ void save_dialog_show(viewer *app, bool as_scene) {
 
 static void edit_size(viewer *app) {
     static const char *const names[] = {"As shown", "2×", "4×", "Full HD", "4K"};
-    const int *view = view_of(app)->size, *chosen_size = app->session->document.picture_size;
+    const int *view = view_of(app)->size, *chosen_size = app->session->picture_size;
     const int *now = chosen_size[0] ? chosen_size : view;
     const int sizes[][2] = {{view[0], view[1]},
                             {2 * view[0], 2 * view[1]},

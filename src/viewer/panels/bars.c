@@ -12,9 +12,9 @@ static bool tool(double gap, const char *label, bool lit, const char *help) {
 }
 
 static void draw_history_tool(viewer *app, double gap, int direction) {
-    ui_begin_disabled(!history_can_step(&app->session->history, direction));
+    ui_begin_disabled(!session_can_step(app->session, direction));
     if (tool(gap, direction < 0 ? "Undo" : "Redo", false, direction < 0 ? "Ctrl+Z" : "Ctrl+Y"))
-        session_step_history(app->session, direction);
+        COMMAND(app, session_step_history, direction);
     ui_end_disabled();
 }
 
@@ -47,7 +47,7 @@ static void draw_backends(viewer *app) {
 void toolbar_draw(viewer *app, rect box) {
     ui_begin_pane("toolbar", box, (point){MARGIN, (box.height - ui_field_height()) / 2}, false);
     if (button("Open", false, "Open a volume, a scene or a transfer function (Ctrl+O)"))
-        open_dialog_show(app);
+        open_dialog_show(app, false);
     if (is_open(app))
         draw_volume_tools(app);
     const double used = point_in(ui_last_box(), 1, 0).x;
@@ -69,7 +69,7 @@ static void describe_renderer(const viewer *app, char *text, size_t size) {
                                                  : "  ·  through host memory";
     const double ms = 1000 * shown->seconds;
     char stage[64] = "";
-    if (volume_of(app)->is_reduced)
+    if (revision_is_preview(app->session->now))
         snprintf(stage, sizeof stage, "preview, not final  ·  ");
     else if (shown->is_reduced)
         snprintf(stage, sizeof stage, "reduced copy, not final  ·  ");
@@ -81,12 +81,18 @@ static void describe_renderer(const viewer *app, char *text, size_t size) {
              on_gpu ? "GPU" : "CPU", shown->device, route);
 }
 
+/* Empty if no layer is under the pointer. The voxel is the chosen layer's. */
 static void describe_probe(const viewer *app, char *text, size_t size) {
-    const vxm_hit *hit = &app->probe;
-    snprintf(text, size, "Value %s%.7g  ·  voxel %d, %d, %d  ·  at %.5g, %.5g, %.5g %s",
-             resident_copy_of(volume_of(app))->is_reduced ? "about " : "", hit->value,
-             hit->voxel[0], hit->voxel[1], hit->voxel[2], hit->position[0], hit->position[1],
-             hit->position[2], volume_of(app)->info.unit);
+    text_builder line = text_begin(text, size);
+    if (app->has_probe)
+        session_describe_point(app->session, app->probe, &line);
+    if (line.length == 0)
+        return;
+    const vxm_hit hit = session_probe(app->session, app->session->layer, app->probe);
+    if (hit.found)
+        text_append(&line, "  ·  voxel %d, %d, %d", hit.voxel[0], hit.voxel[1], hit.voxel[2]);
+    text_append(&line, "  ·  at %.5g, %.5g, %.5g %s", app->probe.at[0], app->probe.at[1],
+                app->probe.at[2], view_of(app)->space.unit_name);
 }
 
 static void describe_volume(const vxm_volume_info *info, char *text, size_t size) {
@@ -100,22 +106,22 @@ static void describe_volume(const vxm_volume_info *info, char *text, size_t size
 /* The message about what was last done gives way to the probe for good. */
 static void draw_news(viewer *app, rect box) {
     static point pointer_then;
-    char text[sizeof app->status];
-    if (app->probe.found && !app->input.buttons[BUTTON_RIGHT] &&
+    char text[2048] = "";
+    describe_probe(app, text, sizeof text);
+    const bool probes = *text;
+    if (probes && !app->input.buttons[BUTTON_RIGHT] &&
         !same_bytes(&pointer_then, &app->input.pointer, sizeof pointer_then))
         *app->status = '\0';
     pointer_then = app->input.pointer;
     if (*app->status)
         COPY_TEXT(text, app->status);
-    else if (app->probe.found)
-        describe_probe(app, text, sizeof text);
-    else
+    else if (!probes)
         describe_volume(&volume_of(app)->info, text, sizeof text);
     ui_begin_pane("news", box, (point){0, 0}, false);
     ui_write(shifted(point_in(box, 0, 0.5), MARGIN, 0), MIDDLE_LEFT,
-             *app->status       ? COLOR_ACCENT
-             : app->probe.found ? COLOR_TEXT
-                                : COLOR_MUTED,
+             *app->status ? COLOR_ACCENT
+             : probes     ? COLOR_TEXT
+                          : COLOR_MUTED,
              false, text);
     ui_end_pane();
     trace_text("news", text);

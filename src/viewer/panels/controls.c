@@ -7,7 +7,7 @@
 
 /* ---- The field that suits a setting's kind and limits ---------------------------------------- */
 
-enum { MOST_NUMBERS = 6, FIELD_TEXT_SIZE = 256 };
+enum { MOST_NUMBERS = 6, FIELD_TEXT_SIZE = VXM_PATH_SIZE };
 
 /* Past this span a slider would be too coarse, and a number is dragged instead. */
 static const double WIDEST_SLIDER = 1e5;
@@ -16,6 +16,10 @@ static setting_values shown; /* in this frame */
 
 static const void *field_in(const vxm_setting *setting) {
     return (const char *)parameters_in(&shown, setting) + setting->offset;
+}
+
+static bool shows_at_once(const vxm_setting *setting) {
+    return setting->group == VXM_GROUP_SCENE || setting->group == VXM_GROUP_LAYER;
 }
 
 static void write_numbers(const double *numbers, int count, char text[FIELD_TEXT_SIZE]) {
@@ -159,7 +163,7 @@ static bool field_edit(const viewer *app, const vxm_setting *setting, double wid
         return edit_choice(setting, width, text);
     if (setting->kind == VXM_KIND_COLOR)
         return edit_color(setting, width, text);
-    if (numeric && setting->group == VXM_GROUP_SCENE && setting->count <= MOST_NUMBERS &&
+    if (numeric && shows_at_once(setting) && setting->count <= MOST_NUMBERS &&
         !isnan(setting->kind == VXM_KIND_NUMBER ? *(const double *)field_in(setting) : 0))
         return edit_numbers(app, setting, width, text);
     return edit_as_text(setting, width, text);
@@ -220,7 +224,7 @@ static void draw_control(viewer *app, const vxm_setting *setting) {
         viewer_set(app, setting->name, text);
     trace_control(setting);
     if (setting->kind == VXM_KIND_SWITCH || setting->kind == VXM_KIND_PLANES ||
-        (setting->kind == VXM_KIND_CHOICE && setting->group == VXM_GROUP_SCENE) ||
+        (setting->kind == VXM_KIND_CHOICE && shows_at_once(setting)) ||
         setting_is_default(app->session, &shown, setting))
         return;
     ui_same_line(1);
@@ -250,15 +254,24 @@ static int rank_of(const vxm_setting *first) {
     return first->group == VXM_GROUP_SCENE ? 1 + (strcmp(first->section, "Image") == 0) : 3;
 }
 
-/* The section that the table's row `first` begins. */
+static bool is_unfolded(const char *title, bool at_first, bool *toggled) {
+    bool open = *toggled != at_first;
+    *toggled = section(title, &open) != at_first;
+    return open;
+}
+
+/* The section that the table's row `first` begins. Labels take the transfer function's. */
 static void draw_section(viewer *app, size_t first, bool *toggled) {
     const char *title = vxm_setting_at(first)->section;
     const bool has_transfer = rank_of(vxm_setting_at(first)) == 0;
-    const bool open_at_first = has_transfer || strcmp(title, "Sampling") == 0;
-    bool open = *toggled != open_at_first;
-    *toggled = section(title, &open) != open_at_first;
-    if (!open)
+    const bool has_labels = has_transfer && layer_of(app)->palette;
+    if (!is_unfolded(has_labels ? "Labels" : title, has_transfer || strcmp(title, "Sampling") == 0,
+                     toggled))
         return;
+    if (has_labels) {
+        labels_draw(app);
+        return;
+    }
     for (size_t i = first; vxm_setting_at(i) && strcmp(vxm_setting_at(i)->section, title) == 0; i++)
         draw_setting(app, vxm_setting_at(i));
     if (has_transfer)
@@ -276,10 +289,23 @@ static void draw_rank(viewer *app, int rank) {
     }
 }
 
+/* Those that the other table lacks. */
+static void draw_layer_settings(viewer *app) {
+    for (size_t i = 0; vxm_layer_setting_at(i); i++)
+        if (!vxm_setting_find(vxm_layer_setting_at(i)->name))
+            draw_setting(app, vxm_layer_setting_at(i));
+}
+
 void controls_draw(viewer *app, rect box) {
-    shown = session_settings(app->session);
+    static bool toggled[2];
     ui_begin_pane("controls", box, (point){12, 0}, true);
-    for (int rank = 0; rank < 4; rank++)
+    if (is_unfolded("Layers", true, &toggled[0]))
+        layers_draw(app);
+    session_settings(app->session, &shown);
+    for (int rank = 0; rank < 4; rank++) {
         draw_rank(app, rank);
+        if (rank == 0 && is_unfolded("This layer", false, &toggled[1]))
+            draw_layer_settings(app);
+    }
     ui_end_pane();
 }

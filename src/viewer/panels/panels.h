@@ -13,5 +13,12 @@ void controls_draw(viewer *app, rect box);
 void transfer_editor_draw(viewer *app);
 void gradient_editor_draw(viewer *app);
 
+/* Drags the ends or the middle of the chosen layer's range, over its histogram. */
+void window_bar_draw(viewer *app, const char *id, double height);
+
+void layers_draw(viewer *app);
+void labels_draw(viewer *app); /* of the chosen layer, which must have some */
+void layers_free(void);
+
 void slices_draw(viewer *app, rect box);
 void slices_free(void);

@@ -1,4 +1,4 @@
-/* Three slices through the crosshair, square to the world's axes, in grey. */
+/* Three slices through the crosshair, square to the world's axes. */
 #include "viewer/panels/panels.h"
 
 enum { MARGIN = 8, MOST_PIXELS = 512 };
@@ -22,28 +22,27 @@ static const orientation PLAIN[3][3] = {
 };
 
 static struct {
-    unsigned serial; /* of the volume */
-    slice_plane sampled;
-    double range[2];
-    double values[(MOST_PIXELS + 1) * (MOST_PIXELS + 1)];
+    slice_view drawn;
     texture picture;
 } slices[3];
 
 void slices_free(void) {
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 3; i++) {
+        slice_view_free(&slices[i].drawn);
         texture_free(&slices[i].picture);
+    }
 }
 
 /* How far the box reaches from its centre along each world axis. */
-static vec3 reach_of(const vxm_volume_info *info) {
+static vec3 reach_of(const view_space *space) {
     vec3 reach = {0};
     for (int i = 0; i < 9; i++)
-        reach.at[i / 3] += fabs(info->affine[i / 3 * 4 + i % 3]) * info->dims[i % 3] / 2;
+        reach.at[i / 3] += fabs(space->affine[i / 3 * 4 + i % 3]) * space->dims[i % 3] / 2;
     return reach;
 }
 
 static slice_plane lay_plane(const viewer *app, const orientation *way, rect box) {
-    const vec3 reach = reach_of(&volume_of(app)->info);
+    const vec3 reach = reach_of(&view_of(app)->space);
     const double per_point =
         2 * fmax(reach.at[way->right] / box.width, reach.at[way->up] / box.height);
     const double fineness = fmin(app->window.scale, MOST_PIXELS / fmax(box.width, box.height));
@@ -56,38 +55,35 @@ static slice_plane lay_plane(const viewer *app, const orientation *way, rect box
     return plane;
 }
 
-static void update_picture(const viewer *app, int index, const slice_plane *plane) {
-    const unsigned serial = app->session->data[app->session->layer].serial;
-    const bool resample =
-        slices[index].serial != serial || !same_bytes(plane, &slices[index].sampled, sizeof *plane);
-    if (resample) {
-        slices[index].serial = serial;
-        slices[index].sampled = *plane;
-        session_sample_plane(app->session, plane, slices[index].values);
-    }
-    if (resample || !same_bytes(slices[index].range, app->slice_range, sizeof app->slice_range)) {
-        memcpy(slices[index].range, app->slice_range, sizeof app->slice_range);
-        texture_upload_grey(&slices[index].picture, plane->pixels, slices[index].values,
-                            app->slice_range);
-    }
+/* The volume that shows in grey; or any, if none does. */
+static const shared_volume *grey_volume(const viewer *app) {
+    return app->session->now->volumes[max_int(session_grey_layer(app->session), 0)];
 }
 
-/* The distance along a world axis from one plane of voxels to the next. */
-static double voxel_step_along(const shared_volume *volume, int axis) {
-    const double *column = volume->world_to_index + axis;
-    return 1 / fmax(fabs(column[0]), fmax(fabs(column[4]), fabs(column[8])));
+static void reset_window(viewer *app) {
+    memcpy(app->slice_range, grey_volume(app)->usual_range, sizeof app->slice_range);
+    app->slice_range_for = grey_volume(app)->volume->id;
+}
+
+/* The distance along a world axis from one plane of the chosen layer's voxels to the next. */
+static double voxel_step_along(const viewer *app, int axis) {
+    double inverse[16];
+    affine_invert(volume_of(app)->info.affine, inverse);
+    const double *column = inverse + axis;
+    return layer_of(app)->placement.scale /
+           fmax(fabs(column[0]), fmax(fabs(column[4]), fabs(column[8])));
 }
 
 static void move_crosshair(viewer *app, vec3 wanted) {
     const vec3 centre = centre_of(app),
-               reach = vec3_scale(reach_of(&volume_of(app)->info), 1 - 1e-6);
+               reach = vec3_scale(reach_of(&view_of(app)->space), 1 - 1e-6);
     for (int i = 0; i < 3; i++)
         app->crosshair.at[i] =
             clamp(wanted.at[i], centre.at[i] - reach.at[i], centre.at[i] + reach.at[i]);
 }
 
 static void drag_window(viewer *app, point drag) {
-    const double *usual = volume_of(app)->usual_range, widest = 4 * (usual[1] - usual[0]);
+    const double *usual = grey_volume(app)->usual_range, widest = 4 * (usual[1] - usual[0]);
     double *range = app->slice_range;
     const double width = clamp((range[1] - range[0]) * exp(drag.x / 100), 1e-4 * widest, widest);
     const double level = range[0] + (range[1] - range[0]) * (0.5 + drag.y / 200);
@@ -105,12 +101,13 @@ static void follow_pointer(viewer *app, const ui_area *area, const orientation *
     else if (area->dragged.x != 0 || area->dragged.y != 0)
         drag_window(app, area->dragged);
     if (area->clicked && area->button != BUTTON_LEFT)
-        memcpy(app->slice_range, volume_of(app)->usual_range, sizeof app->slice_range);
-    const double step = voxel_step_along(volume_of(app), way->normal);
+        reset_window(app);
+    const double step = voxel_step_along(app, way->normal);
     if (area->wheel != 0)
         move_crosshair(app,
                        vec3_add_scaled(app->crosshair, vec3_along(way->normal, step), area->wheel));
-    app->probe = session_probe(app->session, under);
+    app->probe = under;
+    app->has_probe = true;
     app->shows_crosshair = true;
 }
 
@@ -132,22 +129,23 @@ static void draw_marks(const viewer *app, const orientation *way, const slice_pl
     ui_fill((rect){box.x, floor(point_in(box, 0, down).y), box.width, 1},
             faded(AXIS_COLORS[way->right], alpha), 0);
 
-    const vxm_volume_info *info = &volume_of(app)->info;
+    const view_space *space = &view_of(app)->space;
     const rect inner = inset(box, 7, 5);
     const double depth = app->crosshair.at[way->normal];
     char place[64];
-    snprintf(place, sizeof place, "%c = %.4g %s", 'x' + way->normal, depth, info->unit);
+    snprintf(place, sizeof place, "%c = %.4g %s", 'x' + way->normal, depth, space->unit_name);
     write_shadowed(point_in(inner, 0, 0), TOP_LEFT, COLOR_TEXT, way->title);
     write_shadowed(point_in(inner, 0, 1), (point){0, 1}, COLOR_MUTED, place);
     write_shadowed(shifted(point_in(inner, 0.5, 0), 5, 0), TOP_LEFT, AXIS_COLORS[way->up],
-                   direction_name(info->anatomical, way->up, true));
+                   direction_name(space->anatomical, way->up, true));
     write_shadowed(point_in(inner, 1, 0.5), (point){1, 1.2}, AXIS_COLORS[way->right],
-                   direction_name(info->anatomical, way->right, way->rightward > 0));
+                   direction_name(space->anatomical, way->right, way->rightward > 0));
 }
 
 void slices_draw(viewer *app, rect box) {
-    const orientation *ways =
-        volume_of(app)->info.anatomical ? ANATOMICAL : PLAIN[view_of(app)->up];
+    const orientation *ways = view_of(app)->space.anatomical ? ANATOMICAL : PLAIN[view_of(app)->up];
+    if (app->slice_range_for != grey_volume(app)->volume->id)
+        reset_window(app);
     ui_area areas[3];
     ui_begin_pane("slices", box, (point){MARGIN, 0}, false);
     for (int i = 0; i < 3; i++) {
@@ -159,7 +157,9 @@ void slices_draw(viewer *app, rect box) {
     }
     for (int i = 0; i < 3; i++) {
         const slice_plane plane = lay_plane(app, &ways[i], areas[i].box);
-        update_picture(app, i, &plane);
+        if (session_draw_slice(app->session, &plane, app->slice_range, &slices[i].drawn))
+            texture_upload(&slices[i].picture, plane.pixels[0], plane.pixels[1],
+                           slices[i].drawn.pixels);
         ui_picture(areas[i].box, slices[i].picture.name);
         draw_marks(app, &ways[i], &plane, areas[i].box);
     }

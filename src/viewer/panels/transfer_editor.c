@@ -9,7 +9,7 @@ enum { ROW_HEIGHT = 28, LIST_WIDTH = 302, SWATCH_WIDTH = 112 };
 
 static bool draw_row(const viewer *app, int index, const char *name, const char *description) {
     const ui_area row =
-        list_row(index, ROW_HEIGHT, strcmp(name, session_source(app->session)->transfer_name) == 0);
+        list_row(index, ROW_HEIGHT, strcmp(name, session_layer(app->session)->transfer_name) == 0);
     ui_tooltip("%s", description);
     trace_place(name, -1, row.box);
     ui_write(shifted(point_in(row.box, 0, 0.5), 8, 0), MIDDLE_LEFT, COLOR_TEXT, false, name);
@@ -38,7 +38,7 @@ static void draw_list(viewer *app) {
         viewer_set(app, "tf", chosen);
     const bool from_file = ui_button("From a ParaView or Slicer file…", LIST_WIDTH, COLOR_FIELD);
     if (from_file)
-        open_dialog_show(app);
+        open_dialog_show(app, false);
     if (chosen || from_file)
         ui_close_popup();
 }
@@ -47,11 +47,11 @@ static void draw_list(viewer *app) {
 static void presets_draw(viewer *app, double width) {
     const ui_area area = ui_claim("presets", width, ui_field_height());
     trace_place("presets", -1, area.box);
-    const bool is_points = !*session_source(app->session)->transfer_name ||
-                           strchr(session_source(app->session)->transfer_name, ',');
+    const bool is_points = !*session_layer(app->session)->transfer_name ||
+                           strchr(session_layer(app->session)->transfer_name, ',');
     char label[40];
     snprintf(label, sizeof label, "Preset: %.28s",
-             is_points ? "edited" : text_file_name(session_source(app->session)->transfer_name));
+             is_points ? "edited" : text_file_name(session_layer(app->session)->transfer_name));
     ui_fill(area.box, area.hovered ? COLOR_HOVER : COLOR_FIELD, 5);
     ui_write(shifted(point_in(area.box, 0, 0.5), 9, 0), MIDDLE_LEFT, COLOR_TEXT, false, label);
     draw_chevron(shifted(point_in(area.box, 1, 0.5), -13, 0), true, COLOR_TEXT);
@@ -69,7 +69,7 @@ enum { PLOT_HEIGHT = 168, GRADIENT_HEIGHT = 84, WINDOW_HEIGHT = 28, COLUMNS = 10
 
 /* The columns' heights are logarithmic. */
 static void draw_histogram(const viewer *app, value_scale scale, rect plot) {
-    const tiered_histogram *counted = app->session->data[app->session->layer].histogram;
+    const tiered_histogram *counted = volume_of(app)->histogram;
     double heights[COLUMNS], highest = 1;
     for (int i = 0; i < COLUMNS; i++) {
         const double from = scale_value(scale, (double)i / COLUMNS);
@@ -134,17 +134,18 @@ static void set_range(viewer *app, double low, double high) {
 }
 
 /* The bar spans the data, and the window too where that is wider. */
-static void edit_window_bar(viewer *app) {
-    static double limits[2];
+void window_bar_draw(viewer *app, const char *id, double height) {
+    static double held_limits[2];
     const vxm_volume_info *info = &volume_of(app)->info;
     const double *range = layer_of(app)->range;
-    const ui_area area = ui_claim("window", ui_width_left(), WINDOW_HEIGHT);
+    const ui_area area = ui_claim(id, ui_width_left(), height);
     ui_tooltip("The window within all the values. Drag its ends or its middle.");
-    trace_place("window", -1, area.box);
-    if (!area.held) {
-        limits[0] = fmin(info->min, range[0]);
-        limits[1] = fmax(info->max, range[1]);
-    }
+    trace_place(id, -1, area.box);
+    double limits[2] = {fmin(info->min, range[0]), fmax(info->max, range[1])};
+    if (area.pressed)
+        memcpy(held_limits, limits, sizeof limits);
+    if (area.held)
+        memcpy(limits, held_limits, sizeof limits);
     ui_fill(area.box, COLOR_WELL, 5);
     draw_histogram(app, scale_over(limits, false), inset(area.box, 3, 2));
     double wanted[2] = {range[0], range[1]};
@@ -208,9 +209,9 @@ void transfer_editor_draw(viewer *app) {
     bool changed = edit_opacity(app, &edited);
     changed |= palette_edit(&edited, ui_width_left());
     if (changed)
-        session_set_transfer(app->session, &edited);
+        COMMAND(app, session_set_transfer, &edited);
     draw_axis(layer_scale(layer_of(app)));
-    edit_window_bar(app);
+    window_bar_draw(app, "window", WINDOW_HEIGHT);
     edit_window_numbers(app);
 }
 
@@ -221,5 +222,5 @@ void gradient_editor_draw(viewer *app) {
     if (edited.gradient_count > 0)
         changed |= edit_gradient(&edited, window_width);
     if (changed)
-        session_set_transfer(app->session, &edited);
+        COMMAND(app, session_set_transfer, &edited);
 }

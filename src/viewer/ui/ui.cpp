@@ -240,6 +240,12 @@ void ui_end_list(void) {
     ImGui::EndChild();
 }
 
+int ui_skip_hidden_rows(double height, int count) {
+    const int hidden = int(fmin(ImGui::GetScrollY() / height, count));
+    ui_space(hidden * height);
+    return hidden;
+}
+
 void ui_begin_scope(const char *id, int number) {
     ImGui::PushID(id);
     ImGui::PushID(number);
@@ -463,10 +469,6 @@ void ui_fill_convex(const point *corners, int count, color fill) {
     trace_path(corners, count);
     list()->PathFillConvex(to_imgui(fill));
     list()->Flags = flags;
-}
-
-void ui_outline(rect box, color ink, double rounding) {
-    list()->AddRect(top_left(box), bottom_right(box), to_imgui(ink), float(rounding));
 }
 
 void ui_line(point from, point to, color ink, double thickness) {

@@ -102,6 +102,8 @@ void ui_end_popup(void); /* or dialog */
 
 void ui_begin_list(const char *id, double width, double height);
 void ui_end_list(void);
+/* In a list of equal rows, passes over those that are scrolled off its top. Returns how many. */
+int ui_skip_hidden_rows(double height, int count);
 
 void ui_begin_scope(const char *id, int number);
 void ui_end_scope(void);
@@ -159,7 +161,6 @@ void ui_show_hand(void);
 void ui_fill(rect box, color fill, double rounding);
 void ui_fill_gradient(rect box, color left, color right);
 void ui_fill_convex(const point *corners, int count, color fill);
-void ui_outline(rect box, color ink, double rounding);
 void ui_line(point from, point to, color ink, double thickness);
 void ui_polyline(const point *points, int count, color ink, double thickness);
 void ui_disc(point centre, double radius, color fill);

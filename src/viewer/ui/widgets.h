@@ -4,7 +4,6 @@
 #include "viewer/ui/trace.h"
 
 #define TOP_LEFT ((point){0, 0})
-#define TOP_RIGHT ((point){1, 0})
 #define MIDDLE_LEFT ((point){0, 0.5})
 #define MIDDLE_RIGHT ((point){1, 0.5})
 #define CENTRE ((point){0.5, 0.5})

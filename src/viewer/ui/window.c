@@ -28,8 +28,9 @@ static struct {
     event ring[CAPACITY];
     size_t added, taken;
     bool reported_down[GLFW_KEY_LAST + 1];
-    char dropped_path[PATH_MAX];
-    bool has_drop;
+    char dropped[VXM_MAX_LAYERS + 1][PATH_MAX]; /* one too many, so that it gets its message */
+    int dropped_count, dropped_taken;
+    point dropped_at;
 } queue;
 
 static void add(event happened) {
@@ -82,10 +83,11 @@ static void on_character(GLFWwindow *handle, unsigned character) {
 }
 
 static void on_drop(GLFWwindow *handle, int count, const char **paths) {
-    (void)handle;
-    queue.has_drop = count > 0;
-    if (queue.has_drop)
-        snprintf(queue.dropped_path, sizeof queue.dropped_path, "%s", paths[0]);
+    glfwGetCursorPos(handle, &queue.dropped_at.x, &queue.dropped_at.y);
+    queue.dropped_count = min_int(count, (int)COUNT_OF(queue.dropped));
+    queue.dropped_taken = 0;
+    for (int i = 0; i < queue.dropped_count; i++)
+        COPY_TEXT(queue.dropped[i], paths[i]);
 }
 
 static void events_listen(GLFWwindow *handle) {
@@ -145,10 +147,10 @@ void events_take(ui_input *input, double to_points) {
     }
 }
 
-const char *events_take_drop(void) {
-    const bool dropped = queue.has_drop;
-    queue.has_drop = false;
-    return dropped ? queue.dropped_path : NULL;
+const char *events_take_drop(int *index, point *at) {
+    *index = queue.dropped_taken;
+    *at = queue.dropped_at;
+    return *index < queue.dropped_count ? queue.dropped[queue.dropped_taken++] : NULL;
 }
 
 /* ---- The window ------------------------------------------------------------------------------ */
@@ -261,11 +263,13 @@ bool window_measure(window *self) {
            !glfwGetWindowAttrib(self->handle, GLFW_ICONIFIED);
 }
 
-void window_name_file(const window *self, const char *name) {
+void window_name_file(window *self, const char *name) {
     char title[512];
-    snprintf(title, sizeof title, "%s - voxmarch", name);
+    snprintf(title, sizeof title, "%.400s - voxmarch", name);
     vxm_make_printable(title);
-    glfwSetWindowTitle(self->handle, title);
+    if (strcmp(title, self->title) != 0)
+        glfwSetWindowTitle(self->handle, title);
+    COPY_TEXT(self->title, title);
 }
 
 /* ---- Textures -------------------------------------------------------------------------------- */

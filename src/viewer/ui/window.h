@@ -11,6 +11,7 @@ typedef struct {
     double scale; /* pixels per point */
     point size;
     double cursor_to_points;
+    char title[512];
 } window;
 
 /* Comes first. After it, and until window_disconnect, any thread may call glfwPostEmptyEvent. */
@@ -23,7 +24,7 @@ vxm_status window_open(window *self, vxm_report *report);
 /* Brings the sizes up to date. False while there is nothing to draw on. */
 bool window_measure(window *self);
 
-void window_name_file(const window *self, const char *name);
+void window_name_file(window *self, const char *name);
 
 /* ---- Input ----------------------------------------------------------------------------------- */
 
@@ -34,8 +35,9 @@ bool events_are_waiting(void);
 /* Moves `input` on to the next frame. GLFW's cursor positions are multiplied by `to_points`. */
 void events_take(ui_input *input, double to_points);
 
-/* The file that was last dropped on the window, once; or NULL. */
-const char *events_take_drop(void);
+/* The files that were last dropped on the window, one for each call, and then NULL. `index` counts
+ * them from 0, and `at` is in GLFW's cursor positions. */
+const char *events_take_drop(int *index, point *at);
 
 /* ---- Textures -------------------------------------------------------------------------------- */
 

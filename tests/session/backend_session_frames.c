@@ -37,9 +37,10 @@ static void the_newest_scene_wins(void **state) {
     assert_ok(settle(self), &self->report);
     uint64_t request = 0;
     for (int i = 0; i < 200; i++) {
-        session_orbit(self->session, -0.5, 0);
+        COMMAND(session_orbit, -0.5, 0);
         request = session_request_frame(self->session);
-        session_pick(self->session, WIDTH / 2, HEIGHT / 2); /* while the other thread renders */
+        session_pick(self->session, WIDTH / 2, HEIGHT / 2,
+                     &(vec3){0}); /* while the other thread renders */
     }
     assert_rests_at(self, "azimuth=100 elevation=10");
     assert_int_equal(self->last.request, request);
@@ -74,7 +75,7 @@ static void a_new_renderer_keeps_the_document(void **state) {
 static void endless_work_can_be_cancelled_or_left_behind(void **state) {
     (void)state;
     client *self = watch("mode=path samples=65536");
-    while (!self->session->renderer)
+    while (!self->session->now)
         if (!poll_once(self))
             sem_wait(&self->woken);
     session_request_frame(self->session);
