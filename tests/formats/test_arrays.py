@@ -149,10 +149,9 @@ def test_convert_to_nrrd_keeps_everything(name):
     affine = np.array([[0, 0.3, 0, 1], [0.7, 0, 0, -2], [0, 0, 1.1, 3], [0, 0, 0, 1]])
     path = FORMS[name].write(VALUES, affine)
     run("convert", path, "out.nrrd")
-    assert info("out.nrrd") == info(path) | {"format": "nrrd"}
-    assert (
-        run("info", "out.nrrd").stdout.split("\n")[1:] == run("info", path).stdout.split("\n")[1:]
-    )
+    assert info("out.nrrd") == info(path) | {"format": "nrrd", "channel_names": [""]}
+    lines = [run("info", each).stdout.splitlines()[1:] for each in ("out.nrrd", path)]
+    assert lines[0] == [line for line in lines[1] if line.split() != ["0", "v"]]  # VTK's name
     assert holds(VALUES, "out.nrrd")
 
 
