@@ -49,7 +49,9 @@ void label_default_color(int64_t id, double rgb[3]) {
      * fractions are in 64-bit fixed point, which keeps huge ids apart. */
     const double turn = (double)((uint64_t)id * 0x9e3779b97f4a7c15) * 0x1p-64;
     const double level = (double)((uint64_t)id * 0x6a09e667f3bcc909) * 0x1p-64;
-    rgb_from_oklch(mix(0.62, 0.88, level), mix(0.16, 0.11, level), 2 * M_PI * turn, rgb);
+    const double hue = 2 * M_PI * turn;
+    const double darkest = 0.66 + 0.16 * fmax(0, cos(hue - radians(105))); /* dark yellow is mud */
+    rgb_from_oklch(mix(darkest, 0.88, level), mix(0.135, 0.1, level), hue, rgb);
     for (int i = 0; i < 3; i++)
         rgb[i] = round(255 * rgb[i]) / 255; /* so that it can be written as #rrggbb */
 }
