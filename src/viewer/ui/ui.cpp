@@ -20,13 +20,12 @@ static ImFont *imgui_font(bool bold) {
     return ImGui::GetIO().Fonts->Fonts[bold];
 }
 
-constexpr float FONT_POINTS = 15;
-
 extern "C" {
 extern const unsigned char viewer_font[], viewer_bold_font[];
 extern const size_t viewer_font_size, viewer_bold_font_size;
 }
 
+constexpr float FONT_POINTS = 15;
 static GLFWwindow *host;
 static double font_scale;
 static bool escapes; /* in this frame */
