@@ -185,20 +185,6 @@ static vxm_status build_document(arguments *parsed, vxm_report *report) {
                 TRY(forget_superseded(document, group->layers[j], flag->setting->name, report));
         }
     }
-    /* BRIDGE */
-    const vxm_layer *look = vxm_document_layer(document, 0);
-    parsed->input = vxm_document_path(document, 0);
-    parsed->read = *vxm_document_source(document, 0);
-    parsed->scene = *vxm_document_view(document);
-    parsed->scene.transfer = look->transfer;
-    parsed->scene.range[0] = look->range[0];
-    parsed->scene.range[1] = look->range[1];
-    parsed->scene.iso = look->iso;
-    parsed->scene.log_scale = look->log_scale;
-    for (int i = 0; i < parsed->flag_count; i++)
-        if (parsed->flags[i].setting->kind == VXM_KIND_TRANSFER)
-            parsed->transfer_text = parsed->flags[i].value;
-    /* END BRIDGE */
     return VXM_OK;
 }
 

@@ -30,9 +30,6 @@ typedef struct {
     setting_flag flags[MOST_FLAGS]; /* in their order */
     vxm_document *document;         /* what those and the scene make, not yet read; or NULL */
 
-    const char *input, *transfer_text; /* BRIDGE */
-    vxm_read_options read;             /* BRIDGE */
-    vxm_scene scene;                   /* BRIDGE */
 } arguments;
 
 /* Also puts --quiet and --threads into effect. VXM_ERROR_ARGUMENT means wrong usage. `parsed`
