@@ -29,7 +29,6 @@ typedef struct {
     file_argument files[VXM_MAX_LAYERS];
     setting_flag flags[MOST_FLAGS]; /* in their order */
     vxm_document *document;         /* what those and the scene make, not yet read; or NULL */
-
 } arguments;
 
 /* Also puts --quiet and --threads into effect. VXM_ERROR_ARGUMENT means wrong usage. `parsed`
