@@ -95,7 +95,9 @@ typedef enum {
     VARIANT_PATH,
     /* These take several layers, or other kinds. */
     VARIANT_LAYERS,
-    VARIANT_LAYERS_MIP,
+    VARIANT_SCALARS, /* with no labels, colours or masks */
+    VARIANT_SCALARS_UNLIT,
+    VARIANT_SCALARS_MIP,
     VARIANT_LAYERS_GENERAL,
     VARIANT_LAYERS_PATH,
 } march_variant;
@@ -106,11 +108,13 @@ MARCH_INLINE march_variant variant_for(march_style style) {
     const bool common = style.mode & (ABSORBS | KEEPS_MAXIMUM) && style.lighting != LIGHT_SOFT &&
                         style.filter == FILTER_LINEAR && !style.logarithmic &&
                         !style.gradient_opacity;
-    if (style.placed && common && style.mode & ABSORBS)
-        return VARIANT_LAYERS;
+    const bool scalars = !style.labels && !style.colors && !style.masked;
+    if (style.placed && common && scalars)
+        return style.mode & KEEPS_MAXIMUM     ? VARIANT_SCALARS_MIP
+               : style.lighting == LIGHT_NONE ? VARIANT_SCALARS_UNLIT
+                                              : VARIANT_SCALARS;
     if (style.placed)
-        return common && !style.labels && !style.colors && !style.masked ? VARIANT_LAYERS_MIP
-                                                                         : VARIANT_LAYERS_GENERAL;
+        return common && style.mode & ABSORBS ? VARIANT_LAYERS : VARIANT_LAYERS_GENERAL;
     if (!common || style.cuts)
         return VARIANT_GENERAL;
     if (style.mode & KEEPS_MAXIMUM)
@@ -123,10 +127,9 @@ MARCH_INLINE march_variant variant_for(march_style style) {
 
 /* `style` again, with all that `variant` implies spelled out as constants for the compiler. */
 MARCH_INLINE march_style specialised(march_style style, march_variant variant) {
-    style.is_general =
-        variant >= VARIANT_GENERAL && variant != VARIANT_LAYERS && variant != VARIANT_LAYERS_MIP;
     style.placed = variant >= VARIANT_LAYERS;
-    if (!style.placed || variant == VARIANT_LAYERS_MIP)
+    style.is_general = variant >= (style.placed ? VARIANT_LAYERS_GENERAL : VARIANT_GENERAL);
+    if (variant != VARIANT_LAYERS && variant < VARIANT_LAYERS_GENERAL)
         style.labels = style.colors = style.masked = false;
     if (variant == VARIANT_GENERAL || variant == VARIANT_LAYERS_GENERAL) {
         style.mode = (march_mode)(style.mode & ~SCATTERS);
@@ -135,15 +138,15 @@ MARCH_INLINE march_style specialised(march_style style, march_variant variant) {
         style.lighting = LIGHT_NONE;
         style.preintegrated = true;
     } else {
-        const bool mip = variant == VARIANT_MIP || variant == VARIANT_LAYERS_MIP,
-                   any = variant == VARIANT_LAYERS;
-        const bool lit = any ? style.lighting == LIGHT_PHONG
-                             : variant == VARIANT_LIT || variant == VARIANT_LIT_PREINTEGRATED;
+        const bool mip = variant == VARIANT_MIP || variant == VARIANT_SCALARS_MIP;
+        const bool lit = variant == VARIANT_LIT || variant == VARIANT_LIT_PREINTEGRATED ||
+                         variant == VARIANT_SCALARS ||
+                         (variant == VARIANT_LAYERS && style.lighting == LIGHT_PHONG);
         style.mode = mip ? MARCH_MIP : MARCH_COMPOSITE;
         style.lighting = lit ? LIGHT_PHONG : LIGHT_NONE;
-        style.preintegrated =
-            any ? style.preintegrated
-                : variant == VARIANT_UNLIT_PREINTEGRATED || variant == VARIANT_LIT_PREINTEGRATED;
+        if (!style.placed || mip)
+            style.preintegrated =
+                variant == VARIANT_UNLIT_PREINTEGRATED || variant == VARIANT_LIT_PREINTEGRATED;
         style.filter = FILTER_LINEAR;
         style.cuts = style.cuts && style.placed;
         style.logarithmic = style.gradient_opacity = false;
@@ -294,8 +297,10 @@ typedef struct {
     int mask, colors;                 /* which of the frame's fields; 0 if it has none */
     float masked_value;               /* what a mode that does not absorb finds outside the mask */
     float density;                    /* for projections; otherwise the table holds it */
-    bool glows;                       /* light does not fall on it */
-    bool inverts;                     /* its colours project by their minimum */
+    int shared_at;    /* where its table starts in a GPU block's copy; -1 if it is not there */
+    bool fills_space; /* its texels and its box are the space's own */
+    bool glows;       /* light does not fall on it */
+    bool inverts;     /* its colours project by their minimum */
 } march_layer;
 
 /* A frame's style, narrowed to one of its layers. What was constant stays so. */
@@ -328,6 +333,7 @@ typedef struct {
     march_layer layer;   /* a copy of the first, which is all that a style not `placed` reads */
     march_layer *layers; /* those that show, and then their masks and colours */
     int layer_count, field_count;
+    int shared_entries; /* of all the tables in a GPU block's copy */
 } march_frame;
 
 /* How many images of partials a frame has: projections keep one for each layer. */

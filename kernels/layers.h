@@ -14,7 +14,7 @@ MARCH_INLINE marcher focus_on(const marcher *m, int index) {
     const march_layer *layer = &m->frame->layers[index];
     marcher one = *m;
     one.layer = layer;
-    one.entries = layer->table.entries;
+    one.entries = layer->shared_at < 0 ? layer->table.entries : m->entries + layer->shared_at;
     one.style = style_of_layer(m->style, layer);
     return one;
 }
@@ -60,6 +60,14 @@ MARCH_INLINE bool classify_label(const marcher *m, vec3 at, const march_step *st
     return true;
 }
 
+/* The fraction along a step at which to take its colour. A pre-integrated step may show only near
+ * one end, and have no colour at its middle. */
+MARCH_INLINE vfloat visible_middle(const marcher *m, const march_step *step) {
+    const vfloat front = vclamp(step->front.coord, 1e-9f, 1),
+                 back = vclamp(step->back.coord, 1e-9f, 1);
+    return m->style.preintegrated ? back / (front + back) : splat(0.5f);
+}
+
 /* sample_layer for any kind of layer, but without alpha. It is shaded `depth` along the ray. */
 MARCH_INLINE bool sample_any_layer(const marcher *m, const ray *r, const march_step *step,
                                    vfloat depth, coefficients *c) {
@@ -74,7 +82,8 @@ MARCH_INLINE bool sample_any_layer(const marcher *m, const ray *r, const march_s
         if (!classify_step(m, r, step, depth, c, &gradient))
             return false;
         if (m->style.colors)
-            c->color = straight_color_at(m, middle);
+            c->color =
+                straight_color_at(m, point_at(r, step->start + step->dt * visible_middle(m, step)));
         c->normal = lit ? normal_at(m, gradient) : gradient;
         c->surface = vsaturate(gradient_length(m->layer, gradient) * m->layer->surface_scale);
     }

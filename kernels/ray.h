@@ -168,7 +168,9 @@ MARCH_INLINE interval steps_in_brick(const march_brick *brick, const ray *r) {
 /* ---- A layer's own space --------------------------------------------------------------------- */
 
 MARCH_INLINE vec3 to_layer(const march_layer *layer, vec3 at) {
-    return madd(transform(layer->to_texels, at), vec3_from(layer->offset), splat(1));
+    return layer->fills_space
+               ? at
+               : madd(transform(layer->to_texels, at), vec3_from(layer->offset), splat(1));
 }
 
 /* With a little slack, so that rounding puts no point of a shared face outside. */
@@ -182,7 +184,7 @@ MARCH_INLINE vmask is_in_layer(const march_layer *layer, vec3 in_space) {
 
 /* The same steps, in the texels of the marcher's layer. */
 MARCH_INLINE ray ray_in_layer(const marcher *m, const ray *r) {
-    if (!IS_PLACED(m->style))
+    if (!IS_PLACED(m->style) || m->layer->fills_space)
         return *r;
     const vec3 stride = transform(m->layer->to_texels, r->stride);
     const ray own = {
@@ -197,7 +199,9 @@ MARCH_INLINE interval span_in_layer(const marcher *m, const ray *r) {
     const float corner[3] = {0, 0, 0};
     const ray own = ray_in_layer(m, r);
     const interval whole = {splat(0), r->length};
-    return within_box(whole, own.origin, own.inv_stride, corner, m->layer->size);
+    return m->layer->fills_space
+               ? whole
+               : within_box(whole, own.origin, own.inv_stride, corner, m->layer->size);
 }
 
 /* In the world, as march_layer.metric defines it. */

@@ -39,20 +39,20 @@ static constexpr __host__ __device__ int most_threads_of(march_variant variant) 
 }
 
 static constexpr __host__ __device__ int slots_of(march_variant variant) {
-    return variant == VARIANT_LAYERS_PATH ? PATH_SLOTS + MAX_LAYERS
-           : variant == VARIANT_PATH      ? PATH_SLOTS
-           : variant == VARIANT_LAYERS || variant == VARIANT_LAYERS_GENERAL ? RAY_SLOTS + MAX_LAYERS
-           : variant >= VARIANT_GENERAL                                     ? RAY_SLOTS
-                                                                            : LIGHT_RAY_SLOTS;
+    const int own = variant == VARIANT_PATH || variant == VARIANT_LAYERS_PATH ? PATH_SLOTS
+                    : variant >= VARIANT_GENERAL                              ? RAY_SLOTS
+                                                                              : LIGHT_RAY_SLOTS;
+    return own + (variant >= VARIANT_LAYERS && variant != VARIANT_SCALARS_MIP ? MAX_LAYERS : 0);
 }
 
-/* The blocks to fit on a multiprocessor, which caps the registers: at 72 for paths, 128 for mixed
- * layers, and 80 otherwise. */
+/* The blocks to fit on a multiprocessor, which caps the registers: at 72 for paths, 96 or 128 for
+ * mixed layers, and 80 otherwise. */
 static constexpr __host__ __device__ int blocks_of(march_variant variant) {
-    return variant == VARIANT_PATH         ? 7
-           : variant == VARIANT_LAYERS_MIP ? 6
-           : variant >= VARIANT_LAYERS     ? 4
-                                           : 3;
+    return variant == VARIANT_PATH            ? 7
+           : variant == VARIANT_SCALARS_MIP   ? 6
+           : variant == VARIANT_SCALARS_UNLIT ? 5
+           : variant >= VARIANT_LAYERS        ? 4
+                                              : 3;
 }
 
 /* FAST is false for the textbook march. MODE, unless it is 0, makes the mode a constant. */
@@ -87,6 +87,13 @@ static __global__ void __launch_bounds__(most_threads_of(VARIANT), blocks_of(VAR
     ROLLED
     for (int i = threadIdx.x; !m.style.placed && i < m.layer->table.entry_count; i += blockDim.x)
         table[i] = m.layer->table.entries[i];
+    for (int layer = 0; m.style.placed && layer < frame.layer_count; layer++) {
+        const march_layer *own = &frame.layers[layer];
+        ROLLED
+        for (int i = threadIdx.x; own->shared_at >= 0 && i < own->table.entry_count;
+             i += blockDim.x)
+            table[own->shared_at + i] = own->table.entries[i];
+    }
     __syncthreads();
     if constexpr (VARIANT < VARIANT_GENERAL)
         render_simple_pixels(&m, pixel);
@@ -140,7 +147,9 @@ static march_kernel *choose_kernel(march_style style, bool caches_rays) {
         kernel_of<VARIANT_GENERAL>,
         kernel_of<VARIANT_PATH>,
         layers_kernel_of<VARIANT_LAYERS>,
-        layers_kernel_of<VARIANT_LAYERS_MIP>,
+        layers_kernel_of<VARIANT_SCALARS>,
+        layers_kernel_of<VARIANT_SCALARS_UNLIT>,
+        layers_kernel_of<VARIANT_SCALARS_MIP>,
         layers_kernel_of<VARIANT_LAYERS_GENERAL>,
         layers_kernel_of<VARIANT_LAYERS_PATH>,
     };
@@ -174,7 +183,8 @@ cudaError_t launch_march(const march_frame *frame, bool caches_rays, const int t
                          cudaStream_t stream) {
     march_kernel *kernel = choose_kernel(frame->style, caches_rays);
     const size_t table_bytes =
-        frame->style.placed ? 0 : frame->layer.table.entry_count * sizeof(packed_rgba);
+        (frame->style.placed ? frame->shared_entries : frame->layer.table.entry_count) *
+        sizeof(packed_rgba);
     int threads = SMALL_BLOCK;
     if (most_threads_of(variant_for(frame->style)) > threads)
         if (const cudaError_t error = choose_threads(kernel, table_bytes, &threads))

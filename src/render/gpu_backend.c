@@ -232,6 +232,18 @@ static void bind_layer(const gpu_backend *gpu, int index, const gpu_slot *slot,
                                 : slot->texture.linear;
 }
 
+/* Each block copies the tables of as many layers as leave its multiprocessor room for others. */
+static void share_tables(march_frame *frame) {
+    enum { MOST_SHARED_ENTRIES = 1200 };
+    frame->shared_entries = 0;
+    for (march_layer *layer = frame->layers; layer < frame->layers + frame->layer_count; layer++) {
+        const bool fits = !layer->style.labels &&
+                          frame->shared_entries + layer->table.entry_count <= MOST_SHARED_ENTRIES;
+        layer->shared_at = fits ? frame->shared_entries : -1;
+        frame->shared_entries += fits ? layer->table.entry_count : 0;
+    }
+}
+
 static vxm_status march(backend *self, backend_slot *const *slots, march_frame *frame,
                         film_target target, vxm_report *report) {
     gpu_backend *gpu = (gpu_backend *)self;
@@ -248,6 +260,7 @@ static vxm_status march(backend *self, backend_slot *const *slots, march_frame *
     frame->film.partials = target.resumes ? gpu->partials.bytes : NULL;
     for (int i = 0; i < frame->field_count; i++)
         bind_layer(gpu, i, slots ? (const gpu_slot *)slots[i] : NULL, frame);
+    share_tables(frame);
     march_frame on_device = *frame;
     if (frame->style.placed && frame->field_count > 0)
         TRY(upload(gpu, &gpu->layers, frame->layers, frame->field_count * sizeof *frame->layers,

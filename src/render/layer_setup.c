@@ -140,6 +140,14 @@ void map_to_texels(const view_space *space, const layer_placement *placement, do
     }
 }
 
+static bool fills_space(const field_source *field, const view_space *space) {
+    for (int i = 0; i < 12; i++)
+        if (space->affine[i] != field->placement->affine[i] ||
+            space->dims[i % 3] != field->volume->info.dims[i % 3])
+            return false;
+    return true;
+}
+
 /* All but what follows from its table. */
 static march_layer place_field(const field_source *field, const scene_view *view,
                                march_style style) {
@@ -156,6 +164,8 @@ static march_layer place_field(const field_source *field, const scene_view *view
         .mask = field->mask,
         .colors = field->colors,
         .density = (float)layer_density(field->layer),
+        .shared_at = -1,
+        .fills_space = fills_space(field, &view->space),
         .glows = field->layer->lit == VXM_CHOICE_OFF,
         .inverts = view->mode == VXM_MINIP,
     };
@@ -224,12 +234,10 @@ int list_fields(picture wanted, field_source *fields, int *layer_count) {
 }
 
 /* Whether the kernels for one scalar layer can draw it. */
-static bool is_plain_layer(const scene_layer *layer, const view_space *space, march_mode mode) {
-    for (int i = 0; i < 12; i++)
-        if (space->affine[i] != layer->placement.affine[i] ||
-            space->dims[i % 3] != layer->volume->info.dims[i % 3])
-            return false;
-    return !layer->palette && !(mode & PROJECTS && layer_density(layer) != 1) &&
+static bool is_plain_layer(const field_source *field, const view_space *space, march_mode mode) {
+    const scene_layer *layer = field->layer;
+    return fills_space(field, space) && !layer->palette &&
+           !(mode & PROJECTS && layer_density(layer) != 1) &&
            !(mode & SCATTERS && layer->lit == VXM_CHOICE_OFF);
 }
 
@@ -243,7 +251,7 @@ vxm_status describe_frame(picture wanted, field_source fields[MAX_FIELDS],
     frame->field_count = list_fields(wanted, fields, &frame->layer_count);
     march_style *style = &frame->style;
     style->placed =
-        frame->field_count != 1 || !is_plain_layer(fields->layer, &wanted.view->space, style->mode);
+        frame->field_count != 1 || !is_plain_layer(fields, &wanted.view->space, style->mode);
     bool any_lit = false;
     for (int i = 0; i < frame->layer_count; i++) {
         style->labels |= fields[i].palette != NULL;
