@@ -74,8 +74,17 @@ static void explain_bus_error(int number, siginfo_t *facts, void *context) {
     _exit(1);
 }
 
+/* A signal that comes just before a write to a full pipe would not interrupt it, so from then on
+ * an alarm does, each second. */
+static void repeat_alarm(int number) {
+    (void)number;
+    alarm(1);
+}
+
 static void defer(int number) {
     deferred_signal = number;
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = repeat_alarm}, NULL);
+    alarm(1);
 }
 
 sigset_t signals_to_stop(void) {
