@@ -160,7 +160,7 @@ static int open_any(output_file *file, const char *path) {
 }
 
 vxm_status output_open(output_file *file, const char *path, vxm_report *report) {
-    *file = (output_file){.descriptor = -1};
+    *file = (output_file){.descriptor = -1, .opener = report};
     return output_status(open_any(file, path), report);
 }
 
@@ -174,8 +174,10 @@ vxm_status output_write(output_file *file, const void *bytes, size_t size, vxm_r
         else if (written < 0 && errno != EINTR)
             return output_status(errno, report);
         done += written > 0 ? (size_t)written : 0;
-        if (done < size) /* perhaps a signal, while nobody reads the pipe */
-            TRY(report_progress(report, "writing", (double)done / (double)size));
+        /* A short write may mean a signal, while nobody reads the pipe. */
+        if (done < size && report_progress(file->opener ? file->opener : report, "writing",
+                                           (double)done / (double)size) != VXM_OK)
+            return FAIL(report, VXM_CANCELLED, "cancelled");
     }
     return VXM_OK;
 }

@@ -25,6 +25,7 @@ typedef struct {
     int descriptor;
     char path[PATH_MAX];      /* as output_locate gives it; empty if it is written in place */
     char temporary[PATH_MAX]; /* empty while it has no name */
+    vxm_report *opener;       /* may cancel a write that waits, even one made by an inner job */
 } output_file;
 
 vxm_status output_open(output_file *file, const char *path, vxm_report *report);
