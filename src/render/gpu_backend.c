@@ -149,6 +149,7 @@ typedef struct {
     cell_grid grid;
 } cell_job;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is a part_launcher */
 static cudaError_t measure_some_cells(const void *context, int first, int *count,
                                       cudaStream_t stream) {
     const cell_job *job = context;

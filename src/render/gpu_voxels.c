@@ -91,6 +91,7 @@ typedef struct {
     stretch by;
 } stretch_job;
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is a part_launcher */
 static cudaError_t stretch_slices(const void *context, int first, int *count, cudaStream_t stream) {
     const stretch_job *job = context;
     return launch_stretch(job->texture->surface, job->texture->size, job->by.lowest, job->by.factor,
