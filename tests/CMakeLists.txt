@@ -3,6 +3,8 @@ function(add_skippable_test name)
     add_test(NAME ${name} COMMAND ${ARGN})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 900 ENVIRONMENT
         "VOXMARCH=$<TARGET_FILE:voxmarch_cli>;VOXMARCH_SANITIZE=${VOXMARCH_SANITIZE}")
+    # LeakSanitizer misreads the thread-local storage of a loaded library, such as libjpeg, and crashes.
+    set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=intercept_tls_get_addr=0)
 endfunction()
 
 function(add_skipped_test name reason)

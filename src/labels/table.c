@@ -123,6 +123,20 @@ static void on_end(void *user, const char *element) {
         XML_StopParser(reader->parser, XML_FALSE);
 }
 
+/* Some writers must give colours, and just cycle through a few, which tell no labels apart. */
+static void drop_cycled_colors(label_table *table) {
+    for (size_t period = 1; table && period <= 32 && 3 * period <= table->count; period++) {
+        label_entry *entries = table->entries;
+        size_t i = period;
+        while (i < table->count && entries[i].color[0] == entries[i - period].color[0] &&
+               entries[i].color[1] == entries[i - period].color[1] &&
+               entries[i].color[2] == entries[i - period].color[2])
+            i++;
+        for (size_t each = 0; i == table->count && each < i; each++)
+            entries[each].color[0] = VXM_AUTO;
+    }
+}
+
 vxm_status label_table_from_xml(const char *xml, size_t size, label_table **table,
                                 vxm_report *report) {
     xml_reader reader = {XML_ParserCreate(NULL), table, .report = report};
@@ -136,6 +150,7 @@ vxm_status label_table_from_xml(const char *xml, size_t size, label_table **tabl
     if (XML_GetErrorCode(reader.parser) == XML_ERROR_NO_MEMORY)
         reader.status = FAIL_OUT_OF_MEMORY(report);
     XML_ParserFree(reader.parser);
+    drop_cycled_colors(*table);
     return reader.status;
 }
 

@@ -63,7 +63,7 @@ def test_padding_is_left_out(padding):
     ids=["saturated", "mask", "labels"],
 )
 def test_a_plain_ball_is_not_padding(voxels):
-    scene = chosen(voxels)
+    scene = chosen(voxels, "--no-labels")
     assert opacity_at(scene, voxels[0, 0, 0]) == 0 and opacity_at(scene, voxels[20, 20, 10]) > 0.3
 
 

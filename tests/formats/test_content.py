@@ -50,6 +50,21 @@ def test_a_nifti_extension_names_and_colours_the_labels(name, kind):
     assert green > 200 and red + blue < 10
 
 
+def test_a_table_that_cycles_its_colours_gives_only_names():
+    rows = [
+        f'<Label Key="{key}" Red="{key % 2}" Green="1" Blue="0" Alpha="1">part {key}</Label>'
+        for key in range(1, 9)
+    ]
+    table = f"<CaretExtension><LabelTable>{''.join(rows)}</LabelTable></CaretExtension>"
+    values = np.repeat(np.array([1, 3], "u1"), 256).reshape(8, 8, 8)
+    nifti(values, 0, "v.nii", nibabel.Nifti1Image, [(0, table.encode())])
+    first, third = (
+        render("v.nii", f"--show=part {key}", "--shade=none", "--size=32x32")[16, 16, :3]
+        for key in (1, 3)
+    )
+    assert np.abs(first - third).max() > 100
+
+
 @pytest.mark.parametrize(
     ("axis", "dtype", "kind"),
     [

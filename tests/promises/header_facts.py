@@ -13,17 +13,21 @@ HEADER = ROOT / "src/include/voxmarch.h"
 LIBRARY = PROGRAM.parent / "libvoxmarch.so"
 STANDARD_TYPES = ("bool", "size_t", "int64_t", "uint8_t", "uint64_t")
 
-LISTINGS = r"""
-for (const vxm_setting *s; (s = vxm_setting_at(index)); index++) {
-    printf("setting %s: group %d, kind %d, count %d, at %zu\n", s->name, s->group, s->kind,
+SETTINGS = r"""
+for (const vxm_setting *s; (s = LIST(index)); index++) {
+    printf("KIND %s: group %d, kind %d, count %d, at %zu\n", s->name, s->group, s->kind,
            s->count, s->offset);
-    printf("setting %s: default %s\n", s->name, s->default_text);
+    printf("KIND %s: default %s\n", s->name, s->default_text);
     if (s->min < s->max)
-        printf("setting %s: takes %.17g to %.17g\n", s->name, s->min, s->max);
+        printf("KIND %s: takes %.17g to %.17g\n", s->name, s->min, s->max);
     for (int i = 0; s->choices && s->choices[i]; i++)
-        printf("setting %s: choice %d is %s\n", s->name, i, s->choices[i]);
+        printf("KIND %s: choice %d is %s\n", s->name, i, s->choices[i]);
 }
 """
+LISTINGS = "index = 0;".join(
+    SETTINGS.replace("LIST", function).replace("KIND", kind)
+    for function, kind in [("vxm_setting_at", "setting"), ("vxm_layer_setting_at", "layer setting")]
+)
 
 
 class Unnamer(c_ast.NodeVisitor):
