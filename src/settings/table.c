@@ -244,12 +244,19 @@ static const size_t STRUCT_SIZES[] = {
     [VXM_GROUP_LAYER] = sizeof(vxm_layer),
 };
 
-void vxm_fill_defaults(vxm_group group, void *parameters, size_t struct_size) {
-    memset(parameters, 0, struct_size);
+/* Of the bytes from `first` on. */
+static void fill_defaults_from(size_t first, vxm_group group, void *parameters,
+                               size_t struct_size) {
+    memset((char *)parameters + first, 0, struct_size - first);
     memcpy(parameters, &struct_size, sizeof struct_size);
     for (const declaration *row = SETTINGS; row < SETTINGS + COUNT_OF(SETTINGS); row++)
-        if (row->setting.group == group && row->setting.offset < struct_size)
+        if (row->setting.group == group && row->setting.offset >= first &&
+            row->setting.offset < struct_size)
             vxm_setting_parse(&row->setting, parameters, row->setting.default_text, NULL);
+}
+
+void vxm_fill_defaults(vxm_group group, void *parameters, size_t struct_size) {
+    fill_defaults_from(0, group, parameters, struct_size);
 }
 
 vxm_status settings_check(vxm_group group, const void *parameters, vxm_report *report) {
@@ -266,11 +273,9 @@ vxm_status settings_import(vxm_group group, const void *given, void *checked, vx
                     "a struct_size of %zu is not one that voxmarch %s knows; start from a "
                     "vxm_default_ function, and run with a library as new as its header",
                     given_size, vxm_version());
-    if (given_size < size)
-        vxm_fill_defaults(group, checked, size);
     if (given)
         memcpy(checked, given, given_size);
-    memcpy(checked, &size, sizeof size);
+    fill_defaults_from(given_size, group, checked, size);
     return settings_check(group, checked, report);
 }
 
