@@ -26,6 +26,8 @@ static const char *why_idle(const char *name, vxm_document *document, int layer)
         {" key-azimuth key-elevation key-light sky-light ",
          view->mode != VXM_PATH && view->shade != VXM_SHADE_SOFT,
          "without `shade=soft` or `mode=path`"},
+        {" ray-cache ", vxm_document_layer_count(document) > 1 || is_labels || *look->mask,
+         "on layers, whose state is always kept there"},
         {" name ", !view->legend && !view->color_bar, "on the picture without `legend`"},
         {" lit ", view->mode == VXM_MIP || view->mode == VXM_MINIP || view->mode == VXM_AVERAGE,
          "on a projection"},
