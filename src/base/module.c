@@ -23,7 +23,7 @@ static void find_own_folder(char folder[PATH_MAX]) {
         const uintmax_t start = strtoumax(line, &rest, 16);
         const char *path = strchr(line, '/');
         if (path && start <= here && here < strtoumax(rest + 1, NULL, 16))
-            text_append(&text, "%.*s", (int)(text_file_name(path) - path), path);
+            text_append(&text, "%.*s", folder_length(path), path);
     }
     fclose(maps);
 }

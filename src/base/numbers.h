@@ -27,7 +27,7 @@ static inline double clamp(double value, double low, double high) {
     return value > low ? (value < high ? value : high) : low;
 }
 
-static inline double mix(double from, double to, double fraction) {
+static inline double lerp(double from, double to, double fraction) {
     return from + (to - from) * fraction;
 }
 

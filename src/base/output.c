@@ -15,7 +15,7 @@
 
 #define OPEN_FILES "/proc/self/fd"
 
-enum { MOST_LINKS = 40 }; /* as in Linux */
+enum { MAX_LINKS = 40 }; /* as in Linux */
 
 int move_off_stdio(int descriptor) {
     if (descriptor < 0 || descriptor > STDERR_FILENO)
@@ -39,10 +39,6 @@ vxm_status output_status(int cause, vxm_report *report) {
 }
 
 /* ---- Where a path leads ---------------------------------------------------------------------- */
-
-static int folder_length(const char *path) {
-    return (int)(text_file_name(path) - path);
-}
 
 static void copy_folder(const char *path, char folder[PATH_MAX]) {
     snprintf(folder, PATH_MAX, "%.*s.", folder_length(path), path);
@@ -72,7 +68,7 @@ static void identify_descriptor(output_target *target) {
 output_target output_locate(const char *path) {
     output_target target;
     char link[PATH_MAX], next[2 * PATH_MAX];
-    for (int links = 0; links <= MOST_LINKS; links++, path = next) {
+    for (int links = 0; links <= MAX_LINKS; links++, path = next) {
         resolve_folder(path, target.path);
         identify_descriptor(&target);
         const ssize_t length = target.is_descriptor ? 0 : readlink(target.path, link, sizeof link);

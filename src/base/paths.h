@@ -18,6 +18,11 @@ static inline const char *text_file_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+/* Of the part before that name, with the slash. */
+static inline int folder_length(const char *path) {
+    return (int)(text_file_name(path) - path);
+}
+
 static inline bool is_folder(const char *path) {
     struct stat facts;
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);

@@ -26,7 +26,7 @@ size_t c_vsnprintf(char *chars, size_t size, const char *format, va_list values)
     return length < 0 ? 0 : (size_t)length;
 }
 
-double c_strtod(const char *text, char **end) {
+static double c_strtod(const char *text, char **end) {
     const locale_t previous = enter_c_locale();
     const double value = strtod(text, end);
     leave_c_locale(previous);

@@ -12,9 +12,8 @@
 /* Cuts `text` short if `array` cannot hold it. */
 #define COPY_TEXT(array, text) snprintf(array, sizeof(array), "%.*s", (int)sizeof(array) - 1, text)
 
-/* The C library's conversions, with a dot for the decimal point whatever the caller's locale. */
+/* vsnprintf, with a dot for the decimal point whatever the caller's locale. */
 size_t c_vsnprintf(char *chars, size_t size, const char *format, va_list values);
-double c_strtod(const char *text, char **end);
 
 typedef struct {
     char chars[32];

@@ -8,7 +8,7 @@
 #include "base/shell.h"
 #include "cli/terminal.h"
 
-enum { MOST_FRAMES = 100000 };
+enum { MAX_FRAMES = 100000 };
 
 bool flag_is_given(const arguments *given, const char *name) {
     for (int i = 0; i < given->flag_count; i++)
@@ -223,9 +223,9 @@ static const vxm_setting *find_negated_switch(const char *word) {
 
 static vxm_status add_flag(const vxm_setting *setting, const char *value, arguments *parsed,
                            vxm_report *report) {
-    if (parsed->flag_count == MOST_FLAGS)
+    if (parsed->flag_count == MAX_FLAGS)
         return FAIL(report, VXM_ERROR_ARGUMENT, "there are more than %d flags; use a scene file",
-                    MOST_FLAGS);
+                    MAX_FLAGS);
     parsed->flags[parsed->flag_count++] = (setting_flag){setting, value, parsed->file_count - 1};
     return setting->group == VXM_GROUP_RENDERER
                ? vxm_setting_parse(setting, &parsed->renderer, value, report)
@@ -244,10 +244,10 @@ static vxm_status add_file(file_argument file, arguments *parsed, vxm_report *re
 static vxm_status parse_frame_count(const char *value, int *frames, vxm_report *report) {
     char *end;
     const long count = strtol(value, &end, 10);
-    if (*end || count < 1 || count > MOST_FRAMES)
+    if (*end || count < 1 || count > MAX_FRAMES)
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "--turntable cannot be '%.200s'; give a count of frames from 1 to %d", value,
-                    MOST_FRAMES);
+                    MAX_FRAMES);
     *frames = (int)count;
     return VXM_OK;
 }

@@ -3,7 +3,7 @@
 
 #include "cli/usage.h"
 
-enum { MOST_FLAGS = 1024 };
+enum { MAX_FLAGS = 1024 };
 
 typedef struct {
     const char *path;
@@ -27,8 +27,8 @@ typedef struct {
 
     int file_count, flag_count;
     file_argument files[VXM_MAX_LAYERS];
-    setting_flag flags[MOST_FLAGS]; /* in their order */
-    vxm_document *document;         /* what those and the scene make, not yet read; or NULL */
+    setting_flag flags[MAX_FLAGS]; /* in their order */
+    vxm_document *document;        /* what those and the scene make, not yet read; or NULL */
 } arguments;
 
 /* Also puts --quiet and --threads into effect. VXM_ERROR_ARGUMENT means wrong usage. `parsed`

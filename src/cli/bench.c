@@ -10,11 +10,11 @@
 
 /* ---- Orbits: one scene, seen from all around ------------------------------------------------- */
 
-enum { MOST_VIEWS = 16 };
+enum { MAX_VIEWS = 16 };
 
 typedef struct {
     int count;
-    vxm_scene views[MOST_VIEWS];
+    vxm_scene views[MAX_VIEWS];
     vxm_document *document; /* NULL if the views are of the renderer's own volume */
 } orbit;
 
@@ -49,19 +49,19 @@ static int compare_doubles(const void *a, const void *b) {
 /* Milliseconds a frame: the median of several orbits, after a warm-up. */
 static vxm_status orbit_time(vxm_renderer *renderer, const orbit *path, double *milliseconds,
                              vxm_report *report) {
-    enum { FEWEST_ORBITS = 3, MOST_ORBITS = 25 };
+    enum { FEWEST_ORBITS = 3, MAX_ORBITS = 25 };
     const double warm_up_seconds = 0.05, enough_seconds = 1;
-    const vxm_scene *views[MOST_VIEWS];
+    const vxm_scene *views[MAX_VIEWS];
     for (int i = 0; i < path->count; i++)
         views[i] = &path->views[i];
 
-    double times[MOST_ORBITS], total = 0;
+    double times[MAX_ORBITS], total = 0;
     for (int view = 0; total < warm_up_seconds; view = (view + 1) % path->count) {
         TRY(time_views(renderer, path, views + view, 1, times, report));
         total += times[0];
     }
     size_t orbits = 0;
-    for (total = 0; orbits < FEWEST_ORBITS || (orbits < MOST_ORBITS && total < enough_seconds);) {
+    for (total = 0; orbits < FEWEST_ORBITS || (orbits < MAX_ORBITS && total < enough_seconds);) {
         TRY(time_views(renderer, path, views, path->count, &times[orbits], report));
         total += times[orbits++];
     }
@@ -214,7 +214,7 @@ static vxm_status plan_orbit(benchmark *bench, int index, vxm_report *report) {
         scene.range[1] = info->max > info->min ? info->max : info->min + fmax(1, fabs(info->min));
         TRY(vxm_setting_parse(vxm_setting_find("tf"), &scene, SCENES[index].transfer, report));
     }
-    orbit_around(scene, gpu ? MOST_VIEWS : 8, &bench->path);
+    orbit_around(scene, gpu ? MAX_VIEWS : 8, &bench->path);
     return VXM_OK;
 }
 
@@ -253,7 +253,7 @@ static vxm_status measure_layered_scene(benchmark *bench, int index, const bench
     view->elevation = 20;
     TRY(vxm_document_read(document, report));
     TRY(vxm_document_resolve(document, true, report));
-    orbit_around(*vxm_document_view(document), is_on_gpu(bench) ? MOST_VIEWS : 2, path);
+    orbit_around(*vxm_document_view(document), is_on_gpu(bench) ? MAX_VIEWS : 2, path);
     TRY(orbit_time(bench->fast, path, &figures[MS], report));
     if (bench->plain && is_on_gpu(bench))
         TRY(orbit_compare(bench->fast, bench->plain, path, &figures[PSNR], report));

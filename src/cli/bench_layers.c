@@ -8,7 +8,7 @@
 
 /* ---- The volumes ----------------------------------------------------------------------------- */
 
-enum { MOST_VOXELS = 1 << 24 };
+enum { MAX_VOXELS = 1 << 24 };
 
 /* The four channels are mirror images of each other. The first is also the CT. */
 enum { CHANNEL_0, CHANNEL_1, CHANNEL_2, CHANNEL_3, LABELS, PET };
@@ -71,7 +71,7 @@ static vxm_status derive(const vxm_volume *source, int which, vxm_volume **volum
 
 vxm_status bench_volumes_create(const vxm_volume *source, bench_volumes *made, vxm_report *report) {
     vxm_volume *reduced;
-    TRY(vxm_volume_reduce(source, MOST_VOXELS, &reduced, report));
+    TRY(vxm_volume_reduce(source, MAX_VOXELS, &reduced, report));
     vxm_status status = VXM_OK;
     for (int which = 0; which < BENCH_VOLUMES && status == VXM_OK; which++)
         status = derive(reduced, which, &made->at[which], report);

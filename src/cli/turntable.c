@@ -8,7 +8,7 @@
 #include "base/report.h"
 #include "cli/outputs.h"
 
-enum { MOST_SLOTS = 32, RING_BYTES = 512 << 20 };
+enum { MAX_SLOTS = 32, RING_BYTES = 512 << 20 };
 
 typedef struct {
     const arguments *given;
@@ -91,7 +91,7 @@ static vxm_status render_frame(turntable *turn, video *film, slot *own) {
  * more of them would only start ffmpeg later. */
 static int count_slots(const vxm_scene *scene, const video *film) {
     const double affordable = RING_BYTES / (8.0 * scene->size[0] * scene->size[1]);
-    return (int)clamp(fmin(pool_threads(0) + 2, affordable), 2, film ? 3 : MOST_SLOTS);
+    return (int)clamp(fmin(pool_threads(0) + 2, affordable), 2, film ? 3 : MAX_SLOTS);
 }
 
 static vxm_status render_frames(turntable *turn, video *film) {

@@ -150,16 +150,16 @@ static bool suggest_channels_last(const vxm_dataset *dataset, const char *path,
 }
 
 void dataset_suggest_order(const vxm_dataset *dataset, const char *path, vxm_report *report) {
-    enum { MOST_COLORS = 4 };
+    enum { MAX_COLORS = 4 };
     if (suggest_channels_last(dataset, path, report))
         return;
     const int slices = dataset->info.dims[2];
     const array_axis *longest = NULL;
     for (const array_axis *axis = dataset->axes; axis < dataset->axes + dataset->axis_count; axis++)
-        if (!is_spatial(axis->role) && (axis > dataset->axes || axis->size > MOST_COLORS) &&
+        if (!is_spatial(axis->role) && (axis > dataset->axes || axis->size > MAX_COLORS) &&
             (!longest || axis->size > longest->size))
             longest = axis;
-    if (!longest || slices > MOST_COLORS || longest->size < (slices == 1 ? 3 : 4 * slices))
+    if (!longest || slices > MAX_COLORS || longest->size < (slices == 1 ? 3 : 4 * slices))
         return;
     char order[MAX_AXES + 1] = "", *next = order;
     for (const array_axis *axis = dataset->axes + dataset->axis_count; axis-- > dataset->axes;)

@@ -53,7 +53,7 @@ static vxm_status open_temporary(temporary_file *temporary, const char *beside,
     text_builder folder = text_begin(temporary->folder, sizeof temporary->folder);
     const char *usual = getenv("TMPDIR");
     if (beside)
-        text_append(&folder, "%.*s.", (int)(text_file_name(beside) - beside), beside);
+        text_append(&folder, "%.*s.", folder_length(beside), beside);
     else
         text_append(&folder, "%s",
                     usual && *usual            ? usual

@@ -33,7 +33,7 @@ static vxm_status join(char *path, size_t size, const char *folder, const char *
 /* The start of `path` through its last slash, which may be nothing. */
 static void folder_of(const char *path, char folder[PATH_MAX]) {
     text_builder text = text_begin(folder, PATH_MAX);
-    text_append(&text, "%.*s", (int)(text_file_name(path) - path), path);
+    text_append(&text, "%.*s", folder_length(path), path);
 }
 
 /* From the root, with no link among its folders. A file keeps its own name even if it is a link,

@@ -18,9 +18,9 @@ static void paint(canvas *on, int x, int y, const double rgb[3], double coverage
         return;
     uint8_t *pixel = image->pixels.bytes + 4 * ((size_t)y * (size_t)image->width + (size_t)x);
     const double *color = on->drawing_halo ? on->halo : rgb;
-    const double over = fmin(coverage, 1), alpha = mix(pixel[3] / 255.0, 1, over);
+    const double over = fmin(coverage, 1), alpha = lerp(pixel[3] / 255.0, 1, over);
     for (int i = 0; i < 3; i++)
-        pixel[i] = (uint8_t)lrint(mix(pixel[i], 255 * color[i], over / alpha));
+        pixel[i] = (uint8_t)lrint(lerp(pixel[i], 255 * color[i], over / alpha));
     pixel[3] = (uint8_t)lrint(255 * alpha);
 }
 
@@ -35,7 +35,7 @@ void canvas_line(canvas *on, point from, point to, const double widths[2], const
             const point at = {x + 0.5 - from.x, y + 0.5 - from.y};
             const double along = clamp((at.x * run.x + at.y * run.y) / square, 0, 1);
             const point off = {at.x - along * run.x, at.y - along * run.y};
-            const double radius = mix(widths[0], widths[1], along) / 2 + halo;
+            const double radius = lerp(widths[0], widths[1], along) / 2 + halo;
             paint(on, x, y, rgb, radius + 0.5 - sqrt(off.x * off.x + off.y * off.y));
         }
     }

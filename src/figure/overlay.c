@@ -64,7 +64,7 @@ static void draw_tick(canvas *on, const bar *box, double value, int digits) {
     const double coord = scale_coord(box->scale, value);
     if (!(coord > -1e-9 && coord < 1 + 1e-9))
         return;
-    const double y = round(mix(box->high.y, box->low.y - box->line, coord));
+    const double y = round(lerp(box->high.y, box->low.y - box->line, coord));
     canvas_box(on, (point){box->low.x - 0.35 * on->em, y}, (point){box->low.x, y + box->line},
                on->ink);
     char label[40];
@@ -98,7 +98,7 @@ static void draw_colors(canvas *on, const bar *box, const vxm_transfer *transfer
     const int rows = (int)(box->high.y - box->low.y);
     for (int row = 0; row < rows; row++) {
         double rgba[4];
-        vxm_transfer_evaluate(transfer, mix(span[1], span[0], (row + 0.5) / rows), rgba);
+        vxm_transfer_evaluate(transfer, lerp(span[1], span[0], (row + 0.5) / rows), rgba);
         const double y = box->low.y + row;
         canvas_box(on, (point){box->low.x, y}, (point){box->high.x, y + 1}, rgba);
     }
@@ -155,7 +155,7 @@ static void swatch_color(const legend_entry *entry, double along, double rgba[4]
     }
     vxm_transfer_span(&layer->transfer, span);
     /* The low end of a ramp is nearly black, whatever its colour. */
-    vxm_transfer_evaluate(&layer->transfer, mix(span[0], span[1], mix(0.45, 1, along)), rgba);
+    vxm_transfer_evaluate(&layer->transfer, lerp(span[0], span[1], lerp(0.45, 1, along)), rgba);
 }
 
 static void draw_legend(canvas *on, const legend_layout *legend) {
@@ -242,7 +242,7 @@ static void draw_axes(canvas *on, const scene_view *view) {
 
 /* A transparent picture is most often bound for a white page, and the halo serves on a dark one. */
 static bool is_dark(const double rgba[4]) {
-    return mix(1, 0.3 * rgba[0] + 0.59 * rgba[1] + 0.11 * rgba[2], rgba[3]) < 0.5;
+    return lerp(1, 0.3 * rgba[0] + 0.59 * rgba[1] + 0.11 * rgba[2], rgba[3]) < 0.5;
 }
 
 static vxm_status canvas_begin(canvas *on, vxm_image *image, const scene_view *view, double em,

@@ -147,7 +147,7 @@ bool path_has_ending(const char *path, const char *endings) {
 
 bool path_beside(const char *path, const char *name, char joined[PATH_MAX]) {
     text_builder text = text_begin(joined, PATH_MAX);
-    text_append(&text, "%.*s%s", *name == '/' ? 0 : (int)(text_file_name(path) - path), path, name);
+    text_append(&text, "%.*s%s", *name == '/' ? 0 : folder_length(path), path, name);
     return text.length < text.size;
 }
 

@@ -101,7 +101,7 @@ vxm_status vxm_image_write_png(const vxm_image *image, const char *path, vxm_rep
 
 /* ---- Reading the scene ----------------------------------------------------------------------- */
 
-enum { MOST_TEXT_BYTES = 64 << 20, MOST_SIDE = 1 << 16 };
+enum { MAX_TEXT_BYTES = 64 << 20, MAX_SIDE = 1 << 16 };
 
 typedef struct {
     input_file file;
@@ -133,7 +133,7 @@ static int find_scene(spng_ctx *png, char **scene) {
 
 /* Programs that save a PNG again may move its text to after the pixels. */
 static int skip_pixels(spng_ctx *png) {
-    enum { ROW_BYTES = 8 * MOST_SIDE };
+    enum { ROW_BYTES = 8 * MAX_SIDE };
     void *row = malloc(ROW_BYTES);
     int error =
         row ? spng_decode_image(png, NULL, 0, SPNG_FMT_RAW, SPNG_DECODE_PROGRESSIVE) : SPNG_EMEM;
@@ -145,8 +145,8 @@ static int skip_pixels(spng_ctx *png) {
 
 static int decode_scene(spng_ctx *png, png_input *in, char **scene) {
     spng_set_png_stream(png, read_bytes, in);
-    spng_set_image_limits(png, MOST_SIDE, MOST_SIDE);
-    spng_set_chunk_limits(png, MOST_TEXT_BYTES, MOST_TEXT_BYTES);
+    spng_set_image_limits(png, MAX_SIDE, MAX_SIDE);
+    spng_set_chunk_limits(png, MAX_TEXT_BYTES, MAX_TEXT_BYTES);
     spng_set_crc_action(png, SPNG_CRC_ERROR, SPNG_CRC_ERROR);
     int error = find_scene(png, scene);
     if (error == SPNG_ECHUNKAVAIL && (error = skip_pixels(png)) == 0)

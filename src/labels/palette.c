@@ -51,7 +51,7 @@ void label_default_color(int64_t id, double rgb[3]) {
     const double level = (double)((uint64_t)id * 0x6a09e667f3bcc909) * 0x1p-64;
     const double hue = 2 * M_PI * turn;
     const double darkest = 0.66 + 0.16 * fmax(0, cos(hue - radians(105))); /* dark yellow is mud */
-    rgb_from_oklch(mix(darkest, 0.88, level), mix(0.135, 0.1, level), hue, rgb);
+    rgb_from_oklch(lerp(darkest, 0.88, level), lerp(0.135, 0.1, level), hue, rgb);
     for (int i = 0; i < 3; i++)
         rgb[i] = round(255 * rgb[i]) / 255; /* so that it can be written as #rrggbb */
 }
@@ -105,7 +105,7 @@ static void apply_table(const palette_recipe *recipe, const label_table *table, 
 
 /* ---- The list of labels to show -------------------------------------------------------------- */
 
-enum { LONGEST_NAME = 256, MOST_SUGGESTIONS = 6 };
+enum { LONGEST_NAME = 256, MAX_SUGGESTIONS = 6 };
 
 /* A name in lower case and with blanks for underscores, as tables differ in both. */
 typedef struct {
@@ -188,11 +188,11 @@ static const label_entry *entry_at(const palette_recipe *recipe, size_t index) {
 static int list_names(const palette_recipe *recipe, const char *part, text_builder *text) {
     int count = 0;
     const label_entry *entry;
-    for (size_t i = 0; count <= MOST_SUGGESTIONS && (entry = entry_at(recipe, i)); i++) {
+    for (size_t i = 0; count <= MAX_SUGGESTIONS && (entry = entry_at(recipe, i)); i++) {
         if (entry->id == 0 || !entry->name || !strstr(fold(entry->name).chars, part))
             continue;
         text_append(text, "%s%.60s", count ? ", " : "",
-                    count < MOST_SUGGESTIONS ? entry->name : "and more");
+                    count < MAX_SUGGESTIONS ? entry->name : "and more");
         count++;
     }
     return count;

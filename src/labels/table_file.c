@@ -14,7 +14,7 @@
 #include "base/words.h"
 #include "labels/table.h"
 
-enum { MOST_BYTES = 64 << 20, MOST_FIELDS = 64, LONGEST_NAME = 256 };
+enum { MAX_BYTES = 64 << 20, MAX_FIELDS = 64, LONGEST_NAME = 256 };
 
 typedef enum { ID, NAME, RED, GREEN, BLUE, ALPHA, VISIBLE, COLOR, COLUMN_COUNT } column;
 
@@ -31,8 +31,8 @@ typedef struct {
     label_table *table;
     vxm_report *report;
     int line;
-    char *fields[MOST_FIELDS];
-    bool quoted[MOST_FIELDS];
+    char *fields[MAX_FIELDS];
+    bool quoted[MAX_FIELDS];
     int field_count;
 
     char header_separator;     /* 0 without a header */
@@ -70,7 +70,7 @@ static void split(table_parser *parser, char *line, char separator) {
     const char *ends = separator == ' ' ? " \t" : (char[]){separator, '\0'};
     const char *padding = separator == '\t' ? " " : " \t";
     int count = 0;
-    for (bool more = true; more && count < MOST_FIELDS; count++) {
+    for (bool more = true; more && count < MAX_FIELDS; count++) {
         line += strspn(line, padding);
         if (separator == ' ' && is_comment(line))
             break;
@@ -213,7 +213,7 @@ static vxm_status read_plain_row(table_parser *parser, char separator, double *v
 static bool read_header(table_parser *parser) {
     int columns[COLUMN_COUNT], found = 0;
     memset(columns, -1, sizeof columns);
-    bool taken[MOST_FIELDS] = {0};
+    bool taken[MAX_FIELDS] = {0};
     for (size_t rank = 0; rank < sizeof HEADINGS / sizeof *HEADINGS; rank++) {
         for (column which = 0; which < COLUMN_COUNT && HEADINGS[rank][which]; which++) {
             for (int i = 0; i < parser->field_count && columns[which] < 0; i++) {
@@ -357,7 +357,7 @@ static vxm_status read_text(char *text, label_table *table, vxm_report *report) 
 
 vxm_status label_table_read(const char *path, label_table *table, vxm_report *report) {
     char *text;
-    TRY(report_about(report, input_read_text(path, MOST_BYTES, &text, report), path));
+    TRY(report_about(report, input_read_text(path, MAX_BYTES, &text, report), path));
     const vxm_status status = read_text(text, table, report);
     free(text);
     return report_about(report, status, path);

@@ -79,7 +79,7 @@ struct backend_ops {
 extern const backend_ops CPU_BACKEND, GPU_BACKEND;
 
 /* A cell's range, its part in the largest map, and the room to build that. */
-enum { MOST_BYTES_PER_CELL = 48 };
+enum { MAX_BYTES_PER_CELL = 48 };
 
 static inline size_t skip_map_bytes(cell_grid grid, march_mode mode) {
     return (size_t)grid.count * OCTANTS * (mode & KEEPS_MAXIMUM ? MAX_MAP_CUBES : 1);

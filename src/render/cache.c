@@ -8,7 +8,7 @@
 /* ---- Cutting the space into bricks ----------------------------------------------------------- */
 
 static const double LARGEST_BRICK = 128e6; /* bytes; smaller ones are more often clear or hidden */
-enum { FEWEST_SLOTS = 4, MOST_BRICKS = 1 << 20 };
+enum { FEWEST_SLOTS = 4, MAX_BRICKS = 1 << 20 };
 
 /* The finest grid with cells of `smallest` voxels or more, and at most `most` cells. */
 static cell_grid choose_cell_grid(const int dims[3], int reach, int smallest, int most) {
@@ -97,7 +97,7 @@ static vxm_status plan_bricks(brick_plan *plan, vxm_report *report) {
     const backend_ops *ops = plan->device->ops;
     while (!size_boxes_and_fit(plan)) {
         const int axis = axis_to_cut(plan);
-        if (axis < 0 || plan->grid.count > MOST_BRICKS)
+        if (axis < 0 || plan->grid.count > MAX_BRICKS)
             return FAIL(
                 report, VXM_ERROR_MEMORY,
                 "%s of memory is too little for even a few bricks of %s; raise %s, or lower `step`",
@@ -116,7 +116,7 @@ static vxm_status plan_bricks(brick_plan *plan, vxm_report *report) {
         const cell_grid finest =
             choose_cell_grid(layout->size, 0, ops->smallest_cell, ops->most_cells[0]);
         layout->slots = min_int(slots, layout->count);
-        layout->most_cells = (int)fmin(spare / MOST_BYTES_PER_CELL, finest.count);
+        layout->most_cells = (int)fmin(spare / MAX_BYTES_PER_CELL, finest.count);
     }
     return VXM_OK;
 }
@@ -257,7 +257,7 @@ static void trim(voxel_cache *cache, double budget) {
         const box_layout *layout = &entry->layout;
         if (takes_room(cache->device, entry->volume))
             budget -= layout->slots * ((double)box_bytes(entry->volume, layout->size) +
-                                       (double)layout->most_cells * MOST_BYTES_PER_CELL);
+                                       (double)layout->most_cells * MAX_BYTES_PER_CELL);
         if (entry->last_call != cache->call && (budget < 0 || entry->volume->references == 1))
             evict(cache->device, link);
         else

@@ -5,7 +5,7 @@
 #include "base/affine.h"
 
 /* Step numbers are floats, and the marcher's rounding is exact only up to here. */
-static const double MOST_STEPS = 4e6;
+static const double MAX_STEPS = 4e6;
 
 /* ---- The camera ------------------------------------------------------------------------------ */
 
@@ -254,11 +254,11 @@ static march_film describe_film(const scene_view *view) {
 
 vxm_status describe_view(const scene_view *view, march_frame *frame, vxm_report *report) {
     const double most_steps = 2 * view->space.radius / step_length(view);
-    if (most_steps > MOST_STEPS)
+    if (most_steps > MAX_STEPS)
         return FAIL(report, VXM_ERROR_ARGUMENT,
                     "a ray would take %.3g steps, past the limit of %.0f; raise `step` or check "
                     "`spacing`",
-                    most_steps, MOST_STEPS);
+                    most_steps, MAX_STEPS);
     const vxm_camera camera = view_camera(view);
     const int *dims = view->space.dims;
     *frame = (march_frame){

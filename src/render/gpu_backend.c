@@ -235,11 +235,11 @@ static void bind_layer(const gpu_backend *gpu, int index, const gpu_slot *slot,
 
 /* Each block copies the tables of as many layers as leave its multiprocessor room for others. */
 static void share_tables(march_frame *frame) {
-    enum { MOST_SHARED_ENTRIES = 1200 };
+    enum { MAX_SHARED_ENTRIES = 1200 };
     frame->shared_entries = 0;
     for (march_layer *layer = frame->layers; layer < frame->layers + frame->layer_count; layer++) {
         const bool fits = !layer->style.labels &&
-                          frame->shared_entries + layer->table.entry_count <= MOST_SHARED_ENTRIES;
+                          frame->shared_entries + layer->table.entry_count <= MAX_SHARED_ENTRIES;
         layer->shared_at = fits ? frame->shared_entries : -1;
         frame->shared_entries += fits ? layer->table.entry_count : 0;
     }

@@ -110,7 +110,7 @@ void gpu_buffer_free(gpu_buffer *block) {
 /* A multiprocessor takes a quarter of a second for these if every fetch misses its caches. */
 static const double FETCHES_PER_MULTIPROCESSOR = 64e6;
 /* One thread's fetches wait for each other, so no smaller launch would end sooner. */
-static const double MOST_FETCHES_PER_THREAD = 2e6, THREADS_PER_MULTIPROCESSOR = 128;
+static const double MAX_FETCHES_PER_THREAD = 2e6, THREADS_PER_MULTIPROCESSOR = 128;
 static const double LAUNCH_SECONDS = 0.1;
 
 vxm_status watchdog_find(gpu_watchdog *watchdog, int device, vxm_report *report) {
@@ -124,7 +124,7 @@ vxm_status watchdog_find(gpu_watchdog *watchdog, int device, vxm_report *report)
  * a band of background, says nothing of the next. */
 vxm_status watchdog_launch(const gpu_watchdog *watchdog, const divisible_work *work,
                            cudaStream_t stream, vxm_report *report) {
-    if (watchdog->is_watched && work->fetches > MOST_FETCHES_PER_THREAD)
+    if (watchdog->is_watched && work->fetches > MAX_FETCHES_PER_THREAD)
         return FAIL(
             report, VXM_ERROR_UNAVAILABLE,
             "the GPU drives a display, and one ray could outlast its watchdog; raise `step`, "

@@ -51,7 +51,7 @@ static march_table describe_table(const layer_source *source, march_mode mode) {
     const scene_layer *layer = source->layer;
     const double low = table_input(source, layer->range[0]),
                  high = table_input(source, layer->range[1]);
-    const double first = mix(low, high, baked->span[0]), last = mix(low, high, baked->span[1]);
+    const double first = lerp(low, high, baked->span[0]), last = lerp(low, high, baked->span[1]);
     const double scale = copysign(clamp(1 / fabs(last - first), 1e-18, 1e18), last - first);
     march_table table = {
         .entries = baked->entries,

@@ -49,7 +49,7 @@ static void bake_finest(baked_table *table, const double span[2]) {
     /* The first entry stands for all lower values, so it is taken from before any jump. */
     table->entries[0] = entry_at(table, nextafter(span[0], span[0] - span[1] + span[0]));
     for (int i = 1; i < intervals; i++)
-        table->entries[i] = entry_at(table, mix(span[0], span[1], (double)i / intervals));
+        table->entries[i] = entry_at(table, lerp(span[0], span[1], (double)i / intervals));
     table->entries[intervals] = entry_at(table, span[1]);
 }
 

@@ -19,14 +19,14 @@ static void add_colors(vxm_transfer *transfer, const look *chosen, const double 
     transfer->color_space = VXM_COLOR_RGB;
     for (const stop *at = chosen->stops; at < chosen->stops + chosen->count; at++)
         transfer->colors[transfer->color_count++] = (vxm_color_point){
-            mix(span[0], span[1], at->coord),
+            lerp(span[0], span[1], at->coord),
             {(at->rgb >> 16) / 255.0, (at->rgb >> 8 & 0xff) / 255.0, (at->rgb & 0xff) / 255.0}};
 }
 
 static void add_opacities(vxm_transfer *transfer, const look *chosen, const double span[2]) {
     for (const stop *at = chosen->stops; at < chosen->stops + chosen->count; at++)
         transfer->opacities[transfer->opacity_count++] =
-            straight_opacity(mix(span[0], span[1], at->coord), at->opacity);
+            straight_opacity(lerp(span[0], span[1], at->coord), at->opacity);
 }
 
 /* Values above the range take its last opacity, so padding up there needs a clear end. */
@@ -108,8 +108,8 @@ static double typical_depth(const scene_layer *layer, const volume_survey *surve
     double sigma_t[HISTOGRAM_BINS], span[2], sum = 0, weights = 0;
     vxm_transfer_span(&layer->transfer, span);
     for (int i = 0; i < HISTOGRAM_BINS; i++)
-        sigma_t[i] = -log1p(
-            -transfer_opacity(&layer->transfer, mix(span[0], span[1], i / (HISTOGRAM_BINS - 1.0))));
+        sigma_t[i] = -log1p(-transfer_opacity(&layer->transfer,
+                                              lerp(span[0], span[1], i / (HISTOGRAM_BINS - 1.0))));
     const value_scale scale = layer_scale(layer);
     for (int axis = 0; axis < 2; axis++) {
         const vxm_volume *volume = layer->volume;

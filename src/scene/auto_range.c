@@ -93,7 +93,8 @@ static void trim_outliers(const volume_survey *survey, double range[2]) {
         if (high - low > 0.5)
             return;
         double bulk[2];
-        extremes_within(survey, mix(range[0], range[1], low), mix(range[0], range[1], high), bulk);
+        extremes_within(survey, lerp(range[0], range[1], low), lerp(range[0], range[1], high),
+                        bulk);
         if (!(bulk[0] < bulk[1]))
             return; /* the few are all there is to see */
         range[0] = bulk[0];

@@ -45,7 +45,7 @@ static void weigh_values(const scene_layer *layer, vxm_mode mode,
             weights[i] = 1;
         else
             weights[i] =
-                fmin(transfer_opacity(&layer->transfer, mix(span[0], span[1], coord)), 0.1);
+                fmin(transfer_opacity(&layer->transfer, lerp(span[0], span[1], coord)), 0.1);
     }
 }
 

@@ -58,6 +58,6 @@ static inline double scale_coord(value_scale scale, double value) {
 }
 
 static inline double scale_value(value_scale scale, double coord) {
-    const double value = mix(scale.low, scale.high, coord);
+    const double value = lerp(scale.low, scale.high, coord);
     return scale.logarithmic ? exp(value) : value;
 }

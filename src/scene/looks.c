@@ -108,35 +108,35 @@ static look ct_look(value_scale scale, const volume_survey *survey) {
 /* ---- Solids: a surface half way from the background to the first material ---- */
 
 static look solid_look(const landmarks *at, double material, bool anatomical) {
-    const double low = at->background, rise = fmax(at->onset, mix(low, material, 0.45));
+    const double low = at->background, rise = fmax(at->onset, lerp(low, material, 0.45));
     const stop stops[] = {
         {rise, anatomical ? 0xf06858 : 0x50a8ff, 0},
-        {mix(rise, material, 0.45), anatomical ? 0xffc0a8 : 0xa8e0ff, 0.4},
-        {mix(rise, material, 0.8), anatomical ? 0xffe8d0 : 0xd8f4ff, 0.7},
-        {mix(low, material, 1.1), 0xffe8c0, 0.9},
-        {mix(low, material, 1.5), 0xfff8e8, 0.9},
+        {lerp(rise, material, 0.45), anatomical ? 0xffc0a8 : 0xa8e0ff, 0.4},
+        {lerp(rise, material, 0.8), anatomical ? 0xffe8d0 : 0xd8f4ff, 0.7},
+        {lerp(low, material, 1.1), 0xffe8c0, 0.9},
+        {lerp(low, material, 1.5), 0xfff8e8, 0.9},
     };
-    return look_of(stops, COUNT_OF(stops), mix(low, material, 0.62));
+    return look_of(stops, COUNT_OF(stops), lerp(low, material, 0.62));
 }
 
 /* A solid among as much faint matter, which becomes a veil in the opposite colour. */
 static look veiled_look(const landmarks *at, double material) {
-    const double low = at->background, rise = mix(low, material, 0.5);
+    const double low = at->background, rise = lerp(low, material, 0.5);
     const double faint = histogram_quantile(&at->values, at->onset, 0.45);
     const double thin = veil(at, faint, rise, 1.6);
     const stop stops[] = {
         {faint, 0x10b0c0, 0},
-        {mix(faint, rise, 0.55), 0x48ffb8, thin},
+        {lerp(faint, rise, 0.55), 0x48ffb8, thin},
         {rise, 0xff7038, thin},
-        {mix(low, material, 0.85), 0xffa858, 0.55},
-        {mix(low, material, 1.15), 0xffe8c0, 0.85},
-        {mix(low, material, 1.5), 0xffffff, 0.9},
+        {lerp(low, material, 0.85), 0xffa858, 0.55},
+        {lerp(low, material, 1.15), 0xffe8c0, 0.85},
+        {lerp(low, material, 1.5), 0xffffff, 0.9},
     };
-    return look_of(stops, COUNT_OF(stops), mix(low, material, 0.6));
+    return look_of(stops, COUNT_OF(stops), lerp(low, material, 0.6));
 }
 
 static bool has_much_faint_matter(const landmarks *at, double material) {
-    const double edge = mix(at->background, material, 0.5);
+    const double edge = lerp(at->background, material, 0.5);
     return fraction_between(at, at->onset, edge) > fraction_between(at, edge, 1);
 }
 
@@ -145,15 +145,15 @@ static bool has_much_faint_matter(const landmarks *at, double material) {
 static look thread_look(const landmarks *at) {
     const double max_fraction = 0.05; /* of the volume; more would be a thicket */
     const double rise =
-        fmax(fmax(at->onset, mix(at->background, at->dense, 0.35)), coord_under(at, max_fraction));
-    const double top = fmax(at->top, mix(at->background, rise, 3));
+        fmax(fmax(at->onset, lerp(at->background, at->dense, 0.35)), coord_under(at, max_fraction));
+    const double top = fmax(at->top, lerp(at->background, rise, 3));
     const stop stops[] = {
         {rise, 0xe81030, 0},
-        {mix(rise, top, 0.18), 0xff4c30, 0.4},
-        {mix(rise, top, 0.5), 0xff9040, 0.65},
+        {lerp(rise, top, 0.18), 0xff4c30, 0.4},
+        {lerp(rise, top, 0.5), 0xff9040, 0.65},
         {top, 0xfff8d8, 0.9},
     };
-    return look_of(stops, COUNT_OF(stops), mix(rise, top, 0.2));
+    return look_of(stops, COUNT_OF(stops), lerp(rise, top, 0.2));
 }
 
 /* ---- Smooth fields: a cool haze that thickens into a hot core ---- */
@@ -162,7 +162,7 @@ enum { FIELD_STOPS = 6 };
 
 /* However much of the box the field fills, only a part of it is hazy, and little of it solid. */
 static double core_of(const landmarks *at) {
-    return fmax(at->dense, fmin(coord_under(at, 0.04), mix(at->dense, 1, 0.5)));
+    return fmax(at->dense, fmin(coord_under(at, 0.04), lerp(at->dense, 1, 0.5)));
 }
 
 static void field_stops(const landmarks *at, const uint32_t colors[FIELD_STOPS],
@@ -170,16 +170,16 @@ static void field_stops(const landmarks *at, const uint32_t colors[FIELD_STOPS],
     const double core = core_of(at),
                  top = fmax(at->top, histogram_quantile(&at->values, core, 0.9));
     const double faintest =
-        fmin(mix(at->background, core, 0.25), histogram_quantile(&at->values, at->onset, 0.2));
+        fmin(lerp(at->background, core, 0.25), histogram_quantile(&at->values, at->onset, 0.2));
     const double rise =
-        fmax(fmax(at->onset, faintest), fmin(coord_under(at, 0.35), mix(at->onset, core, 0.6)));
+        fmax(fmax(at->onset, faintest), fmin(coord_under(at, 0.35), lerp(at->onset, core, 0.6)));
     const double haze = veil(at, rise, core, 1.3);
     stops[0] = (stop){rise, colors[0], 0};
-    stops[1] = (stop){mix(rise, core, 0.2), colors[1], haze};
-    stops[2] = (stop){mix(rise, core, 0.6), colors[2], 1.5 * haze};
-    stops[3] = (stop){mix(rise, core, 0.85), colors[3], fmin(0.5, 3 * haze)};
+    stops[1] = (stop){lerp(rise, core, 0.2), colors[1], haze};
+    stops[2] = (stop){lerp(rise, core, 0.6), colors[2], 1.5 * haze};
+    stops[3] = (stop){lerp(rise, core, 0.85), colors[3], fmin(0.5, 3 * haze)};
     stops[4] = (stop){core, colors[4], clamp(30 * haze, 0.3, 0.95)};
-    stops[5] = (stop){mix(core, top, 0.6), colors[5], 0.95};
+    stops[5] = (stop){lerp(core, top, 0.6), colors[5], 0.95};
 }
 
 static look field_look(const landmarks *at) {
@@ -247,13 +247,13 @@ static look ct_context_look(value_scale scale) {
 }
 
 static look context_look(const landmarks *at, double material) {
-    const double low = at->background, rise = fmax(at->onset, mix(low, material, 0.4));
+    const double low = at->background, rise = fmax(at->onset, lerp(low, material, 0.4));
     const stop stops[] = {
         {rise, 0xb0b8c8, 0},
-        {mix(rise, material, 0.4), 0xe8ecf8, 0.4},
-        {mix(rise, material, 0.9), 0xffffff, 0.01},
+        {lerp(rise, material, 0.4), 0xe8ecf8, 0.4},
+        {lerp(rise, material, 0.9), 0xffffff, 0.01},
     };
-    return look_of(stops, COUNT_OF(stops), mix(low, material, 0.62));
+    return look_of(stops, COUNT_OF(stops), lerp(low, material, 0.62));
 }
 
 enum { OVERLAY_STOPS = 4 };
@@ -265,13 +265,13 @@ static void overlay_stops(const landmarks *at, int hue, stop stops[OVERLAY_STOPS
                                                    {0x008848, 0x10b868, 0x68e878, 0xe8ffc0},
                                                    {0x8020c0, 0xc040e8, 0xf880f0, 0xffe0ff}};
     const double typical = histogram_quantile(&at->values, at->onset, 0.5);
-    const double notable = fmin(mix(at->background, typical, 2.5), coord_under(at, 0.02));
+    const double notable = fmin(lerp(at->background, typical, 2.5), coord_under(at, 0.02));
     const double rise =
-        clamp(notable, mix(at->onset, at->dense, 0.4), mix(at->background, at->top, 0.85));
-    const double top = fmax(histogram_quantile(&at->values, rise, 0.9), mix(rise, 1, 0.2));
+        clamp(notable, lerp(at->onset, at->dense, 0.4), lerp(at->background, at->top, 0.85));
+    const double top = fmax(histogram_quantile(&at->values, rise, 0.9), lerp(rise, 1, 0.2));
     const double along[] = {0, 0.15, 0.5, 1}, opacities[] = {0, 0.08, 0.3, 0.8};
     for (int i = 0; i < OVERLAY_STOPS; i++)
-        stops[i] = (stop){mix(rise, top, along[i]), hues[hue % COUNT_OF(hues)][i], opacities[i]};
+        stops[i] = (stop){lerp(rise, top, along[i]), hues[hue % COUNT_OF(hues)][i], opacities[i]};
 }
 
 static look overlay_look(const landmarks *at, int rank, bool is_signed) {
@@ -285,12 +285,12 @@ static look overlay_look(const landmarks *at, int rank, bool is_signed) {
 /* A dye's opacity follows its signal. So its colour, which these greys tint, is soon at full
  * strength: a faint signal would else be dimmed twice. */
 static look channel_look(const landmarks *at) {
-    const double rise = fmax(at->onset, mix(at->background, at->dense, 0.25));
-    const double top = fmax(at->top, mix(rise, 1, 0.1)),
+    const double rise = fmax(at->onset, lerp(at->background, at->dense, 0.25));
+    const double top = fmax(at->top, lerp(rise, 1, 0.1)),
                  most = fmin(veil(at, rise, 1, 2.5) * 2, 0.6);
     const stop stops[] = {{0, 0x000000, 0},
                           {rise, 0x707070, 0},
-                          {mix(rise, top, 0.4), 0xd8d8d8, 0.3 * most},
+                          {lerp(rise, top, 0.4), 0xd8d8d8, 0.3 * most},
                           {top, 0xffffff, most}};
     return look_of(stops, COUNT_OF(stops), fmax(at->dense, rise));
 }
@@ -330,7 +330,7 @@ look choose_look(const scene_layer *layer, look_request request, const volume_su
         return signed_look(&at, mostly_above);
     const bool anatomical = volume->info.anatomical;
     const double material =
-        histogram_first_peak(&at.values, at.onset, mix(at.background, at.dense, 0.5));
+        histogram_first_peak(&at.values, at.onset, lerp(at.background, at.dense, 0.5));
     if (role == ROLE_CONTEXT)
         return context_look(&at, isnan(material) ? at.dense : material);
     if (!isnan(material) && !anatomical && has_much_faint_matter(&at, material))

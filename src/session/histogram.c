@@ -38,7 +38,7 @@ vxm_status histogram_take(const vxm_volume *volume, tiered_histogram *counted, v
                                info->min == floor(info->min) && info->max == floor(info->max);
     double range[2] = {info->min, info->max};
     counted->tier_count = 0;
-    for (bool more = range[0] < range[1]; more && counted->tier_count < MOST_TIERS;) {
+    for (bool more = range[0] < range[1]; more && counted->tier_count < MAX_TIERS;) {
         /* A bin for each value leaves no empty ones between them, and nothing to magnify. */
         const double values = ceil(range[1]) - floor(range[0]) + 1;
         if (whole_numbers && values <= TIER_BINS)

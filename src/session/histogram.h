@@ -3,7 +3,7 @@
 
 #include "voxmarch.h"
 
-enum { TIER_BINS = 4096, MOST_TIERS = 4 };
+enum { TIER_BINS = 4096, MAX_TIERS = 4 };
 
 typedef struct {
     double range[2];
@@ -15,7 +15,7 @@ typedef struct {
  * as they do beside an outlier or at the foot of a logarithmic scale. */
 typedef struct {
     int tier_count;
-    histogram_tier tiers[MOST_TIERS];
+    histogram_tier tiers[MAX_TIERS];
 } tiered_histogram;
 
 vxm_status histogram_take(const vxm_volume *volume, tiered_histogram *counted, vxm_report *report);

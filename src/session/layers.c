@@ -70,7 +70,7 @@ void session_layer_color(const session *self, int layer, double rgb[3]) {
     vxm_transfer_span(transfer, span);
     for (int i = 1; i <= 16; i++) {
         double rgba[4];
-        vxm_transfer_evaluate(transfer, mix(span[0], span[1], i / 16.0), rgba);
+        vxm_transfer_evaluate(transfer, lerp(span[0], span[1], i / 16.0), rgba);
         const double high = fmax(rgba[0], fmax(rgba[1], rgba[2]));
         const double score = 2 * high - fmin(rgba[0], fmin(rgba[1], rgba[2])) + (rgba[3] > 0);
         if (score > best)

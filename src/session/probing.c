@@ -153,7 +153,7 @@ static void paint_overlay(slice_view *slice, const scene_layer *layer, const dou
     double table[ENTRIES][4], span[2], highest = 1e-30;
     vxm_transfer_span(&layer->transfer, span);
     for (int i = 0; i < ENTRIES; i++) {
-        vxm_transfer_evaluate(&layer->transfer, mix(span[0], span[1], i / (ENTRIES - 1.0)),
+        vxm_transfer_evaluate(&layer->transfer, lerp(span[0], span[1], i / (ENTRIES - 1.0)),
                               table[i]);
         highest = fmax(highest, table[i][3]);
     }

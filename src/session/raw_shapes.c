@@ -4,7 +4,7 @@
 #include "formats/raw/raw.h"
 #include "session/internal.h"
 
-enum { MOST_SLICE_BYTES = 64 << 20, MOST_SLICE_PIXELS = 600 };
+enum { MAX_SLICE_BYTES = 64 << 20, MAX_SLICE_PIXELS = 600 };
 
 void set_raw_shape(vxm_read_options *read, const vxm_raw_shape *shape) {
     memcpy(read->dims, shape->dims, sizeof read->dims);
@@ -33,7 +33,7 @@ typedef struct {
 /* As a volume one voxel deep. What lies past the file's end is zero. */
 static vxm_status read_slice(const slicing *self, vxm_volume **slice, vxm_report *report) {
     const double size = slice_bytes(&self->shape);
-    void *bytes = size <= MOST_SLICE_BYTES ? calloc(1, (size_t)size) : NULL;
+    void *bytes = size <= MAX_SLICE_BYTES ? calloc(1, (size_t)size) : NULL;
     if (!bytes)
         return FAIL(report, VXM_ERROR_MEMORY, "a slice of this size is too large to preview");
     vxm_read_options read = vxm_default_read_options();
@@ -52,9 +52,9 @@ static vxm_status make_picture(void *job, vxm_report *report) {
     vxm_volume *slice;
     TRY(read_slice(self, &slice, report));
     const vxm_volume_info *info = vxm_volume_describe(slice);
-    const double stride = fmax(1, fmax(info->dims[0], info->dims[1]) / MOST_SLICE_PIXELS);
-    const int width = (int)clamp(info->dims[0] / stride, 1, MOST_SLICE_PIXELS);
-    const int height = (int)clamp(info->dims[1] / stride, 1, MOST_SLICE_PIXELS);
+    const double stride = fmax(1, fmax(info->dims[0], info->dims[1]) / MAX_SLICE_PIXELS);
+    const int width = (int)clamp(info->dims[0] / stride, 1, MAX_SLICE_PIXELS);
+    const int height = (int)clamp(info->dims[1] / stride, 1, MAX_SLICE_PIXELS);
     double *values = malloc(sizeof *values * width * height);
     for (int y = 0; values && y < height; y++)
         for (int x = 0; x < width; x++)
@@ -123,13 +123,13 @@ vxm_status session_try_shape(session *self, const vxm_raw_shape *shape, double d
 typedef struct {
     char path[PATH_MAX];
     vxm_read_options read;
-    vxm_raw_shape shapes[MOST_SHAPES];
+    vxm_raw_shape shapes[MAX_SHAPES];
     int count;
 } guessing;
 
 static vxm_status guess(void *job, vxm_report *report) {
     guessing *self = job;
-    return vxm_guess_raw_shapes(self->path, &self->read, self->shapes, MOST_SHAPES, &self->count,
+    return vxm_guess_raw_shapes(self->path, &self->read, self->shapes, MAX_SHAPES, &self->count,
                                 report);
 }
 

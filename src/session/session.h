@@ -53,7 +53,7 @@ typedef struct {
     bool keeps_choices; /* of the revision that is shown */
 } open_request;
 
-enum { MOST_SHAPES = 8, HISTORY_DEPTH = 100 };
+enum { MAX_SHAPES = 8, HISTORY_DEPTH = 100 };
 
 /* For undo and redo of all but the camera and the sizes. */
 typedef struct {
@@ -73,7 +73,7 @@ typedef struct {
     char path[PATH_MAX], problem[VXM_MESSAGE_SIZE];
     double file_bytes; /* of each file; 0 if they are compressed */
     int file_count;
-    vxm_raw_shape candidates[MOST_SHAPES]; /* the likeliest first */
+    vxm_raw_shape candidates[MAX_SHAPES]; /* the likeliest first */
     int candidate_count;
     vxm_raw_shape shape; /* that is being tried */
     double depth;        /* of its slice, from 0 to 1 */

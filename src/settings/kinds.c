@@ -17,11 +17,11 @@ typedef struct {
 
 /* ---- Numbers, which stand for every kind but text and transfer functions ---- */
 
-enum { MOST_NUMBERS = 4 * VXM_MAX_CLIP_PLANES };
+enum { MAX_NUMBERS = 4 * VXM_MAX_CLIP_PLANES };
 
 typedef struct {
     int count;
-    double at[MOST_NUMBERS]; /* all NaN if the value is automatic */
+    double at[MAX_NUMBERS]; /* all NaN if the value is automatic */
 } number_list;
 
 static bool can_be_automatic(const vxm_setting *setting) {
@@ -40,7 +40,7 @@ static bool is_valid(const vxm_setting *setting, const number_list *numbers) {
     for (int i = 0; kind == VXM_KIND_CHOICE && setting->choices[i]; i++)
         most = i;
     bool valid = true, automatic = can_be_automatic(setting);
-    for (int i = 0; i < min_int(numbers->count, MOST_NUMBERS); i++) {
+    for (int i = 0; i < min_int(numbers->count, MAX_NUMBERS); i++) {
         const double *number = &numbers->at[i];
         automatic &= isnan(*number) != 0;
         if (kind == VXM_KIND_PLANES)
@@ -51,7 +51,7 @@ static bool is_valid(const vxm_setting *setting, const number_list *numbers) {
                      (!is_interval(setting) || i % 2 == 0 || number[-1] < *number);
     }
     if (kind == VXM_KIND_PLANES)
-        return valid && (unsigned)numbers->count <= MOST_NUMBERS && numbers->count % 4 == 0;
+        return valid && (unsigned)numbers->count <= MAX_NUMBERS && numbers->count % 4 == 0;
     return (valid || automatic) && numbers->count == setting->count;
 }
 
@@ -166,7 +166,7 @@ static vxm_status parse_numbers(const setting_slot *slot, const char *text) {
     }
     const char *rest = text;
     do {
-        if (numbers.count == MOST_NUMBERS ||
+        if (numbers.count == MAX_NUMBERS ||
             !read_number(slot->setting, &rest, &numbers.at[numbers.count++]))
             return assign(slot, NULL, text);
     } while (text_skip_one_of(&rest, !planes ? ",xX" : numbers.count % 4 ? "," : "/"));
@@ -184,7 +184,7 @@ static void format_numbers(const setting_slot *slot, text_builder *text) {
            fmod(numbers.at[0], 1024) == 0;
          prefix++)
         numbers.at[0] /= 1024;
-    for (int i = 0; i < min_int(numbers.count, MOST_NUMBERS); i++) {
+    for (int i = 0; i < min_int(numbers.count, MAX_NUMBERS); i++) {
         const char *separator = slot->setting->kind == VXM_KIND_INTEGER                ? "x"
                                 : slot->setting->kind == VXM_KIND_PLANES && i % 4 == 0 ? "/"
                                                                                        : ",";
@@ -214,7 +214,7 @@ static json_object *numbers_to_json(const setting_slot *slot) {
 static bool append_json(json_object *value, number_list *numbers) {
     for (size_t i = 0; i == 0 || i < json_length(value); i++) {
         const double number = json_number(json_length(value) ? json_item(value, i) : value);
-        if (numbers->count == MOST_NUMBERS || isnan(number))
+        if (numbers->count == MAX_NUMBERS || isnan(number))
             return false;
         numbers->at[numbers->count++] = number;
     }
@@ -244,7 +244,7 @@ static void blend_numbers(const setting_slot *slot, const void *from, const void
         double *number = &numbers.at[i];
         *number = flags & ANGLE   ? *number + fraction * remainder(end.at[i] - *number, 360)
                   : flags & RATIO ? *number * pow(end.at[i] / *number, fraction)
-                                  : mix(*number, end.at[i], fraction);
+                                  : lerp(*number, end.at[i], fraction);
         if (flags & ANGLE && fabs(*number) > slot->setting->max)
             *number = remainder(*number, 360);
         if (slot->setting->kind == VXM_KIND_INTEGER)
@@ -401,7 +401,7 @@ static void blend_tf(const setting_slot *slot, const void *from, const void *to,
     vxm_transfer blended = *nearer;
     blended.color_count = blended.opacity_count = blended.gradient_count = 0;
     if (start->opacity_unit > 0 && end->opacity_unit > 0)
-        blended.opacity_unit = mix(start->opacity_unit, end->opacity_unit, fraction);
+        blended.opacity_unit = lerp(start->opacity_unit, end->opacity_unit, fraction);
     for (point_list list = 0; list < POINT_LIST_COUNT; list++) {
         int m, n;
         const point_row *a = transfer_rows(start, list, &m), *b = transfer_rows(end, list, &n);
@@ -412,7 +412,7 @@ static void blend_tf(const setting_slot *slot, const void *from, const void *to,
         for (int i = 0, count = max_int(m, n); i < count; i++) {
             point_row point;
             for (int k = 0; k < 4; k++)
-                point[k] = mix(a[i * m / count][k], b[i * n / count][k], fraction);
+                point[k] = lerp(a[i * m / count][k], b[i * n / count][k], fraction);
             transfer_add(&blended, list, point, NULL);
         }
     }

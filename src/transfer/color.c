@@ -131,7 +131,7 @@ static void blend_lab(const double from[3], const double to[3], double fraction,
     lab_from_rgb(from, a);
     lab_from_rgb(to, b);
     for (int i = 0; i < 3; i++)
-        a[i] = mix(a[i], b[i], fraction);
+        a[i] = lerp(a[i], b[i], fraction);
     rgb_from_lab(a, rgb);
 }
 
@@ -175,9 +175,9 @@ static void blend_diverging(const double from[3], const double to[3], double fra
         a.hue = hue_for_grey(b, a);
     else if (is_grey(b) && !is_grey(a))
         b.hue = hue_for_grey(a, b);
-    const double magnitude = mix(a.magnitude, b.magnitude, fraction);
-    const double saturation = mix(a.saturation, b.saturation, fraction);
-    const double hue = mix(a.hue, b.hue, fraction), chroma = magnitude * sin(saturation);
+    const double magnitude = lerp(a.magnitude, b.magnitude, fraction);
+    const double saturation = lerp(a.saturation, b.saturation, fraction);
+    const double hue = lerp(a.hue, b.hue, fraction), chroma = magnitude * sin(saturation);
     rgb_from_lab((double[3]){magnitude * cos(saturation), chroma * cos(hue), chroma * sin(hue)},
                  rgb);
 }
@@ -201,7 +201,7 @@ static void blend_hsv(const double from[3], const double to[3], double fraction,
     if (wraps && fabs(other[0] - hsv[0]) > 3)
         other[0] += other[0] > hsv[0] ? -6 : 6;
     for (int i = 0; i < 3; i++)
-        hsv[i] = mix(hsv[i], other[i], fraction);
+        hsv[i] = lerp(hsv[i], other[i], fraction);
     for (int i = 0; i < 3; i++) {
         const double hue_distance = fabs(remainder(hsv[0] - 2 * i, 6));
         rgb[i] = hsv[2] * (1 - hsv[1] * clamp(hue_distance - 1, 0, 1));
@@ -226,6 +226,6 @@ void color_blend(vxm_color_space space, const double from[3], const double to[3]
         break;
     default:
         for (int i = 0; i < 3; i++)
-            rgb[i] = mix(from[i], to[i], fraction);
+            rgb[i] = lerp(from[i], to[i], fraction);
     }
 }

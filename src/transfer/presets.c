@@ -105,7 +105,7 @@ static void align_lists(bool logarithmic, vxm_transfer *transfer) {
         return;
     for (int i = 0; i < transfer->opacity_count; i++) {
         const double fraction = (opacities[i].x - from[0]) / (from[1] - from[0]);
-        opacities[i].x = clamp(mix(to[0], to[1], fraction), to[0], to[1]);
+        opacities[i].x = clamp(lerp(to[0], to[1], fraction), to[0], to[1]);
     }
 }
 

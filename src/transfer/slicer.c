@@ -22,13 +22,13 @@ static vxm_status finish(vxm_transfer *transfer, vxm_report *report) {
 
 /* ---- .vp: six lines of one number, then three lists ---- */
 
-enum { MOST_NUMBERS = 1 + 4 * VXM_MAX_COLOR_POINTS };
+enum { MAX_NUMBERS = 1 + 4 * VXM_MAX_COLOR_POINTS };
 
 typedef struct {
     const char *rest;
     int line;
     int count; /* of the numbers on it */
-    double numbers[MOST_NUMBERS];
+    double numbers[MAX_NUMBERS];
 } line_reader;
 
 /* Blanks part the numbers, so a comma can only be a decimal one. */
@@ -48,11 +48,11 @@ static vxm_status read_line(line_reader *in, const char *what, vxm_report *repor
                         "it ends before the %s; a Slicer .vp file has nine lines", what);
         in->line++;
         for (; !strchr("#\r\n", *(in->rest += strspn(in->rest, " \t"))); in->count++)
-            if (in->count == MOST_NUMBERS || !read_number(&in->rest, &in->numbers[in->count]))
+            if (in->count == MAX_NUMBERS || !read_number(&in->rest, &in->numbers[in->count]))
                 return FAIL(report, VXM_ERROR_FORMAT, "line %d, the %s, %s; correct it", in->line,
                             what,
-                            in->count == MOST_NUMBERS ? "has too many points"
-                                                      : "holds something that is not a number");
+                            in->count == MAX_NUMBERS ? "has too many points"
+                                                     : "holds something that is not a number");
         in->rest += strcspn(in->rest, "\r\n");
         in->rest += *in->rest == '\r';
         in->rest += *in->rest == '\n';
@@ -115,8 +115,8 @@ static vxm_status add_curve_to(const point_row to, const point_row curve, vxm_tr
     const double midpoint = curve[2], sharpness = curve[3];
     for (int i = 1; i < PIECES; i++) {
         const double half = 2.0 * i / PIECES;
-        const double fraction = half < 1 ? half * midpoint : mix(midpoint, 1, half - 1);
-        point_row point = {clamp(mix(from.x, to[0], fraction), from.x, to[0])};
+        const double fraction = half < 1 ? half * midpoint : lerp(midpoint, 1, half - 1);
+        point_row point = {clamp(lerp(from.x, to[0], fraction), from.x, to[0])};
         color_blend(transfer->color_space, from.rgb, to + 1,
                     transfer_ease(fraction, midpoint, sharpness), point + 1);
         TRY(transfer_add(transfer, COLOR_POINTS, point, report));

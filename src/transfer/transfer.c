@@ -139,7 +139,7 @@ double transfer_ease(double fraction, double midpoint, double sharpness) {
         return s < 0.5 ? 0 : 1;
     const double from_end = pow(1 - fabs(2 * s - 1), 1 + 10 * sharpness) / 2;
     s = s < 0.5 ? from_end : 1 - from_end;
-    return clamp(mix(s, s * s * (3 - 2 * s), sharpness), 0, 1);
+    return clamp(lerp(s, s * s * (3 - 2 * s), sharpness), 0, 1);
 }
 
 double transfer_opacity(const vxm_transfer *transfer, double x) {
@@ -147,8 +147,8 @@ double transfer_opacity(const vxm_transfer *transfer, double x) {
         return 0;
     const segment around = find_segment(transfer, OPACITY_POINTS, x);
     const vxm_opacity_point *from = &transfer->opacities[around.from];
-    return mix(from->opacity, transfer->opacities[around.to].opacity,
-               transfer_ease(around.fraction, from->midpoint, from->sharpness));
+    return lerp(from->opacity, transfer->opacities[around.to].opacity,
+                transfer_ease(around.fraction, from->midpoint, from->sharpness));
 }
 
 void vxm_transfer_evaluate(const vxm_transfer *transfer, double x, double rgba[4]) {

@@ -40,7 +40,7 @@ static vec3 lens_unproject(const lens *self, point shift) {
 
 /* ---- The handles ----------------------------------------------------------------------------- */
 
-enum { GRIP = 11, MOST_KNOBS = 6 + 2 * VXM_MAX_CLIP_PLANES };
+enum { GRIP = 11, MAX_KNOBS = 6 + 2 * VXM_MAX_CLIP_PLANES };
 
 static const double THINNEST_CROP = 0.002, ARROW = 0.3, TILT_PER_POINT = 0.008;
 
@@ -199,12 +199,12 @@ static point place_of(const lens *seen, const knob *shown) {
 
 bool handles_draw(viewer *app, const ui_area *area, const lens *seen) {
     static int chosen = -1;
-    knob knobs[MOST_KNOBS];
+    knob knobs[MAX_KNOBS];
     int count = add_crop_box(app, seen, knobs);
     for (int i = 0; i < view_of(app)->clip.count; i++)
         count += add_plane(app, seen, i, knobs + count);
 
-    point places[MOST_KNOBS];
+    point places[MAX_KNOBS];
     double nearest = GRIP;
     if (!area->held || chosen >= count)
         chosen = -1;

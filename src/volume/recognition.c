@@ -11,7 +11,7 @@
 enum { MANY_VALUES = 24 };
 
 /* So few labels may lie one inside the next, as a tumour's parts do. */
-enum { MOST_NESTED = 3 };
+enum { MAX_NESTED = 3 };
 
 typedef struct {
     double value;
@@ -97,7 +97,7 @@ static bool points_to_labels(const evidence *found, bool conclusive) {
     if (!conclusive)
         return found->count < 30 || (double)found->solid_values >= 0.3 * (double)found->values;
     return solid &&
-           (found->values <= MOST_NESTED || (double)found->steps <= 0.6 * (double)found->borders) &&
+           (found->values <= MAX_NESTED || (double)found->steps <= 0.6 * (double)found->borders) &&
            (found->values < MANY_VALUES || found->spread < 0.55);
 }
 

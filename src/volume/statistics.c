@@ -160,7 +160,7 @@ vxm_status statistics_measure(const vxm_volume *volume, voxel_statistics *statis
     return VXM_OK;
 }
 
-enum { MOST_BINS = 4096 };
+enum { MAX_BINS = 4096 };
 
 typedef struct {
     const vxm_volume *volume;
@@ -173,7 +173,7 @@ static vxm_status count_band(void *context, size_t index, const void *all, size_
                              vxm_report *report) {
     (void)index, (void)report;
     const histogram_pass *pass = context;
-    uint32_t counts[MOST_BINS] = {0};
+    uint32_t counts[MAX_BINS] = {0};
     for (size_t done = 0; done < count; done += RUN_VOXELS) {
         const size_t run = min_size(RUN_VOXELS, count - done);
         double levels[RUN_VOXELS];
@@ -194,9 +194,9 @@ static vxm_status count_band(void *context, size_t index, const void *all, size_
 
 vxm_status vxm_volume_histogram(const vxm_volume *volume, const double range[2], int bins,
                                 uint64_t *counts, vxm_report *report) {
-    if (bins < 1 || bins > MOST_BINS || !(range[0] < range[1]))
+    if (bins < 1 || bins > MAX_BINS || !(range[0] < range[1]))
         return FAIL(report, VXM_ERROR_ARGUMENT, "a histogram needs a rising range and 1 to %d bins",
-                    MOST_BINS);
+                    MAX_BINS);
     memset(counts, 0, (size_t)bins * sizeof *counts);
     histogram_pass pass = {volume, range[0], bins / (range[1] - range[0]), bins, counts};
     return box_scan(volume, whole_box(volume->info.dims), 0, count_band, &pass, "counting", report);

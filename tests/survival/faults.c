@@ -27,17 +27,17 @@ bool faults_stop(void) {
     return failed_call != NULL;
 }
 
-enum { MOST_HELD = 1 << 16 };
+enum { MAX_HELD = 1 << 16 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static uintptr_t held[MOST_HELD]; /* inverted, or LeakSanitizer would take each for still in use */
+static uintptr_t held[MAX_HELD]; /* inverted, or LeakSanitizer would take each for still in use */
 static atomic_int count;
 
 void hold(const void *thing) {
     if (!thing)
         return;
     pthread_mutex_lock(&lock);
-    if (count == MOST_HELD)
+    if (count == MAX_HELD)
         abort();
     held[count++] = ~(uintptr_t)thing;
     pthread_mutex_unlock(&lock);

@@ -10,7 +10,7 @@
 #include "dataset/source.h"
 
 /* How much is decompressed, before or after an array, only to be dropped. */
-enum { MOST_DROPPED_BYTES = 64 << 20 };
+enum { MAX_DROPPED_BYTES = 64 << 20 };
 
 /* A file of no more voxels than this is checked to its end, whichever frame is read. */
 enum { ALWAYS_CHECKED_BYTES = 1 << 20 };
@@ -56,7 +56,7 @@ static vxm_status fail_short(uint64_t needed, const char *holds, uint64_t held,
 
 static vxm_status skip_lines(stream *in, int64_t count) {
     for (int byte; count > 0; count -= byte == '\n')
-        if ((byte = stream_byte(in)) < 0 || in->position > MOST_DROPPED_BYTES)
+        if ((byte = stream_byte(in)) < 0 || in->position > MAX_DROPPED_BYTES)
             return stream_fail_short(in, "the text before its voxels");
     return VXM_OK;
 }
@@ -84,7 +84,7 @@ static vxm_status measure_lead(const array_source *array, size_t index, uint64_t
     stream *in;
     vxm_status status = open_decoded(array, index, &in, report);
     if (status == VXM_OK && size <= stream_most_left(in)) {
-        const uint64_t most = stream_file(in) ? UINT64_MAX : size + MOST_DROPPED_BYTES + 1;
+        const uint64_t most = stream_file(in) ? UINT64_MAX : size + MAX_DROPPED_BYTES + 1;
         const uint64_t length = stream_skip(in, most);
         *lead = length > size ? length - size : 0;
         status = in->status;
@@ -101,7 +101,7 @@ static vxm_status open_voxels(const array_source *array, size_t index, stream **
     if (source->bytes_to_skip == SKIP_TO_LAST_BYTES)
         TRY(measure_lead(array, index, &lead, report));
     TRY(open_decoded(array, index, top, report));
-    if (lead > MOST_DROPPED_BYTES && !stream_file(*top))
+    if (lead > MAX_DROPPED_BYTES && !stream_file(*top))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its voxels follow more than the limit of 64 MiB of other compressed data; "
                     "check the size, or decompress the file");
@@ -131,7 +131,7 @@ static vxm_status finish_part(array_source *array, stream *in) {
     const surplus_rule rule = array->source.surplus;
     const bool is_text = array->source.encoding == ENCODING_TEXT;
     const bool one_is_enough = rule != SURPLUS_NOTED || is_text || stream_file(in);
-    const uint64_t excess = stream_skip(in, one_is_enough ? 1 : MOST_DROPPED_BYTES);
+    const uint64_t excess = stream_skip(in, one_is_enough ? 1 : MAX_DROPPED_BYTES);
     TRY(in->status);
     if (excess == 0 || rule == SURPLUS_EXPECTED)
         return VXM_OK;
@@ -140,7 +140,7 @@ static vxm_status finish_part(array_source *array, stream *in) {
                     "it has more than the %" PRIu64 " values that its size calls for; correct the "
                     "size, and write decimals with a dot",
                     array->part_values);
-    if (rule == SURPLUS_REFUSED || excess == MOST_DROPPED_BYTES)
+    if (rule == SURPLUS_REFUSED || excess == MAX_DROPPED_BYTES)
         return FAIL(in->report, VXM_ERROR_FORMAT,
                     "the file is too long: its voxels need %" PRIu64 " bytes, but it holds more; "
                     "correct the size and the type",

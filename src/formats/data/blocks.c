@@ -15,7 +15,7 @@
 #include "formats/data/stream.h"
 #include "formats/format.h"
 
-enum { BATCH_BYTES = 8 << 20, LARGEST_BLOCK = 1 << 30, MOST_BLOCKS = 1 << 24 };
+enum { BATCH_BYTES = 8 << 20, LARGEST_BLOCK = 1 << 30, MAX_BLOCKS = 1 << 24 };
 
 /* Fails with VXM_ERROR_FORMAT or VXM_ERROR_MEMORY, and no message. */
 typedef vxm_status block_decoder(const uint8_t *packed, size_t packed_size, uint8_t *bytes,
@@ -149,7 +149,7 @@ static vxm_status fail_size(double declared, uint64_t size, vxm_report *report) 
 
 static vxm_status read_block_sizes(block_reader *layer, const vtk_packing *packing) {
     stream *in = layer->base.source;
-    if (layer->count > MOST_BLOCKS || layer->count > stream_most_left(in) / packing->word_size)
+    if (layer->count > MAX_BLOCKS || layer->count > stream_most_left(in) / packing->word_size)
         return stream_fail_short(in, "its list of blocks");
     layer->starts = calloc(layer->count + 1, sizeof *layer->starts);
     if (!layer->starts)

@@ -6,8 +6,8 @@
 #include "formats/raw/raw.h"
 
 enum {
-    MOST_ANCHORS = 3000,
-    MOST_TRIES = 1 << 21,
+    MAX_ANCHORS = 3000,
+    MAX_TRIES = 1 << 21,
     LONGEST_AXIS = 1 << 14,
     LONGEST_UNEVEN_AXIS = 4096, /* of those that leave room for a header */
     ROWS_TRIED = 12,
@@ -24,8 +24,8 @@ typedef struct {
     double next_file_difference;
     double usual[2]; /* the range of all but the most extreme values */
     size_t anchor_count;
-    size_t anchors[MOST_ANCHORS]; /* voxels that differ from a neighbour */
-    double anchor_values[MOST_ANCHORS];
+    size_t anchors[MAX_ANCHORS]; /* voxels that differ from a neighbour */
+    double anchor_values[MAX_ANCHORS];
     double near_differences[LONGEST_UNEVEN_AXIS + 1];
 } study;
 
@@ -69,7 +69,7 @@ static int compare_doubles(const void *one, const void *other) {
 static void choose_anchors(study *work) {
     double *values = work->anchor_values, steepest = -1;
     size_t count = 0, busy = 0;
-    for (size_t i = 0; i + 1 < min_size(work->count, MOST_TRIES) && count < MOST_ANCHORS; i++) {
+    for (size_t i = 0; i + 1 < min_size(work->count, MAX_TRIES) && count < MAX_ANCHORS; i++) {
         const size_t index = scattered(i, work->count - 1);
         if (value_at(work, index) == value_at(work, index + 1))
             continue;

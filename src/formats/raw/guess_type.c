@@ -5,11 +5,11 @@
 #include "formats/raw/raw.h"
 #include "formats/samples.h"
 
-enum { WORD = 8, MOST_SPOTS = 8192, MOST_TRIES = 1 << 20, BINS = 32 };
+enum { WORD = 8, MAX_SPOTS = 8192, MAX_TRIES = 1 << 20, BINS = 32 };
 
 /* Places where a word differs from the next. */
 typedef struct {
-    const uint8_t *at[MOST_SPOTS];
+    const uint8_t *at[MAX_SPOTS];
     size_t count;
     const buffer *sample;
 } busy_spots;
@@ -18,7 +18,7 @@ static void find_busy_spots(const buffer *bytes, busy_spots *spots) {
     const size_t words = bytes->size / WORD;
     spots->count = 0;
     spots->sample = bytes;
-    for (size_t i = 0; i + 1 < min_size(words, MOST_TRIES) && spots->count < MOST_SPOTS; i++) {
+    for (size_t i = 0; i + 1 < min_size(words, MAX_TRIES) && spots->count < MAX_SPOTS; i++) {
         const uint8_t *word = bytes->bytes + WORD * scattered(i, words - 1);
         if (memcmp(word, word + WORD, WORD) != 0)
             spots->at[spots->count++] = word;

@@ -101,7 +101,7 @@ raw_shape raw_shape_from_slice_name(const char *folder, const char *slice) {
     return shape;
 }
 
-enum { LARGEST_SIDECAR = 1 << 20, MOST_SIDECARS_ASKED = 256 };
+enum { LARGEST_SIDECAR = 1 << 20, MAX_SIDECARS_ASKED = 256 };
 
 static bool is_value_of_key(const char *text, const char *name) {
     for (const char *at = text; *name && (at = strcasestr(at, name)); at++) {
@@ -128,7 +128,7 @@ static vxm_status keep_if_it_names(char *sidecar, const char *path, vxm_report *
 static vxm_status find_only_sidecar(DIR *folder, const char *path, char found[PATH_MAX],
                                     vxm_report *report) {
     int asked = 0, matches = 0;
-    for (const struct dirent *entry; asked < MOST_SIDECARS_ASKED && (entry = readdir(folder));) {
+    for (const struct dirent *entry; asked < MAX_SIDECARS_ASKED && (entry = readdir(folder));) {
         char sidecar[PATH_MAX];
         if (!path_has_ending(entry->d_name, ".nhdr|.mhd|.dat") ||
             !path_beside(path, entry->d_name, sidecar))

@@ -4,7 +4,7 @@
 
 #include "base/numbers.h"
 
-enum { MOST_VARIABLES = 1024, MOST_SKIPPED_BYTES = 64 << 20 };
+enum { MAX_VARIABLES = 1024, MAX_SKIPPED_BYTES = 64 << 20 };
 
 /* What to look for, and where to put it. */
 typedef struct {
@@ -36,7 +36,7 @@ static bool read_matrix(stream *in, element_type element, const search *wanted) 
 static bool find_in_version_4(stream *in, search *wanted) {
     static const element_type precisions[10] = {VXM_FLOAT64, VXM_FLOAT32, VXM_INT32,
                                                 VXM_INT16,   VXM_UINT16,  VXM_UINT8};
-    for (int i = 0; i < MOST_VARIABLES; i++) {
+    for (int i = 0; i < MAX_VARIABLES; i++) {
         uint64_t type = next_integer(in, VXM_BIG_ENDIAN);
         wanted->endian = type / 1000 == 1 ? VXM_BIG_ENDIAN : VXM_LITTLE_ENDIAN;
         type = type / 1000 == 1 ? type - 1000 : __builtin_bswap32((uint32_t)type);
@@ -53,7 +53,7 @@ static bool find_in_version_4(stream *in, search *wanted) {
             return rows == 4 && columns % 4 == 0 && columns > 0 && !is_complex && type % 10 == 0 &&
                    read_matrix(in, element, wanted);
         const double size = (double)(rows * columns) * (double)element_size(element);
-        if ((double)in->position + size > MOST_SKIPPED_BYTES)
+        if ((double)in->position + size > MAX_SKIPPED_BYTES)
             return false;
         stream_skip(in, (uint64_t)size << is_complex);
     }
@@ -77,7 +77,7 @@ static tag next_tag(stream *in, vxm_endian endian) {
 }
 
 static bool skip_to(stream *in, uint64_t end) {
-    if (end > in->position && end <= MOST_SKIPPED_BYTES)
+    if (end > in->position && end <= MAX_SKIPPED_BYTES)
         stream_skip(in, end - in->position);
     return in->position == end;
 }
@@ -121,7 +121,7 @@ static bool read_compressed(stream *in, const search *wanted) {
 }
 
 static bool find_in_version_5(stream *in, const search *wanted) {
-    for (int i = 0; i < MOST_VARIABLES && stream_peek(in) >= 0; i++) {
+    for (int i = 0; i < MAX_VARIABLES && stream_peek(in) >= 0; i++) {
         const tag variable = next_tag(in, wanted->endian);
         if (variable.type == TAG_COMPRESSED
                 ? read_compressed(in, wanted)

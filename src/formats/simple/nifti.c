@@ -328,11 +328,11 @@ static vxm_status read_header(const char *path, stream *in, nifti_header *nifti)
  * over. */
 static vxm_status read_label_table(stream *in, const nifti_header *nifti, uint64_t end,
                                    vxm_dataset *dataset) {
-    enum { MOST_BYTES = 16 << 20 };
+    enum { MAX_BYTES = 16 << 20 };
     uint8_t lead[8];
     if (stream_read(in, lead, 4) < 4 || lead[0] == 0)
         return in->status;
-    end = min_size(end, MOST_BYTES);
+    end = min_size(end, MAX_BYTES);
     while (in->position + sizeof lead < end && stream_read(in, lead, sizeof lead) == sizeof lead) {
         const uint64_t size = unsigned_at(lead, 4, nifti->endian) - sizeof lead;
         if (size > end - in->position)

@@ -8,7 +8,7 @@
 
 static const char MAGIC[] = "\x93NUMPY";
 
-enum { MAGIC_SIZE = sizeof MAGIC - 1, LONGEST_HEADER = 1 << 16, MOST_AXES = 8 };
+enum { MAGIC_SIZE = sizeof MAGIC - 1, LONGEST_HEADER = 1 << 16, MAX_DIMENSIONS = 8 };
 
 /* What follows 'key': in the dictionary, or "" if it is absent. */
 static const char *value_of(const char *dictionary, const char *key) {
@@ -41,11 +41,11 @@ static vxm_status read_type(const char *descr, array_shape *shape, vxm_report *r
 }
 
 /* The number of axes, or 0 if `cursor` is not at a tuple of them. */
-static int read_sizes(const char *cursor, int64_t sizes[MOST_AXES]) {
+static int read_sizes(const char *cursor, int64_t sizes[MAX_DIMENSIONS]) {
     int count = 0;
     if (!text_skip_one_of(&cursor, "("))
         return 0;
-    while (count < MOST_AXES && is_digit(*cursor)) {
+    while (count < MAX_DIMENSIONS && is_digit(*cursor)) {
         char *end;
         sizes[count++] = strtoll(cursor, &end, 10);
         cursor = end + (*end == 'L');
@@ -57,13 +57,13 @@ static int read_sizes(const char *cursor, int64_t sizes[MOST_AXES]) {
 /* The fastest axis is x. Of four or more, a short fastest one is channels, and the slow ones are
  * frames. */
 static vxm_status read_axes(const char *dictionary, array_shape *shape, vxm_report *report) {
-    int64_t sizes[MOST_AXES];
+    int64_t sizes[MAX_DIMENSIONS];
     const int count = read_sizes(value_of(dictionary, "shape"), sizes);
     const char order = *value_of(dictionary, "fortran_order");
     if (count == 0 || (order != 'T' && order != 'F'))
         return FAIL(report, VXM_ERROR_FORMAT,
                     "its header gives no order, or no shape of 1 to %d axes; save the array again",
-                    MOST_AXES);
+                    MAX_DIMENSIONS);
     for (int axis = 0, spatial = 0; axis < count; axis++) {
         const int64_t size = sizes[order == 'T' ? axis : count - 1 - axis];
         const bool is_channel = axis == 0 && count > 3 && size <= 4;

@@ -85,14 +85,14 @@ static bool field_follows(const header *fields, stream *in) {
 /* 3D Slicer describes a segmentation in fields such as "Segment3_Name". Segments that overlap lie
  * in several layers, which are channels. In older files each has its own, in which its id is 1. */
 static vxm_status read_segment_field(nrrd *file, const char *key, const char *value) {
-    enum { MOST_SEGMENTS = 1 << 16 };
+    enum { MAX_SEGMENTS = 1 << 16 };
     if (word_is_among(key, "Segmentation_MasterRepresentation|Segmentation_SourceRepresentation"))
         file->is_fractional = strcasestr(value, "fractional") != NULL;
     if (strncasecmp(key, "Segment", 7) != 0 || !is_digit(key[7]))
         return VXM_OK;
     char *property;
     const unsigned long number = strtoul(key + 7, &property, 10);
-    if (number >= MOST_SEGMENTS || !word_is_among(property, "Name|Color|LabelValue|Layer"))
+    if (number >= MAX_SEGMENTS || !word_is_among(property, "Name|Color|LabelValue|Layer"))
         return VXM_OK;
     while (file->segments.count <= number) {
         label_entry blank = label_blank(1);
@@ -111,7 +111,7 @@ static vxm_status read_segment_field(nrrd *file, const char *key, const char *va
     else if (word_is_among(property, "LabelValue") && parse_integers(value, 1, &integer))
         segment->id = integer;
     else if (word_is_among(property, "Layer") && parse_integers(value, 1, &integer))
-        segment->channel = (int)clamp((double)integer, 0, MOST_SEGMENTS);
+        segment->channel = (int)clamp((double)integer, 0, MAX_SEGMENTS);
     else
         report_note(file->fields.report, "%s: ignoring %s, as \"%.40s\" is not numbers",
                     file->request->path, key, value);

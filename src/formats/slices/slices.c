@@ -236,8 +236,8 @@ static vxm_status open_tiff_files(const read_request *request, slice_folder *fol
 
 /* Looks in some slices, evenly spread. */
 static vxm_status find_color(const slice_folder *folder, bool *found, vxm_report *report) {
-    enum { MOST_TRIED = 32 };
-    const size_t count = folder->files.count, tried = min_size(count, MOST_TRIED);
+    enum { MAX_TRIED = 32 };
+    const size_t count = folder->files.count, tried = min_size(count, MAX_TRIED);
     buffer pixels = {0};
     vxm_status status = VXM_OK;
     for (size_t i = 0; i < tried && !*found && status != VXM_ERROR_MEMORY; i++) {

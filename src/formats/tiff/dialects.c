@@ -88,11 +88,11 @@ static vxm_status read_lsm(const dialect_reader *reader) {
 
 /* Its settings are pairs of a code and either a value or the offset of one. */
 static vxm_status read_stk_calibration(const dialect_reader *reader) {
-    enum { IS_CALIBRATED = 3, PIXEL_WIDTH, PIXEL_HEIGHT, UNIT, MOST_SETTINGS = 1024 };
+    enum { IS_CALIBRATED = 3, PIXEL_WIDTH, PIXEL_HEIGHT, UNIT, MAX_SETTINGS = 1024 };
     const tiff_tag *tag = tiff_find_tag(reader->index, TAG_STK_SETTINGS);
     uint32_t settings[UNIT + 1] = {[IS_CALIBRATED] = 1};
     uint8_t bytes[8];
-    for (size_t i = 0; tag && i < min_size(tag->count, MOST_SETTINGS); i++)
+    for (size_t i = 0; tag && i < min_size(tag->count, MAX_SETTINGS); i++)
         if (!input_read(&reader->file, tag->offset + 8 * i, bytes, 8, NULL) &&
             word_at(bytes) <= UNIT)
             settings[word_at(bytes)] = word_at(bytes + 4);

@@ -32,7 +32,7 @@ struct ome_set {
 static vxm_status path_in_set(const char *path, const char *name, char **joined,
                               vxm_report *report) {
     const char *backslash = strrchr(name, '\\');
-    if (asprintf(joined, "%.*s%s", (int)(text_file_name(path) - path), path,
+    if (asprintf(joined, "%.*s%s", folder_length(path), path,
                  text_file_name(backslash ? backslash + 1 : name)) >= 0)
         return VXM_OK;
     *joined = NULL;

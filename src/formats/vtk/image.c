@@ -50,11 +50,11 @@ static void note_arrays(const read_request *request, const vtk_image *image) {
 }
 
 static vxm_status name_channels(const vtk_image *image, vxm_dataset *dataset, vxm_report *report) {
-    enum { MOST_NAMED = 4096 };
+    enum { MAX_NAMED = 4096 };
     int index = 0;
     for (const vtk_array *array = image->arrays; array < image->arrays + image->array_count;
          array++) {
-        for (int part = 0; part < array->components && index < MOST_NAMED; part++) {
+        for (int part = 0; part < array->components && index < MAX_NAMED; part++) {
             vxm_channel channel = BLANK_CHANNEL;
             COPY_TEXT(channel.name, array->name);
             if (array->components > 1)

@@ -7,7 +7,7 @@
 #include "formats/data/text_header.h"
 #include "formats/vtk/vtk.h"
 
-enum { MOST_KEYWORD_BYTES = 16 << 20 };
+enum { MAX_KEYWORD_BYTES = 16 << 20 };
 
 static const char BLANKS[] = " \t\r\n";
 
@@ -25,7 +25,7 @@ typedef struct {
 
 static bool count_keyword_bytes(legacy_file *file, uint64_t bytes) {
     file->keyword_bytes += bytes;
-    return file->keyword_bytes < MOST_KEYWORD_BYTES ||
+    return file->keyword_bytes < MAX_KEYWORD_BYTES ||
            STREAM_FAIL(file->in, VXM_ERROR_FORMAT,
                        "its keywords are past the limit of 16 MiB; check the file");
 }

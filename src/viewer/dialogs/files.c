@@ -20,7 +20,7 @@ static void typed_path(const char *folder, const char *name, char *path, size_t 
 
 /* ---- Opening a file, or a folder of slices --------------------------------------------------- */
 
-enum { ROW_HEIGHT = 24, LIST_HEIGHT = 15 * ROW_HEIGHT, MOST_ROWS = 3000 };
+enum { ROW_HEIGHT = 24, LIST_HEIGHT = 15 * ROW_HEIGHT, MAX_ROWS = 3000 };
 
 static struct {
     char folder[PATH_MAX], typed[PATH_MAX];
@@ -62,7 +62,7 @@ void open_dialog_show(viewer *app, bool adds) {
     char beside[PATH_MAX] = "";
     if (is_open(app))
         COPY_TEXT(beside, session_layer(app->session)->path);
-    beside[text_file_name(beside) - beside] = '\0';
+    beside[folder_length(beside)] = '\0';
     enter(*browser.folder ? browser.folder : *beside ? beside : ".");
     browser.takes_focus = true;
     app->dialog = DIALOG_OPEN;
@@ -85,7 +85,7 @@ static void choose(viewer *app, const char *name, bool enters_folders) {
 /* Returns the name that was clicked, or NULL. */
 static const char *draw_entries(void) {
     const char *clicked = NULL;
-    for (int i = 0; i < browser.count && i < MOST_ROWS; i++) {
+    for (int i = 0; i < browser.count && i < MAX_ROWS; i++) {
         const struct dirent *entry = browser.entries[i];
         const ui_area row = list_row(i, ROW_HEIGHT, false);
         const bool folder = entry->d_type == DT_DIR;
@@ -114,8 +114,8 @@ void open_dialog_draw(viewer *app) {
         choose(app, clicked, true);
     if (browser.error)
         ui_text(COLOR_ERROR, "Cannot list this folder: %s", strerror(browser.error));
-    else if (browser.count > MOST_ROWS)
-        ui_text(COLOR_MUTED, "Only the first %d names are listed. Type any other.", MOST_ROWS);
+    else if (browser.count > MAX_ROWS)
+        ui_text(COLOR_MUTED, "Only the first %d names are listed. Type any other.", MAX_ROWS);
     else
         ui_text(COLOR_MUTED, "For a folder of slices, such as DICOM, go into it and press Open.");
     if (dialog_buttons(app, "Open"))

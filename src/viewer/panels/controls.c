@@ -7,7 +7,7 @@
 
 /* ---- The field that suits a setting's kind and limits ---------------------------------------- */
 
-enum { MOST_NUMBERS = 6, FIELD_TEXT_SIZE = VXM_PATH_SIZE };
+enum { MAX_NUMBERS = 6, FIELD_TEXT_SIZE = VXM_PATH_SIZE };
 
 /* Past this span a slider would be too coarse, and a number is dragged instead. */
 static const double WIDEST_SLIDER = 1e5;
@@ -71,7 +71,7 @@ static bool edit_numbers(const viewer *app, const vxm_setting *setting, double w
                          char text[FIELD_TEXT_SIZE]) {
     const void *field = field_in(setting);
     const int count = setting->count;
-    double numbers[MOST_NUMBERS];
+    double numbers[MAX_NUMBERS];
     for (int i = 0; i < count; i++)
         numbers[i] = setting->kind == VXM_KIND_INTEGER ? ((const int *)field)[i]
                                                        : ((const double *)field)[i];
@@ -163,7 +163,7 @@ static bool field_edit(const viewer *app, const vxm_setting *setting, double wid
         return edit_choice(setting, width, text);
     if (setting->kind == VXM_KIND_COLOR)
         return edit_color(setting, width, text);
-    if (numeric && shows_at_once(setting) && setting->count <= MOST_NUMBERS &&
+    if (numeric && shows_at_once(setting) && setting->count <= MAX_NUMBERS &&
         !isnan(setting->kind == VXM_KIND_NUMBER ? *(const double *)field_in(setting) : 0))
         return edit_numbers(app, setting, width, text);
     return edit_as_text(setting, width, text);
@@ -171,7 +171,7 @@ static bool field_edit(const viewer *app, const vxm_setting *setting, double wid
 
 /* ---- Rows and sections ----------------------------------------------------------------------- */
 
-enum { MOST_SECTIONS = 64 };
+enum { MAX_SECTIONS = 64 };
 
 static void draw_planes(viewer *app, double width) {
     vxm_clip_planes *clip = &shown.scene.clip;
@@ -279,12 +279,12 @@ static void draw_section(viewer *app, size_t first, bool *toggled) {
 }
 
 static void draw_rank(viewer *app, int rank) {
-    static bool toggled[MOST_SECTIONS];
+    static bool toggled[MAX_SECTIONS];
     for (size_t i = 0, number = 0; vxm_setting_at(i); i++) {
         if (i > 0 && strcmp(vxm_setting_at(i - 1)->section, vxm_setting_at(i)->section) == 0)
             continue;
         if (rank_of(vxm_setting_at(i)) == rank)
-            draw_section(app, i, &toggled[number % MOST_SECTIONS]);
+            draw_section(app, i, &toggled[number % MAX_SECTIONS]);
         number++;
     }
 }

@@ -161,7 +161,7 @@ bool curve_edit(const curve *edited, const ui_area *area, int *touched) {
 
 /* ---- Colours --------------------------------------------------------------------------------- */
 
-enum { BAR_HEIGHT = 22, COLOR_GRIP = 8, STRIPES = 96, MOST_KNOBS = 32 };
+enum { BAR_HEIGHT = 22, COLOR_GRIP = 8, STRIPES = 96, MAX_KNOBS = 32 };
 
 static int chosen; /* the point that is dragged, or whose colour is being picked */
 
@@ -264,7 +264,7 @@ bool palette_edit(vxm_transfer *transfer, double width) {
     draw_colors(transfer, bar);
     for (int i = 0; i < transfer->color_count; i++) {
         const bool lit = i == (area.held ? chosen : near);
-        if (lit || transfer->color_count <= MOST_KNOBS)
+        if (lit || transfer->color_count <= MAX_KNOBS)
             draw_knob(place_on_bar(bar, axis.span, transfer->colors[i].x),
                       color_of(transfer->colors[i].rgb, 1), lit);
     }

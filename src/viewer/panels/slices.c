@@ -1,7 +1,7 @@
 /* Three slices through the crosshair, square to the world's axes. */
 #include "viewer/panels/panels.h"
 
-enum { MARGIN = 8, MOST_PIXELS = 512 };
+enum { MARGIN = 8, MAX_PIXELS = 512 };
 
 /* Across which world axis a slice is, and which axes run to its right and upward. */
 typedef struct {
@@ -45,7 +45,7 @@ static slice_plane lay_plane(const viewer *app, const orientation *way, rect box
     const vec3 reach = reach_of(&view_of(app)->space);
     const double per_point =
         2 * fmax(reach.at[way->right] / box.width, reach.at[way->up] / box.height);
-    const double fineness = fmin(app->window.scale, MOST_PIXELS / fmax(box.width, box.height));
+    const double fineness = fmin(app->window.scale, MAX_PIXELS / fmax(box.width, box.height));
     slice_plane plane = {centre_of(app),
                          vec3_along(way->right, way->rightward * per_point * box.width),
                          vec3_along(way->up, -per_point * box.height),
