@@ -34,7 +34,9 @@ def is_allowed(user: str, used: str) -> bool:
         return user == "render"
     if used in LAYERS and user in LAYERS:
         return LAYERS.index(used) < LAYERS.index(user)
-    if used in LAYERS:  # of the library, programs see the public header, the helpers, and the session
+    if (
+        used in LAYERS
+    ):  # of the library, programs see the public header, the helpers, and the session
         return used in ("base", "session") or (user == "viewer" and used in ("scene", "volume"))
     return used == "include" or user not in LAYERS
 

@@ -30,7 +30,9 @@ def noise(seed):
 def anatomy(kind, seed):
     """A ball that is opaque when shown alone."""
     if kind == "ct":
-        return np.select([RADIUS < 12, RADIUS < 15, RADIUS < 18], [40, 900, 40], -1000) + noise(seed)
+        return np.select([RADIUS < 12, RADIUS < 15, RADIUS < 18], [40, 900, 40], -1000) + noise(
+            seed
+        )
     return 600 * np.clip(17 - RADIUS, 0, 1) + 10 * noise(seed)
 
 
@@ -43,7 +45,9 @@ def count(picture, bright, dark):
 @pytest.mark.parametrize(("kind", "seed"), [("ct", 1), ("mri", 2)])
 def test_a_lesion_shows_through_its_context(kind, seed, mode):
     uptake = (RADIUS < 17) * (1 + 0.1 * noise(seed)) + 8 * blob(0)
-    picture = render(write("a.nii", anatomy(kind, seed)), write("b.nii", uptake), SIZE, "--mode", mode)
+    picture = render(
+        write("a.nii", anatomy(kind, seed)), write("b.nii", uptake), SIZE, "--mode", mode
+    )
     assert 30 < count(picture, 0, 2) < 1500, "the lesion, and not the healthy uptake"
     assert np.sum(picture[..., 2] > 30) > 2500, "the context"
 

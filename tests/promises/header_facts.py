@@ -11,6 +11,7 @@ from pycparser.c_generator import CGenerator
 
 HEADER = ROOT / "src/include/voxmarch.h"
 LIBRARY = PROGRAM.parent / "libvoxmarch.so"
+OWNED_BY_THE_LIBRARY = ("vxm_volume_info", "vxm_preset", "vxm_channel", "vxm_setting")
 STANDARD_TYPES = ("bool", "size_t", "int64_t", "uint8_t", "uint64_t")
 
 SETTINGS = r"""
@@ -62,7 +63,7 @@ def struct_statements(name: str, fields: list[c_ast.Decl]) -> list[str]:
         # A field in the padding would not change the size that tells old programs from new.
         end = f"offsetof({name}, {before}) + sizeof(({name} *)0)->{before}"
         statements.append(f'if ({end} == sizeof({name})) puts("type {name}: grows");')
-    elif name not in ("vxm_volume_info", "vxm_preset", "vxm_setting"):  # the library's own
+    elif name not in OWNED_BY_THE_LIBRARY:
         statements.append(f'printf("type {name}: %zu bytes\\n", sizeof({name}));')
     return statements
 
