@@ -8,7 +8,10 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 # The library, from the bottom up. A folder may include those before it, and voxmarch.h.
-LAYERS = "base labels dataset volume transfer settings formats image scene document figure render session".split()
+LAYERS = (
+    "base labels dataset volume transfer settings formats image scene document figure"
+    " render session"
+).split()
 
 
 def part_of(path: Path) -> str:
