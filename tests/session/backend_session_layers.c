@@ -110,6 +110,29 @@ static void the_probe_the_search_and_the_slices_know_the_labels(void **state) {
     close_client(self);
 }
 
+static void picking_finds_the_layer_that_shows(void **state) {
+    (void)state;
+    client *self = watch_scan_and_labels();
+    set(self, "show", "700");
+    session_choose_layer(self->session, 0);
+    set(self, "visible", "off");
+    const char *const modes[] = {"composite", "iso", "mip"};
+    for (int mode = 0; mode < 3; mode++) {
+        set(self, "mode", modes[mode]);
+        int hits = 0;
+        vec3 hit;
+        for (int x = 0; x < WIDTH; x++) {
+            if (!session_pick(self->session, x, HEIGHT / 2, &hit))
+                continue;
+            hits++;
+            assert_near(hit.at[0], 33.5, 6);
+            assert_near(hit.at[1], 19.5, 11);
+        }
+        assert_in_range(hits, 5, WIDTH / 2);
+    }
+    close_client(self);
+}
+
 static void a_scene_keeps_what_no_flag_can_say(void **state) {
     (void)state;
     client *self = watch_scan_and_labels();
@@ -167,6 +190,7 @@ int main(int count, char **words) {
         cmocka_unit_test(hiding_reloads_nothing),
         cmocka_unit_test(removing_a_layer_is_as_if_it_had_never_been_added),
         cmocka_unit_test(the_probe_the_search_and_the_slices_know_the_labels),
+        cmocka_unit_test(picking_finds_the_layer_that_shows),
         cmocka_unit_test(a_scene_keeps_what_no_flag_can_say),
         cmocka_unit_test(all_channels_open_and_change_frames_together),
         cmocka_unit_test(files_that_come_together_open_together)};
