@@ -31,7 +31,9 @@ if(nvcc_major LESS 12)
     return()
 endif()
 
-# Machine code for the chosen cards that this nvcc knows, and PTX for all from sm_75 on.
+# PTX for all cards from sm_75 on, and machine code for the chosen ones that this nvcc knows. That
+# is made from the same PTX, as making PTX is what takes minutes.
+set(VOXMARCH_CUDA_CODE)
 if(NOT CMAKE_CUDA_ARCHITECTURES)
     execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
         OUTPUT_VARIABLE capability ERROR_QUIET)
@@ -44,10 +46,10 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
     endif()
     foreach(card ${cards})
         if(card GREATER_EQUAL 75 AND known_cards MATCHES "sm_${card}\n")
-            list(APPEND CMAKE_CUDA_ARCHITECTURES ${card}-real)
+            list(APPEND VOXMARCH_CUDA_CODE -gencode=arch=compute_75,code=sm_${card})
         endif()
     endforeach()
-    list(APPEND CMAKE_CUDA_ARCHITECTURES 75-virtual)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
 endif()
 
 set(CMAKE_CUDA_COMPILER ${nvcc} CACHE FILEPATH "The CUDA compiler" FORCE)

@@ -1,3 +1,16 @@
+# These come first, as march.cu takes the longest and the rest can compile beside it.
+if(VOXMARCH_HAS_CUDA)
+    target_sources(voxmarch_objects PRIVATE cuda/march.cu cuda/prepare.cu)
+    set(cuda_options --prec-div=false --prec-sqrt=false --ftz=true --threads=2
+        ${VOXMARCH_CUDA_CODE})
+    if(VOXMARCH_WERROR)
+        list(APPEND cuda_options -Werror=all-warnings)
+    endif()
+    target_compile_options(voxmarch_objects PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
+    # The static runtime loads the driver on first use, so the programs start without one.
+    target_link_libraries(voxmarch_objects PUBLIC CUDA::cudart_static)
+endif()
+
 target_sources(voxmarch_objects PRIVATE cpu/skip_map.c)
 
 # The marcher is vectorised by hand: -O3 would only treble the time it takes to compile.
@@ -18,15 +31,4 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     add_instruction_set(avx2 -mtune=skylake -mavx2 -mfma -ffp-contract=fast)
     add_instruction_set(avx512 -mtune=skylake-avx512
         -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -ffp-contract=fast)
-endif()
-
-if(VOXMARCH_HAS_CUDA)
-    target_sources(voxmarch_objects PRIVATE cuda/march.cu cuda/prepare.cu)
-    set(cuda_options --prec-div=false --prec-sqrt=false --ftz=true --threads=2)
-    if(VOXMARCH_WERROR)
-        list(APPEND cuda_options -Werror=all-warnings)
-    endif()
-    target_compile_options(voxmarch_objects PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_options}>")
-    # The static runtime loads the driver on first use, so the programs start without one.
-    target_link_libraries(voxmarch_objects PUBLIC CUDA::cudart_static)
 endif()
