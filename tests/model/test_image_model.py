@@ -7,8 +7,10 @@ from pathlib import Path
 import nibabel
 import numpy as np
 import pytest
-from harness import lopsided, psnr, render, sample
+from harness import SANITIZED, lopsided, psnr, render, sample
 from image_model import Model
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="the time goes to NumPy, which is not checked")
 
 TF = "--tf=0:#2040ff:0,20:#20c0ff:0,45:#ffa020:0.3,100:#ffffff:0.8"
 STYLES = [

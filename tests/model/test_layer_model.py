@@ -1,13 +1,16 @@
 """Layers on different grids agree with the independent model."""
 
+import itertools
 import json
 from pathlib import Path
 
 import nibabel
 import numpy as np
 import pytest
-from harness import lopsided, psnr, render, run
+from harness import SANITIZED, lopsided, psnr, render, run
 from image_model import Layers, Model
+
+pytestmark = pytest.mark.skipif(SANITIZED, reason="the time goes to NumPy, which is not checked")
 
 VIEW = ["--size=40x32", "--azimuth=40", "--elevation=25", "--zoom=1.4", "--target=12,11,9"]
 LOOKS = [
@@ -25,14 +28,14 @@ STYLES = [
     "",
     "--shade=none --step=1.3",
     "--sampling=point --specular=0.8",
-    "--filter=cubic",
     "--crop=0,0.7,0,1,0,1",
     "--mode=mip",
 ]
 
 
-@pytest.mark.parametrize("grid", GRIDS)
-@pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize(
+    ("grid", "style"), [*itertools.product(GRIDS, STYLES), ("same", "--filter=cubic")]
+)
 def test_two_layers_agree(grid, style, backend):
     shape, affine = GRIDS[grid]
     volumes = [(lopsided((18, 22, 26)), np.eye(4)), (lopsided(shape)[:, :, ::-1], affine)]

@@ -49,7 +49,7 @@ static void the_newest_scene_wins(void **state) {
 
 static void past_the_memory_drafts_are_reduced_and_the_rest_is_not(void **state) {
     (void)state;
-    client *self = watch("memory=100K");
+    client *self = watch("memory=100K gpu-memory=100K");
     assert_ok(settle(self), &self->report);
     assert_true(self->reduced_frames > 0);
     assert_false(self->last.is_reduced);
