@@ -19,6 +19,26 @@ static double value_at_index(const vxm_volume *volume, vec3 index) {
                             nearest_voxel(index.at[2]));
 }
 
+/* A label's surface runs between voxels, so the nearest one is often outside it. This moves a point
+ * to the nearest of the eight voxels round it whose label shows, if there is one. */
+static bool snap_to_label(const scene_layer *layer, vec3 *at) {
+    const vec3 index = vec3_transform(layer->placement.world_to_index, *at);
+    double nearest = INFINITY;
+    for (int corner = 0; corner < 8; corner++) {
+        vec3 voxel;
+        for (int axis = 0; axis < 3; axis++)
+            voxel.at[axis] = floor(index.at[axis]) + (corner >> axis & 1);
+        const double id = value_at_index(layer->volume, voxel);
+        const double distance = length3(vec3_sub(voxel, index).at);
+        if (!isnan(id) && distance < nearest &&
+            layer->palette->rgba[volume_label_index(layer->volume, id)][3] > 0) {
+            nearest = distance;
+            *at = vec3_transform(layer->placement.affine, voxel);
+        }
+    }
+    return isfinite(nearest);
+}
+
 bool session_pick(const session *self, int x, int y, vec3 *at) {
     composition *resident;
     if (revision_compose(self->now, VOXELS_RESIDENT, &resident, NULL) != VXM_OK)
@@ -26,8 +46,13 @@ bool session_pick(const session *self, int x, int y, vec3 *at) {
     vxm_hit hit = {0};
     const picture shown = {resident->layers, resident->count, &resident->view};
     const bool found = picture_pick(shown, x, y, &hit, NULL) == VXM_OK && hit.found;
-    free(resident);
     *at = vec3_of(hit.position);
+    for (int i = 0; found && i < resident->count; i++) {
+        const scene_layer *layer = &resident->layers[i];
+        if (layer->palette && !layer->hidden && snap_to_label(layer, at))
+            break;
+    }
+    free(resident);
     return found;
 }
 

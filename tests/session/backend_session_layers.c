@@ -125,8 +125,7 @@ static void picking_finds_the_layer_that_shows(void **state) {
             if (!session_pick(self->session, x, HEIGHT / 2, &hit))
                 continue;
             hits++;
-            assert_near(hit.at[0], 33.5, 6);
-            assert_near(hit.at[1], 19.5, 11);
+            assert_near(session_probe(self->session, 1, hit).value, 700, 0);
         }
         assert_in_range(hits, 5, WIDTH / 2);
     }
