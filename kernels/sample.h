@@ -50,6 +50,7 @@ MARCH_BULKY vfloat fetch_cubic(const march_volume *volume, march_style style, ve
 /* Outside the modes that absorb, this also applies the mask, and gives labels as an indicator. */
 MARCH_INLINE vfloat value_at(const marcher *m, vec3 in_space) {
     const vec3 at = IS_PLACED(m->style) ? to_layer(m->layer, in_space) : in_space;
+    /* NOLINTNEXTLINE(clang-analyzer-deadcode.DeadStores): kernels of one layer never ask */
     const bool absorbs = m->style.mode & ABSORBS;
     const vfloat value = HAS(m->style, labels) && !absorbs ? label_at(m->layer, in_space).weight
                          : m->style.filter == FILTER_CUBIC

@@ -125,11 +125,12 @@ static void *create_renderer(void *job) {
 /* A GPU takes a while to start, so it does that while the files are read. */
 static vxm_status open_files(void *job, vxm_report *report) {
     opening *self = job;
+    const bool needs_renderer = self->needs_renderer;
     pthread_t starter;
-    if (self->needs_renderer)
+    if (needs_renderer)
         TRY(thread_start(&starter, create_renderer, self, report));
     const vxm_status status = self->request.wanted ? read_document(self, report) : VXM_OK;
-    if (self->needs_renderer)
+    if (needs_renderer)
         pthread_join(starter, NULL);
     TRY(status);
     return self->renderer_status == VXM_OK
@@ -219,15 +220,16 @@ static vxm_status adopt(session *self, const opening *done, vxm_report *report) 
         return VXM_OK;
     keep_attempt(self, (open_request){0});
     const int layers_before = self->now ? self->now->wanted->layer_count : 0;
-    if (request->purpose == SESSION_OPENED) {
+    const bool is_new = request->purpose == SESSION_OPENED || !self->now;
+    if (is_new) {
         self->layer = 0;
         self->has_turned = false;
         for (int side = 0; side < 2; side++)
             self->picture_size[side] = request->has_size ? done->made->wanted->view.size[side] : 0;
     }
-    if (request->purpose == SESSION_OPENED || (request->purpose == SESSION_PREVIEW_REPLACED
-                                                   ? replace_preview(self, done)
-                                                   : adopt_with_camera(self, done->made)) != VXM_OK)
+    if (is_new || (request->purpose == SESSION_PREVIEW_REPLACED
+                       ? replace_preview(self, done)
+                       : adopt_with_camera(self, done->made)) != VXM_OK)
         show_revision(self, revision_retain(done->made));
     /* Older steps would keep the voxels of a preview or of other frames. */
     if (request->purpose != SESSION_LAYERS_READ || revision_is_preview(done->shown))
