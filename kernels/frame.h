@@ -117,12 +117,24 @@ typedef enum {
     VARIANT_LAYERS = VARIANT_SEATED, /* the first of those */
 } march_variant;
 
+/* Whether it has none of the rarer features, each of which lengthens the loop even when it is off.
+ */
+MARCH_INLINE bool is_common(march_style style) {
+    return style.filter == FILTER_LINEAR && !style.logarithmic && !style.gradient_opacity &&
+           !style.carved;
+}
+
+MARCH_INLINE march_style made_common(march_style style) {
+    style.filter = FILTER_LINEAR;
+    style.logarithmic = style.gradient_opacity = style.carved = false;
+    return style;
+}
+
 MARCH_INLINE march_variant variant_for(march_style style) {
     if (style.mode & SCATTERS)
         return style.placed ? VARIANT_LAYERS_PATH : VARIANT_PATH;
-    const bool common = style.mode & (ABSORBS | KEEPS_MAXIMUM) && style.lighting != LIGHT_SOFT &&
-                        style.filter == FILTER_LINEAR && !style.logarithmic &&
-                        !style.gradient_opacity && !style.carved;
+    const bool common =
+        style.mode & (ABSORBS | KEEPS_MAXIMUM) && style.lighting != LIGHT_SOFT && is_common(style);
     if (style.placed && (!common || style.masked || (style.labels && !(style.mode & ABSORBS))))
         return VARIANT_LAYERS_GENERAL;
     if (style.placed && style.mode & KEEPS_MAXIMUM)
@@ -164,8 +176,8 @@ MARCH_INLINE march_style specialised(march_style style, march_variant variant) {
         if (!style.placed || mip)
             style.preintegrated =
                 variant == VARIANT_UNLIT_PREINTEGRATED || variant == VARIANT_LIT_PREINTEGRATED;
-        style.filter = FILTER_LINEAR;
-        style.logarithmic = style.gradient_opacity = style.carved = style.masked = false;
+        style.masked = false;
+        style = made_common(style);
     }
     style.mixes = style.placed && style.mode & ABSORBS;
     style.colorless = style.channels = false;
@@ -224,11 +236,12 @@ typedef struct {
 } brick_query;
 
 /* The light from all round, in texels of equal solid angle: rows are even in z from -1 up, and
- * columns in the turn about z. A texel's alpha is the density with which the sums choose it. */
-enum { MAP_ROWS = 128, MAP_COLUMNS = 256 };
+ * columns in the turn about z. A texel's alpha is the density with which `aims` chooses it. */
+enum { MAP_ROWS = 128, MAP_COLUMNS = 256, AIMS_ACROSS = 128 };
 typedef struct {
     packed_rgba texels[MAP_ROWS * MAP_COLUMNS + 1];
-    float row_sums[MAP_ROWS + 1], column_sums[MAP_ROWS * (MAP_COLUMNS + 1)]; /* each from 0 to 1 */
+    /* For each cell of the unit square, a texel's index. The brighter has more, side by side. */
+    int32_t aims[AIMS_ACROSS * AIMS_ACROSS];
 } environment_map;
 
 /* What a `cinematic` style adds to paths. Directions are in the world. */

@@ -22,7 +22,7 @@ MARCH_INLINE marcher focus_on(const marcher *m, int index) {
     do {                                                                                           \
         if (ON_DEVICE && (m)->style.seated) {                                                      \
             UNROLLED                                                                               \
-            for (int layer = 0; layer < SEATS; layer++)                                            \
+            for (int layer = 0; layer < ((m)->style.labels ? SEATS : LABEL_SEAT); layer++)         \
                 if ((m)->extras->seats[layer].size[0] > 0)                                         \
                     (statement);                                                                   \
         } else {                                                                                   \

@@ -336,9 +336,10 @@ MARCH_INLINE vfloat step_texel_of(const march_table *table, vfloat coord) {
 MARCH_INLINE rgba tabulated_mean(const marcher *m, const march_table *table, vfloat front,
                                  vfloat back) {
     const vfloat x = step_texel_of(table, front), y = step_texel_of(table, back);
-    /* A lit march has no instructions to spare for leaving the fetch out. */
-    const bool fetches =
-        m->style.lighting != LIGHT_NONE || any_lane(vmax(front, back) > table->clear_until);
+    /* A march that is lit, or mixes layers, has no instructions to spare for leaving the fetch out.
+     */
+    const bool fetches = IS_PLACED(m->style) || m->style.lighting != LIGHT_NONE ||
+                         any_lane(vmax(front, back) > table->clear_until);
     return fetches ? fetch_step(table, x, y) : rgba_of(splat3(0), splat(0));
 }
 

@@ -138,8 +138,8 @@ MARCH_BULKY scattering scatter_physically(const march_studio *studio, const coll
     out.to_light = aim_at_key(studio, pair);
     out.direct = direct_light(hit, &coat, out.to_light, vec3_from(studio->key_radiance),
                               splat(key_density(studio)));
-    const vec3 to_sky = aim_at_sky(studio, pair);
-    const rgba sky = sky_toward(studio, to_sky);
+    rgba sky;
+    const vec3 to_sky = aim_at_sky(studio, pair, &sky);
     keep_one_light(&out, to_sky, direct_light(hit, &coat, to_sky, rgb_of(sky), sky.alpha), random);
 
     out.direction = sample_coat(hit, &coat, random);

@@ -48,6 +48,8 @@ enum {
     STORED_ROWS = 1 << 8,
     UNCUT = 1 << 9,
     CLASSIC = 1 << 10, /* paths that are not `cinematic` */
+    COMMON = 1 << 11,  /* paths whose style is_common */
+    UNLABELLED = 1 << 12,
 };
 
 CONSTANT bool is_path(march_variant variant) {
@@ -71,8 +73,8 @@ typedef struct {
 CONSTANT kernel_shape shape_of(march_variant variant, int traits) {
     if (variant >= VARIANT_LAYERS_GENERAL) return {1, LAYERS_BLOCK, 8};
     if (variant == VARIANT_SCALARS_MIP)    return {4, LAYERS_BLOCK, 12};
-    if (variant >= VARIANT_LAYERS)         return {3, LAYERS_BLOCK, 10};
-    if (variant == VARIANT_PATH)           return {2, SMALL_BLOCK, 6};
+    if (variant >= VARIANT_LAYERS)         return {traits & UNLABELLED ? 4 : 3, LAYERS_BLOCK, 10};
+    if (variant == VARIANT_PATH)           return {traits & COMMON ? 4 : 2, SMALL_BLOCK, 6};
     if (variant == VARIANT_GENERAL)        return {2, LARGE_BLOCK, 3};
     if (traits & TEXTBOOK)                 return {1, LARGE_BLOCK, 3};
     if (traits & CHANNELS)                 return {4, SMALL_BLOCK, 6};
@@ -89,6 +91,10 @@ DEVICE_INLINE march_style constant_style(march_style given) {
     style.bricked = TRAITS & BRICKED;
     style.channels = TRAITS & CHANNELS;
     style.stored_rows = TRAITS & STORED_ROWS;
+    if (VARIANT == VARIANT_SEATED)
+        style.labels = !(TRAITS & UNLABELLED);
+    if (TRAITS & COMMON)
+        style = made_common(style);
     if (TRAITS & UNCUT)
         style.cuts = false;
     if (TRAITS & CLASSIC)

@@ -95,36 +95,44 @@ static vxm_status paint_file(const char *path, environment_map *map, vxm_report 
 
 /* ---- Importance ------------------------------------------------------------------------------ */
 
-/* Turns `count` weights, from sums[1] on, into sums from 0 to 1. Returns their total. */
-static double accumulate(float *sums, int count) {
-    double total = 0, so_far = 0;
-    for (int i = 1; i <= count; i++)
-        total += sums[i];
-    for (int i = 1; i <= count; i++) {
-        so_far += sums[i];
-        sums[i] = (float)(total > 0 ? so_far / total : (double)i / count);
+/* Surfaces find an even light well by themselves, so only what is above the mean is aimed at. See
+ * Karlik et al., "MIS compensation", ACM Transactions on Graphics 38(6), 2019. Leaves that as each
+ * texel's alpha, and returns the sum. */
+static double weigh(packed_rgba *texels) {
+    double mean = 0, total = 0;
+    for (packed_rgba *texel = texels; texel < texels + TEXELS; texel++) {
+        texel->alpha = (float)luminance((double[3]){texel->red, texel->green, texel->blue});
+        mean += texel->alpha / TEXELS;
+    }
+    for (packed_rgba *texel = texels; texel < texels + TEXELS; texel++) {
+        texel->alpha = (float)fmax(0, texel->alpha - 1.01 * mean);
+        total += texel->alpha;
     }
     return total;
 }
 
-/* Surfaces find an even light well by themselves, so only what is above the mean is aimed at. See
- * Karlik et al., "MIS compensation", ACM Transactions on Graphics 38(6), 2019. */
-static void weigh(environment_map *map) {
-    double mean = 0;
-    for (packed_rgba *texel = map->texels; texel < map->texels + TEXELS; texel++) {
-        texel->alpha = (float)luminance((double[3]){texel->red, texel->green, texel->blue});
-        mean += texel->alpha / TEXELS;
+static int compare_columns(const void *a, const void *b) {
+    const int32_t x = *(const int32_t *)a, y = *(const int32_t *)b;
+    return x % MAP_COLUMNS != y % MAP_COLUMNS ? x % MAP_COLUMNS - y % MAP_COLUMNS : x - y;
+}
+
+/* Deals the aims out by weight. A texel's density is that of those it gets, so rounding biases
+ * nothing. Near aims stay near in the sky, which keeps paths stratified. */
+static void deal_aims(environment_map *map) {
+    enum { AIMS = AIMS_ACROSS * AIMS_ACROSS };
+    const double total = weigh(map->texels);
+    if (total == 0)
+        return;
+    double so_far = 0;
+    for (int i = 0, dealt = 0; i < TEXELS; i++) {
+        so_far += map->texels[i].alpha;
+        const int due = (int)lround(so_far / total * AIMS);
+        map->texels[i].alpha = (float)((due - dealt) / (AIMS * TEXEL_ANGLE));
+        while (dealt < due)
+            map->aims[dealt++] = i;
     }
-    for (int row = 0; row < MAP_ROWS; row++) {
-        float *sums = map->column_sums + (size_t)row * (MAP_COLUMNS + 1);
-        packed_rgba *texels = map->texels + (size_t)row * MAP_COLUMNS;
-        for (int i = 0; i < MAP_COLUMNS; i++)
-            sums[i + 1] = texels[i].alpha = (float)fmax(0, texels[i].alpha - 1.01 * mean);
-        map->row_sums[row + 1] = (float)accumulate(sums, MAP_COLUMNS);
-    }
-    const double power = accumulate(map->row_sums, MAP_ROWS) * TEXEL_ANGLE;
-    for (int i = 0; i < TEXELS && power > 0; i++)
-        map->texels[i].alpha = (float)(map->texels[i].alpha / power);
+    for (int32_t *row = map->aims; row < map->aims + AIMS; row += AIMS_ACROSS)
+        qsort(row, AIMS_ACROSS, sizeof *row, compare_columns);
 }
 
 static bool is_unchanged(const struct stat *a, const struct stat *b) {
@@ -152,7 +160,7 @@ vxm_status environment_update(baked_environment *baked, const char *source, vxm_
         return report_about(report, status, source);
     }
     free(baked->map);
-    weigh(map);
+    deal_aims(map);
     *baked = (baked_environment){.facts = facts, .map = map, .is_new = true};
     COPY_TEXT(baked->source, source);
     return VXM_OK;
