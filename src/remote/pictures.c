@@ -19,11 +19,7 @@ static void deliver(void *user, const frame_info *frame, const vxm_image *image,
 }
 
 vxm_status pictures_begin(picture_set *self, session *source, vxm_report *report) {
-    *self = (picture_set){.compressor = tjInitCompress(),
-                          .lock = PTHREAD_MUTEX_INITIALIZER,
-                          .waker = &source->options};
-    if (!self->compressor)
-        return FAIL_OUT_OF_MEMORY(report);
+    *self = (picture_set){.lock = PTHREAD_MUTEX_INITIALIZER, .waker = &source->options};
     TRY(session_attach_sink(source, &(frame_sink){.user = self, .deliver = deliver}, report));
     return session_attach_slices(source, report);
 }
@@ -31,13 +27,11 @@ vxm_status pictures_begin(picture_set *self, session *source, vxm_report *report
 void pictures_end(picture_set *self) {
     for (pane_picture *each = self->panes; each < self->panes + PANE_COUNT; each++) {
         slice_frame_free(&each->frame);
-        free(each->jpeg);
+        free(each->jpeg.bytes);
     }
     slice_frame_free(&self->delivered);
     vxm_image_destroy(self->scratch);
     free(self->png);
-    if (self->compressor)
-        tjDestroy(self->compressor);
 }
 
 static bool take_delivered(picture_set *self, slice_frame *frame) {
@@ -117,21 +111,6 @@ static void shrink_into(vxm_image *small, const slice_frame *frame, int factor) 
     }
 }
 
-static vxm_status compress(picture_set *self, pane_picture *of, const uint8_t *pixels,
-                           const int size[2], int quality, vxm_report *report) {
-    const unsigned long room = tjBufSize(size[0], size[1], TJSAMP_420);
-    if (room > of->jpeg_room) {
-        free(of->jpeg);
-        of->jpeg = malloc(room);
-        of->jpeg_room = of->jpeg ? room : 0;
-    }
-    if (!of->jpeg ||
-        tjCompress2(self->compressor, pixels, size[0], 0, size[1], TJPF_RGBX, &of->jpeg,
-                    &of->jpeg_size, TJSAMP_420, quality, TJFLAG_NOREALLOC | TJFLAG_FASTDCT) != 0)
-        return FAIL_OUT_OF_MEMORY(report);
-    return VXM_OK;
-}
-
 static vxm_status encode_at(picture_set *self, pane_picture *of, int level, vxm_report *report) {
     if (of->jpeg_level == level)
         return VXM_OK;
@@ -147,7 +126,7 @@ static vxm_status encode_at(picture_set *self, pane_picture *of, int level, vxm_
         shrink_into(self->scratch, &of->frame, factor);
         pixels = self->scratch->pixels.bytes;
     }
-    TRY(compress(self, of, pixels, size, LEVELS[level].quality, report));
+    TRY(jpeg_encode(pixels, size, LEVELS[level].quality, &of->jpeg, report));
     of->jpeg_level = level;
     return VXM_OK;
 }
@@ -155,11 +134,11 @@ static vxm_status encode_at(picture_set *self, pane_picture *of, int level, vxm_
 vxm_status pictures_draft(picture_set *self, pane_picture *of, double budget, int *level,
                           encoded *jpeg, vxm_report *report) {
     TRY(encode_at(self, of, *level, report));
-    while ((double)of->jpeg_size > 2 * budget && *level < COARSEST) {
+    while ((double)of->jpeg.size > 2 * budget && *level < COARSEST) {
         *level = min_int(*level + 2, COARSEST);
         TRY(encode_at(self, of, *level, report));
     }
-    *jpeg = (encoded){of->jpeg, of->jpeg_size};
+    *jpeg = (encoded){of->jpeg.bytes, of->jpeg.size};
     const double share = (double)jpeg->size / budget;
     *level = clamp_int(*level + (share > 1) - (share < 0.55), 0, COARSEST);
     return VXM_OK;

@@ -2,8 +2,7 @@
  * link needs, and at rest PNGs of its bands. */
 #pragma once
 
-#include <turbojpeg.h>
-
+#include "remote/jpeg.h"
 #include "session/session.h"
 
 /* On the wire, pane 0 is the volume's view, and the slices follow. */
@@ -18,14 +17,12 @@ typedef struct {
     slice_frame frame; /* with its overlay drawn in */
     double arrived;
     /* Its last JPEG, which clients on like links share. */
-    unsigned char *jpeg;
-    unsigned long jpeg_size, jpeg_room;
+    jpeg_buffer jpeg;
     int jpeg_level; /* -1 if there is none */
 } pane_picture;
 
 typedef struct {
     pane_picture panes[PANE_COUNT];
-    tjhandle compressor;
     vxm_image *scratch;
     uint8_t *png;
     bool is_opaque;

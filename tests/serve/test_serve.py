@@ -66,10 +66,11 @@ def test_the_picture_at_rest_is_the_headless_one(flags, levels):
     assert np.abs(shown - render(*words, "--size", "200x150", "--backend", "cpu")).max() <= levels
 
 
-def test_a_draft_is_a_jpeg_of_the_same_view(server):
-    rest = picture_at_rest(join(server), 160, 120)
+@pytest.mark.parametrize("width, height", [(160, 120), (1501, 1003)])  # one strip, and eleven
+def test_a_draft_is_a_jpeg_of_the_same_view(server, width, height):
+    rest = picture_at_rest(join(server), width, height)
     second = join(server)
-    second.send("resize", width=160, height=120)
+    second.send("resize", width=width, height=height)
     about, payload = second.wait_for("picture")
     assert about["format"] == "jpeg" and psnr(decode(payload), rest) > 30
 

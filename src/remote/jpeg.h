@@ -1,0 +1,13 @@
+/* Encodes a picture as one JPEG, on several threads. */
+#pragma once
+
+#include "voxmarch.h"
+
+typedef struct {
+    uint8_t *bytes; /* the owner frees it */
+    size_t size, room;
+} jpeg_buffer;
+
+/* `pixels` are RGBA, whose alpha is ignored. The result is the same for any number of threads. */
+vxm_status jpeg_encode(const uint8_t *pixels, const int size[2], int quality, jpeg_buffer *jpeg,
+                       vxm_report *report);
