@@ -117,11 +117,8 @@ bool is_switch(const vxm_setting *setting) {
            (setting->choices && strcmp(setting->choices[VXM_CHOICE_OFF], "off") == 0);
 }
 
-/* What `environment` takes beside a file. */
-static const char *const LIGHT_SETS[] = {"studio", "daylight", "theatre", "dusk", "none", NULL};
-
 bool is_panorama(const char *environment) {
-    for (const char *const *name = LIGHT_SETS; *name; name++)
+    for (const char *const *name = vxm_setting_find("environment")->choices; *name; name++)
         if (strcasecmp(*name, environment) == 0)
             return false;
     return *environment;
@@ -143,12 +140,10 @@ static command_flag flag_of(const vxm_setting *setting, bool negated) {
         .setting = setting};
     snprintf(made.name, sizeof made.name, "%s%s", negated ? "no-" : "", setting->name);
     snprintf(made.form, sizeof made.form, "%s", setting->hint ? setting->hint : "");
-    for (const char *const *choice = made.choices; choice && *choice; choice++) {
+    for (const char *const *choice = made.choices; !setting->hint && choice && *choice; choice++) {
         const size_t length = strlen(made.form);
         snprintf(made.form + length, sizeof made.form - length, "%s%s", length ? "|" : "", *choice);
     }
-    if (strcmp(setting->name, "environment") == 0)
-        made.choices = LIGHT_SETS;
     return made;
 }
 

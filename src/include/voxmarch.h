@@ -1090,7 +1090,7 @@ typedef struct vxm_setting {
     size_t offset; /* in the group's struct */
     int count;
     double min, max;
-    const char *const *choices; /* ends with NULL */
+    const char *const *choices; /* ends with NULL; of a text, the names that it takes, if any */
 } vxm_setting;
 
 /* NULL past the last one. */

@@ -21,6 +21,8 @@
 #define BYTES LIST(VXM_KIND_BYTES, "BYTES", 1, 0, 0x1p53)
 #define COLOR LIST(VXM_KIND_COLOR, "COLOR", 4, 0, 1)
 #define TEXT(form, size) .kind = VXM_KIND_TEXT, .hint = (form), .count = (size)
+#define NAME_OR_FILE(...)                                                                          \
+    TEXT("NAME|FILE", VXM_PATH_SIZE), .choices = ((const char *const[]){__VA_ARGS__, NULL})
 #define PLANES .kind = VXM_KIND_PLANES, .hint = "A,B,C,D", .count = 1
 #define TRANSFER .kind = VXM_KIND_TRANSFER, .hint = "TF", .count = 1
 
@@ -154,8 +156,8 @@ static const declaration SETTINGS[] = {
             "filter the noise out with Open Image Denoise, where that is installed"),
     SETTING("stratify", "Path tracing", "auto", SCENE(stratify), AUTO_SWITCH, SAVED | IF_SET,
             "spread each pixel's paths evenly, which lowers the noise"),
-    SETTING("environment", "Path tracing", "auto", SCENE(environment), TEXT("NAME|FILE", VXM_PATH_SIZE),
-            SAVED | IF_SET | PATH,
+    SETTING("environment", "Path tracing", "auto", SCENE(environment),
+            NAME_OR_FILE("auto", "studio", "daylight", "theatre", "dusk", "none"), SAVED | IF_SET | PATH,
             "the light from all round: studio, daylight, theatre, dusk, none, or a panorama in an "
             ".hdr file"),
     SETTING("environment-turn", "Path tracing", "0", SCENE(environment_turn),

@@ -25,12 +25,20 @@ function switchField(link, { name }) {
  * @param {Setting} setting
  * @returns {Field}
  */
-function choiceField(link, { name, choices }) {
-  if (choices.length > 7 || choices.join("").length > LONGEST_BUTTONS) {
-    const list = element("select", { ariaLabel: name }, ...choices.map((each) => new Option(each)));
-    list.onchange = () => link.set(name, list.value);
-    return { element: box("field", list), show: (text) => list.value = text };
-  }
+function listField(link, { name, choices }) {
+  const list = element("select", { ariaLabel: name }, ...choices.map((each) => new Option(each)));
+  list.onchange = () => link.set(name, list.value);
+  return { element: box("field", list), show: (text) => list.value = text };
+}
+
+/**
+ * @param {Link} link
+ * @param {Setting} setting
+ * @returns {Field}
+ */
+function choiceField(link, setting) {
+  const { name, choices } = setting;
+  if (choices.length > 7 || choices.join("").length > LONGEST_BUTTONS) return listField(link, setting);
   const buttons = choices.map((each) => button(each, "", () => link.set(name, each)));
   return {
     element: box("field segments", ...buttons),
@@ -120,10 +128,23 @@ function colorField(link, setting) {
   };
 }
 
+/**
+ * A list of the names, beside a field for anything else.
+ * @param {Link} link
+ * @param {Setting} setting
+ * @returns {Field}
+ */
+function nameOrTextField(link, setting) {
+  const typed = textField(link, setting), list = listField(link, setting);
+  typed.element.append(...list.element.children);
+  return { element: typed.element, show: (text) => (typed.show(text), list.show(text)) };
+}
+
 /** @param {Setting} setting */
-function fieldFor({ kind, count, reads }) {
+function fieldFor({ kind, count, reads, choices }) {
   if (kind === "switch") return switchField;
   if (kind === "choice") return choiceField;
+  if (choices.length > 0) return nameOrTextField;
   if (kind === "color") return colorField;
   const isNumber = (kind === "number" || kind === "integer") && count === 1;
   return isNumber && !reads ? numberField : textField; // reading a file again is too slow for a drag

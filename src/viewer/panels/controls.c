@@ -153,6 +153,21 @@ static bool edit_as_text(const vxm_setting *setting, double width, char text[FIE
     return changed;
 }
 
+/* A list of the names, beside a field for anything else. */
+static bool edit_name_or_text(const vxm_setting *setting, double width,
+                              char text[FIELD_TEXT_SIZE]) {
+    const double half = (width - FIELD_GAP) / 2;
+    const bool is_typed = edit_as_text(setting, half, text);
+    int chosen = -1;
+    for (int i = 0; setting->choices[i]; i++)
+        chosen = strcmp(setting->choices[i], text) == 0 ? i : chosen;
+    ui_same_line(FIELD_GAP);
+    if (!ui_dropdown("name", half, setting->choices, &chosen))
+        return is_typed;
+    snprintf(text, FIELD_TEXT_SIZE, "%s", setting->choices[chosen]);
+    return true;
+}
+
 /* Returns whether it was edited. Then `text` is the new value. */
 static bool field_edit(const viewer *app, const vxm_setting *setting, double width,
                        char text[FIELD_TEXT_SIZE]) {
@@ -161,6 +176,8 @@ static bool field_edit(const viewer *app, const vxm_setting *setting, double wid
         return edit_switch(setting, text);
     if (setting->kind == VXM_KIND_CHOICE)
         return edit_choice(setting, width, text);
+    if (setting->choices)
+        return edit_name_or_text(setting, width, text);
     if (setting->kind == VXM_KIND_COLOR)
         return edit_color(setting, width, text);
     if (numeric && shows_at_once(setting) && setting->count <= MAX_NUMBERS &&
