@@ -29,6 +29,13 @@ static inline bool is_folder(const char *path) {
     return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
 }
 
+/* Whether both exist and are one, by any link. */
+static inline bool is_same_file(const char *path, const char *other) {
+    struct stat one, two;
+    return stat(path, &one) == 0 && stat(other, &two) == 0 && one.st_dev == two.st_dev &&
+           one.st_ino == two.st_ino;
+}
+
 /* The length of the wildcard that `text` starts with: *, ?, a run of #, or one such as %03d. */
 static inline size_t wildcard_length(const char *text) {
     const size_t width = *text == '%' ? strspn(text + 1, "0123456789") : 0;

@@ -16,12 +16,6 @@ static const char *ending_of(const char *path) {
     return dot ? dot : path + strlen(path);
 }
 
-static bool is_same_file(const char *path, const char *other) {
-    struct stat a, b;
-    return other && stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
 /* --tf may be FILE:NAME, with colons in either part. */
 static bool is_transfer_file(const char *path, const char *transfer_text) {
     char file[PATH_MAX];
@@ -34,7 +28,7 @@ static bool is_transfer_file(const char *path, const char *transfer_text) {
 
 /* It must be writable, and no volume, mask, table, scene or preset that is read. */
 static vxm_status check_path(const char *path, const arguments *given, vxm_report *report) {
-    bool is_input = is_same_file(path, given->scene_file);
+    bool is_input = given->scene_file && is_same_file(path, given->scene_file);
     for (int i = 0; i < given->flag_count; i++)
         is_input |= given->flags[i].setting->kind == VXM_KIND_TRANSFER &&
                     is_transfer_file(path, given->flags[i].value);

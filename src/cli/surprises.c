@@ -2,16 +2,8 @@
 
 #include "base/numbers.h"
 #include "base/report.h"
+#include "base/views.h"
 #include "cli/usage.h"
-
-/* A projection or a slice. */
-static bool is_unlit_mode(vxm_mode mode) {
-    return mode == VXM_MIP || mode == VXM_MINIP || mode == VXM_AVERAGE || mode == VXM_SLICE;
-}
-
-static bool is_black(const double rgba[4]) {
-    return rgba[0] + rgba[1] + rgba[2] == 0 && rgba[3] == 1;
-}
 
 /* Why a flag changes nothing in a layer that has been read, or NULL if it does. */
 static const char *why_idle(const char *name, vxm_document *document, int layer) {
@@ -19,7 +11,7 @@ static const char *why_idle(const char *name, vxm_document *document, int layer)
     const vxm_layer *look = vxm_document_layer(document, layer);
     const vxm_content content = vxm_volume_describe(vxm_document_volume(document, layer))->content;
     const bool is_labels = content == VXM_CONTENT_LABELS;
-    const bool is_projected = is_unlit_mode(view->mode);
+    const bool is_projected = is_projection(view->mode);
     bool is_traced = view->mode == VXM_PATH, is_cinematic = false;
     for (int i = 0; i < vxm_document_layer_count(document); i++)
         is_cinematic |= vxm_document_layer(document, i)->look == VXM_LOOK_CINEMATIC;
@@ -44,7 +36,7 @@ static const char *why_idle(const char *name, vxm_document *document, int layer)
          is_traced && is_panorama(view->environment),
          "beside a panorama, which has its own lights"},
         {" ground-level ", view->ground != VXM_CHOICE_ON && !is_cinematic, "without `ground`"},
-        {" ground ", view->ground == VXM_CHOICE_ON && is_black(view->background),
+        {" ground ", view->ground == VXM_CHOICE_ON && is_opaque_black(view->background),
          "on a black `background`"},
         {" focus ", view->aperture == 0, "without `aperture`"},
         {" key-azimuth key-elevation key-light sky-light ",
@@ -130,6 +122,6 @@ void note_if_nothing_is_cut(const arguments *given, const vxm_document *resolved
     bool has_cuts = view->clip.count > 0 || view->slab > 0;
     for (int i = 0; i < 6; i++)
         has_cuts |= view->crop[i] != i % 2 || view->cutout[i] != 0;
-    if (!has_cuts && !is_unlit_mode(view->mode) && flag_is_given(given, "cut-face"))
+    if (!has_cuts && !is_projection(view->mode) && flag_is_given(given, "cut-face"))
         report_note(report, "`cut-face` has no effect without a cut; try `cutaway`");
 }

@@ -100,9 +100,7 @@ void vxm_document_clear_keys(vxm_document *document) {
 /* ---- Adding one ---- */
 
 static bool is_one_file(const char *path, const char *other) {
-    struct stat one, two;
-    return strcmp(path, other) == 0 || (stat(path, &one) == 0 && stat(other, &two) == 0 &&
-                                        one.st_dev == two.st_dev && one.st_ino == two.st_ino);
+    return strcmp(path, other) == 0 || is_same_file(path, other);
 }
 
 /* The name of a setting that reads the two differently, but for the frame and the level; or NULL.

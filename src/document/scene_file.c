@@ -143,14 +143,11 @@ bool vxm_is_scene_file(const char *path) {
 
 /* ---- Writing ---- */
 
-static bool is_same_file(const char *path, const char *other) {
-    struct stat one, two;
-    return stat(path, &one) == 0 && S_ISREG(one.st_mode) && stat(other, &two) == 0 &&
-           one.st_dev == two.st_dev && one.st_ino == two.st_ino;
-}
-
 static vxm_status check_no_input(const vxm_document *document, const char *path,
                                  vxm_report *report) {
+    struct stat facts;
+    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode))
+        return VXM_OK;
     for (int i = 0; document_file_at(document, i); i++)
         if (is_same_file(path, document_file_at(document, i)))
             return FAIL(report, VXM_ERROR_FILE,

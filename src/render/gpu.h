@@ -23,8 +23,9 @@ void gpu_forgive(cudaError_t error);
 vxm_status gpu_probe(const vxm_renderer_options *options, char name[DEVICE_NAME_SIZE],
                      vxm_report *report);
 
-/* The number of a GPU backend's device. */
+/* The number of a GPU backend's device, and the stream that it renders on. */
 int gpu_device_of(const backend *self);
+cudaStream_t gpu_stream_of(const backend *self);
 
 typedef struct {
     void *bytes;

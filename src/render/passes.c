@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/views.h"
 #include "render/denoise.h"
 
 /* Infinitely far off if the view is orthographic. */
@@ -333,8 +334,8 @@ static vxm_status filter_totals(const render_pass *pass, packed_rgba *planes, vx
     for (size_t i = 0; i < pixels * GUIDED_PLANES * 4; i++)
         numbers[i] /= (float)view_passes(view);
     TRY(denoise(pass->denoiser,
-                (denoise_request){view->size[0], view->size[1], !view_is_on_black(view)}, planes,
-                report));
+                (denoise_request){view->size[0], view->size[1], !is_opaque_black(view->background)},
+                planes, report));
     for (size_t i = 0; i < pixels * 4; i++)
         numbers[i] *= 2;
     return device->ops->set_film(device, TOTALS, planes, pixels, report);

@@ -177,8 +177,7 @@ void vxm_renderer_destroy(vxm_renderer *renderer) {
         stop_device(&renderer->cache);
     for (int i = 0; i < MAX_FIELDS; i++)
         table_free(&renderer->tables[i]);
-    if (renderer->process == getpid())
-        helper_stop(&renderer->denoiser);
+    helper_stop(&renderer->denoiser);
     free(renderer->environment.map);
     deferred_free(&renderer->deferred);
     vxm_volume_destroy(renderer->volume);

@@ -2,6 +2,7 @@
 
 #include "base/affine.h"
 #include "base/report.h"
+#include "base/views.h"
 
 static void turn_on_if_automatic(vxm_choice *choice) {
     *choice = *choice == VXM_CHOICE_AUTO ? VXM_CHOICE_ON : *choice;
@@ -19,7 +20,7 @@ void cinematic_take_look(scene_layer *layers, int count, scene_view *view) {
     if (!*view->environment)
         COPY_TEXT(view->environment, USUAL_LIGHT_SET);
     turn_on_if_automatic(&view->denoise);
-    if (!view_is_on_black(view)) /* where no shadow would show */
+    if (!is_opaque_black(view->background))
         turn_on_if_automatic(&view->ground);
 }
 

@@ -80,11 +80,6 @@ static inline int largest_of3(const double parts[3]) {
     return fabs(parts[2]) > fabs(parts[of_two]) ? 2 : of_two;
 }
 
-static inline bool view_is_on_black(const scene_view *view) {
-    const double *rgba = view->background;
-    return rgba[0] + rgba[1] + rgba[2] == 0 && rgba[3] == 1;
-}
-
 /* Whether resolving the view will frame what is visible. */
 bool view_wants_framing(const scene_view *view);
 

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/report.h"
+#include "base/views.h"
 
 /* ---- Points ---------------------------------------------------------------------------------- */
 
@@ -35,11 +36,6 @@ static inline vxm_opacity_point straight_opacity(double x, double opacity) {
 
 static inline bool is_straight(const point_row opacity) {
     return opacity[2] == 0.5 && opacity[3] == 0;
-}
-
-/* These modes show a colour for every value, and take no notice of opacity. */
-static inline bool is_projection(vxm_mode mode) {
-    return mode == VXM_MIP || mode == VXM_MINIP || mode == VXM_AVERAGE || mode == VXM_SLICE;
 }
 
 /* ---- Colours --------------------------------------------------------------------------------- */
