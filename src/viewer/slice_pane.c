@@ -61,21 +61,18 @@ static void draw_picture(const viewer *app, const lens *seen) {
 
 /* Such as "R", or "RA" where a direction is oblique. */
 static void write_direction(const viewer *app, const double direction[3], point at, point anchor) {
-    int order[3] = {0, 1, 2};
-    for (int pass = 0; pass < 3; pass++) {
-        int *pair = order + pass % 2;
-        if (fabs(direction[pair[1]]) > fabs(direction[pair[0]]))
-            memcpy(pair, (int[]){pair[1], pair[0]}, 2 * sizeof *pair);
-    }
+    const int first = largest_of3(direction);
+    vec3 rest = vec3_of(direction);
+    rest.at[first] = 0;
+    const int second = largest_of3(rest.at);
     const bool anatomical = view_of(app)->space.anatomical;
-    char text[16];
-    snprintf(text, sizeof text, "%s%s%s",
-             direction_name(anatomical, order[0], direction[order[0]] > 0),
-             anatomical || fabs(direction[order[1]]) <= 0.35 ? "" : " ",
-             fabs(direction[order[1]]) > 0.35
-                 ? direction_name(anatomical, order[1], direction[order[1]] > 0)
-                 : "");
-    write_on_picture(at, anchor, AXIS_COLORS[order[0]], text);
+    char letters[16];
+    text_builder text = text_begin(letters, sizeof letters);
+    text_append(&text, "%s", direction_name(anatomical, first, direction[first] > 0));
+    if (fabs(rest.at[second]) > 0.35)
+        text_append(&text, "%s%s", anatomical ? "" : " ",
+                    direction_name(anatomical, second, direction[second] > 0));
+    write_on_picture(at, anchor, AXIS_COLORS[first], letters);
 }
 
 static void draw_captions(const viewer *app, const lens *seen) {

@@ -62,3 +62,13 @@ def test_touch_slices_settings_time_and_names(tab):
         tab.click(".toolbar button")
         tab.wait("$('dialog .list').textContent.includes('<img')")
         assert not tab.run("!!$('img')")
+
+
+def test_a_set_up_of_lights_is_chosen_from_a_list(tab):
+    write_volumes()
+    with serving("lumps.npy", "--mode=path", "--samples=1") as server:
+        tab.open(server.url, 760, 520)
+        first, names = tab.picture(), "$('[data-setting=environment] select')"
+        tab.run(f"Object.assign({names}, {{value: 'dusk'}}).onchange()")
+        tab.picture(unlike=first)
+        assert tab.value("environment") == "dusk"

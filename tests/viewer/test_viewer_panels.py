@@ -71,6 +71,15 @@ def test_presets_window_and_settings_reach_the_command(show):
     assert_shows_its_command(window)
 
 
+def test_a_set_up_of_lights_is_chosen_from_a_list(show):
+    window = show(VOLUME, "--mode=path", "--samples=1", size=(800, 800))
+    for section in ("Transfer function", "Sampling", "Path tracing"):
+        window.click(section)
+    window.click("--environment")
+    window.click(window.at("--environment", down=4.3))
+    assert flag(window, "--environment") == "theatre"
+
+
 def test_every_setting_has_a_control(show):
     library = PROGRAM.with_name("libvoxmarch.so")
     if SANITIZED or not library.exists():
