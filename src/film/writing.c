@@ -78,7 +78,7 @@ static vxm_status render_picture(recording *self, slot *own) {
     TRY(vxm_film_seek(self->film, self->picture, &shown, report));
     if (self->is_opaque)
         self->film->current->view.background[3] = 1;
-    TRY(vxm_render_document(self->renderer, shown, &own->image, report));
+    TRY(renderer_render_for_file(self->renderer, shown, &own->image, report));
     report->note = NULL; /* every picture would say the same */
     if (self->files)
         TRY(vxm_image_attach_document(own->image, shown, report));

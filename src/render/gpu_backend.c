@@ -6,7 +6,6 @@
 typedef struct {
     backend base;
     bool caches_rays;
-    bool is_for_one_picture;
     int device;
     gpu_watchdog watchdog;
     cudaStream_t stream;
@@ -48,7 +47,6 @@ static vxm_status create(const vxm_renderer_options *options, backend **created,
     *created = &gpu->base;
     gpu->base = (backend){.ops = &GPU_BACKEND, .threads = options->threads};
     gpu->caches_rays = options->ray_cache && !options->plain;
-    gpu->is_for_one_picture = options->only_scene != NULL;
     TRY(gpu_probe(options, gpu->base.name, report));
     TRY_CUDA(cudaGetDevice(&gpu->device));
     TRY(find_limits(gpu, options, report));
@@ -303,9 +301,12 @@ static void seat_layers(const march_frame *frame, march_layer seats[SEATS]) {
 static vxm_status bind_copies(gpu_backend *gpu, backend_slot *const *slots, march_frame *frame,
                               march_extras *extras, vxm_report *report) {
     const copy_shop shop = {&gpu->watchdog, gpu->stream, room_for_copies(&gpu->base)};
-    const bool repaid = !gpu->is_for_one_picture || frame->film.totals;
+    const size_t copied_in_no_time = 1
+                                     << 25; /* voxels, beside the time that a GPU takes to start */
     for (int i = 0; i < frame->layer_count; i++) {
         const gpu_slot *slot = (const gpu_slot *)slots[i];
+        const bool repaid = !gpu->base.is_for_one_picture || frame->film.totals ||
+                            voxel_count(slot->texture.size) <= copied_in_no_time;
         gpu->sources[i].texture = &slot->texture;
         gpu->sources[i].load = slot->load;
         gpu->sources[i].span = repaid && slot->is_still ? slot->span : 0;

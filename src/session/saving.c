@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/shell.h"
+#include "render/renderer.h"
 #include "session/internal.h"
 #include "transfer/transfer.h"
 
@@ -83,7 +84,7 @@ static vxm_status save(void *job, vxm_report *report) {
     TRY(vxm_document_choose_levels(self->document, report));
     pthread_mutex_lock(&self->renderer->in_use);
     const vxm_status status =
-        vxm_render_document(self->renderer->renderer, self->document, &self->image, report);
+        renderer_render_for_file(self->renderer->renderer, self->document, &self->image, report);
     pthread_mutex_unlock(&self->renderer->in_use);
     TRY(status);
     TRY(vxm_image_attach_document(self->image, self->document, report));

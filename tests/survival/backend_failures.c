@@ -208,11 +208,11 @@ int main(int count, char **words) {
     enter_scratch_folder();
     write_lumps(VOLUME_FILE);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_picture_fails_cleanly_and_then_renders),
         cmocka_unit_test(studies_and_scene_files_fail_cleanly),
 #ifdef HAS_CUDA
         cmocka_unit_test(drawing_for_opengl_fails_cleanly),
 #endif
+        cmocka_unit_test(a_picture_fails_cleanly_and_then_renders),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
