@@ -49,6 +49,10 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
             list(APPEND VOXMARCH_CUDA_CODE -gencode=arch=compute_75,code=sm_${card})
         endif()
     endforeach()
+    execute_process(COMMAND ${nvcc} --help OUTPUT_VARIABLE nvcc_help ERROR_QUIET)
+    if(VOXMARCH_ALL_GPUS AND nvcc_help MATCHES "--compress-mode") # from CUDA 12.8 on
+        list(APPEND VOXMARCH_CUDA_CODE --compress-mode=size)
+    endif()
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
 endif()
 
