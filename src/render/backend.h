@@ -16,7 +16,7 @@ typedef struct {
     double spare;            /* what those leave of it, for optional copies */
     int longest_axis;        /* of the voxels in one slot */
     int paths_at_once;       /* the most passes of them that one march takes */
-    bool is_for_one_picture; /* so that no copy which takes time is to be used */
+    bool is_for_one_picture; /* which no copy of voxels would repay */
 } backend;
 
 /* A box of voxels that a backend holds, with its cells: a whole volume, or a brick. Each backend

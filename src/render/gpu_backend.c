@@ -301,12 +301,9 @@ static void seat_layers(const march_frame *frame, march_layer seats[SEATS]) {
 static vxm_status bind_copies(gpu_backend *gpu, backend_slot *const *slots, march_frame *frame,
                               march_extras *extras, vxm_report *report) {
     const copy_shop shop = {&gpu->watchdog, gpu->stream, room_for_copies(&gpu->base)};
-    const size_t copied_in_no_time = 1
-                                     << 25; /* voxels, beside the time that a GPU takes to start */
+    const bool repaid = !gpu->base.is_for_one_picture || frame->film.totals;
     for (int i = 0; i < frame->layer_count; i++) {
         const gpu_slot *slot = (const gpu_slot *)slots[i];
-        const bool repaid = !gpu->base.is_for_one_picture || frame->film.totals ||
-                            voxel_count(slot->texture.size) <= copied_in_no_time;
         gpu->sources[i].texture = &slot->texture;
         gpu->sources[i].load = slot->load;
         gpu->sources[i].span = repaid && slot->is_still ? slot->span : 0;

@@ -294,7 +294,8 @@ vxm_status renderer_begin_pass(vxm_renderer *renderer, picture wanted, film_stag
                     report));
 
     backend *device = pass->cache->device;
-    device->is_for_one_picture = pass->cache->is_for_one_picture || renderer->is_rendering_for_file;
+    device->is_for_one_picture =
+        pass->cache->is_for_one_picture || renderer->matches_single_pictures;
     for (int i = 0; i < frame->field_count; i++) {
         baked_table *table = &renderer->tables[i];
         TRY(describe_field(fields, i, view, pass->entries[i]->fetch, table, frame, report));
@@ -454,9 +455,9 @@ vxm_status vxm_render_document(vxm_renderer *renderer, const vxm_document *docum
 
 vxm_status renderer_render_for_file(vxm_renderer *renderer, const vxm_document *document,
                                     vxm_image **image, vxm_report *report) {
-    renderer->is_rendering_for_file = true;
+    renderer->matches_single_pictures = true;
     const vxm_status status = vxm_render_document(renderer, document, image, report);
-    renderer->is_rendering_for_file = false;
+    renderer->matches_single_pictures = false;
     return status;
 }
 

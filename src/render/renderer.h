@@ -23,7 +23,7 @@ struct vxm_renderer {
     char device_name[DEVICE_NAME_SIZE]; /* a copy, since the device may be replaced */
     vxm_volume *volume;                 /* a reference to the one that a vxm_scene shows, or NULL */
     bool is_undecided;                  /* its one picture will choose the device */
-    bool is_rendering_for_file;
+    bool matches_single_pictures;  /* its pixels are to be those of a renderer for one picture */
     const scene_view *detail_view; /* if not NULL, a pyramid's level is the one that this needs */
 
     /* Kept from the last call. */
@@ -49,7 +49,7 @@ vxm_status renderer_refine(vxm_renderer *renderer, picture wanted, int first, in
 vxm_status renderer_refine_gl(vxm_renderer *renderer, picture wanted, int first, int end,
                               vxm_gl_buffer *shared, vxm_report *report);
 
-/* vxm_render_document, with the very pixels that a renderer for that one picture would give. */
+/* vxm_render_document, with `matches_single_pictures` for that call. */
 vxm_status renderer_render_for_file(vxm_renderer *renderer, const vxm_document *document,
                                     vxm_image **image, vxm_report *report);
 

@@ -171,7 +171,11 @@ static vxm_status render_frame(progressive *self, vxm_renderer *renderer, const 
     const scene_view *view = draft ? draft : &of->view;
     const vxm_image *image;
     const double began = self->march_began = seconds_now();
-    TRY(refine(self, renderer, (picture){of->layers, of->count, view}, first, end, &image));
+    renderer->matches_single_pictures = self->sink.matches_single_pictures;
+    const vxm_status status =
+        refine(self, renderer, (picture){of->layers, of->count, view}, first, end, &image);
+    renderer->matches_single_pictures = false;
+    TRY(status);
     shared->backend = vxm_renderer_backend(shared->renderer);
     if (self->drafting)
         adapt_quality(&self->quality, seconds_now() - self->march_began);
@@ -220,8 +224,11 @@ static vxm_status render_reduced_draft(progressive *self, int *passes_done) {
     const revision *shown = self->current.shown;
     vxm_renderer_options options = shared->options; /* the bricks may have filled the GPU */
     options.backend = shared->backend == VXM_BACKEND_GPU ? VXM_BACKEND_AUTO : VXM_BACKEND_CPU;
+    report_part quiet; /* its device is not the one to tell of */
+    report_part_begin(&quiet, &self->report, NULL, 0, 1)->note = NULL;
     if (!shared->for_drafts)
-        TRY(vxm_renderer_create(NULL, &options, &shared->for_drafts, &self->report));
+        TRY(report_part_end(
+            &quiet, vxm_renderer_create(NULL, &options, &shared->for_drafts, &quiet.inner)));
     const int count = shown->composed->count;
     for (int i = 0; i < count; i++) {
         TRY(shared_volume_prepare_drafts(shown->volumes[i], options.gpu_memory, count,

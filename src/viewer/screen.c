@@ -225,7 +225,11 @@ void screen_show(const screen_frame *shown, const int viewport[4]) {
 
 vxm_status screen_start(GLFWwindow *context, frame_sink *sink, vxm_report *report) {
     steady_condition_init(&chain.published);
-    *sink = (frame_sink){context, deliver, share_buffer, enter_context, leave_context};
+    *sink = (frame_sink){.user = context,
+                         .deliver = deliver,
+                         .device_buffer = share_buffer,
+                         .begin = enter_context,
+                         .end = leave_context};
     return build_program(report);
 }
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import lopsided, need_gpu, psnr, read_png, render, run
+from harness import psnr, read_png, render, run
 
 needs_ffmpeg = pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
 
@@ -20,14 +20,6 @@ def test_each_frame_is_the_picture_at_its_azimuth(small_volume, backend):
         picture = read_png(f"turn_{frame:03}.png")
         assert np.array_equal(picture, render(*flags, f"--azimuth={10 + 45 * frame}"))
         assert np.array_equal(picture, render(f"--scene=turn_{frame:03}.png", "--backend", backend))
-
-
-def test_a_large_volumes_frame_on_a_gpu_is_the_single_picture():
-    need_gpu()
-    np.save("large.npy", np.kron(lopsided((42, 42, 42)).astype("u1"), np.ones((8, 8, 8), "u1")))
-    flags = ["large.npy", "--size=200x150", "--backend=gpu"]
-    run(*flags, "--azimuth=10", "--turntable=2", "-o", "turn.png")
-    assert np.array_equal(read_png("turn_001.png"), render(*flags, "--azimuth=190"))
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,9 @@ FIGURE = ["demo", "--size=160x120", "--tf=viridis", "--axes", "--scale-bar", "--
 
 
 def pack(generator, folder):
+    missing = re.search('MISSING_LICENCES "(.+)"', (BUILD / "CPackConfig.cmake").read_text())
+    if missing:
+        pytest.skip(f"a package needs the licence of each library; set {missing[1]}")
     call("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", folder)
 
 

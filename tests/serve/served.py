@@ -20,10 +20,10 @@ def write_volumes():
 
 
 @contextlib.contextmanager
-def serving(*words):
+def serving(*words, backend="cpu"):
     if not (PROGRAM.parent / "voxmarch-serve").exists():
         pytest.skip("this build has no server")
-    server = Server(PROGRAM, *words, "--backend", "cpu")
+    server = Server(PROGRAM, *words, "--backend", backend)
     try:
         yield server
     finally:

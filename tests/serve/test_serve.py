@@ -58,12 +58,12 @@ def test_a_bad_start_names_its_cause(server):
         (["--axes", "--scale-bar"], 1),
     ],
 )
-def test_the_picture_at_rest_is_the_headless_one(flags, levels):
+def test_the_picture_at_rest_is_the_headless_one(flags, levels, backend):
     write_volumes()
     words = ["lumps.npy", "--azimuth", "30", "--elevation", "20", "--zoom", "1.2", *flags]
-    with serving(*words) as server:
+    with serving(*words, backend=backend) as server:
         shown = picture_at_rest(join(server), 200, 150)
-    assert np.abs(shown - render(*words, "--size", "200x150", "--backend", "cpu")).max() <= levels
+    assert np.abs(shown - render(*words, "--size", "200x150", "--backend", backend)).max() <= levels
 
 
 @pytest.mark.parametrize("width, height", [(160, 120), (1501, 1003)])  # one strip, and eleven
