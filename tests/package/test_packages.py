@@ -7,7 +7,7 @@ import subprocess
 
 import numpy as np
 import pytest
-from harness import PROGRAM, ROOT, info, read_png, render, sample
+from harness import PROGRAM, ROOT, info, lopsided, read_png, render, run, sample
 from installed import BUILD, call, not_sanitized, only
 from PIL import Image
 
@@ -101,6 +101,15 @@ def test_it_finds_its_readers_of_arrays(tree, write):
     path = write(np.arange(24, dtype="i2").reshape(2, 3, 4))
     expected = info(path)
     assert json.loads(call(tree / "bin/voxmarch", "info", path, "--json")) == expected
+
+
+def test_it_renders_layers_from_a_store(tree):
+    np.save("a.npy", np.stack([lopsided(), lopsided()[::-1]]).astype("u1"))
+    run("convert", "a.npy", "--order=czyx", "-o", "a.zarr")
+    words = ["a.zarr", "--channels=all", "--size=80x60", "--backend=cpu"]
+    call(tree / "bin/voxmarch", *words, "-o", "installed.png")
+    assert np.array_equal(read_png("installed.png"), render(*words))
+    assert not np.array_equal(read_png("installed.png"), render(*words, "--channels=0"))
 
 
 def test_a_missing_module_is_named():

@@ -38,7 +38,9 @@ function listField(link, { name, choices }) {
  */
 function choiceField(link, setting) {
   const { name, choices } = setting;
-  if (choices.length > 7 || choices.join("").length > LONGEST_BUTTONS) return listField(link, setting);
+  if (choices.length > 7 || choices.join("").length > LONGEST_BUTTONS) {
+    return listField(link, setting);
+  }
   const buttons = choices.map((each) => button(each, "", () => link.set(name, each)));
   return {
     element: box("field segments", ...buttons),
