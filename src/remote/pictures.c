@@ -20,8 +20,7 @@ static void deliver(void *user, const frame_info *frame, const vxm_image *image,
 
 vxm_status pictures_begin(picture_set *self, session *source, vxm_report *report) {
     *self = (picture_set){.lock = PTHREAD_MUTEX_INITIALIZER, .waker = &source->options};
-    const frame_sink sink = {.user = self, .deliver = deliver, .matches_single_pictures = true};
-    TRY(session_attach_sink(source, &sink, report));
+    TRY(session_attach_sink(source, &(frame_sink){.user = self, .deliver = deliver}, report));
     return session_attach_slices(source, report);
 }
 

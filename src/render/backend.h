@@ -11,12 +11,13 @@ typedef struct backend_ops backend_ops;
 typedef struct {
     const backend_ops *ops;
     char name[DEVICE_NAME_SIZE];
-    int threads;             /* 0 is all of the pool's */
-    double room;             /* bytes for voxels and their skip maps */
-    double spare;            /* what those leave of it, for optional copies */
-    int longest_axis;        /* of the voxels in one slot */
-    int paths_at_once;       /* the most passes of them that one march takes */
-    bool is_for_one_picture; /* which no copy of voxels would repay */
+    int threads;              /* 0 is all of the pool's */
+    double room;              /* bytes for voxels and their skip maps */
+    double spare;             /* what those leave of it, for optional copies */
+    int longest_axis;         /* of the voxels in one slot */
+    int paths_at_once;        /* the most passes of them that one march takes */
+    bool is_for_one_picture;  /* which no copy of voxels would repay */
+    bool differs_from_single; /* its last frame read such a copy, where one picture would not */
 } backend;
 
 /* A box of voxels that a backend holds, with its cells: a whole volume, or a brick. Each backend

@@ -362,6 +362,8 @@ static vxm_status march(backend *self, backend_slot *const *slots, march_frame *
     march_extras extras;
     if (slots)
         TRY(bind_copies(gpu, slots, &on_device, &extras, report));
+    self->differs_from_single =
+        !target.sums_passes && (on_device.style.stored_gradients || on_device.style.channels);
     if (frame->field_count > 0)
         on_device.layer = layers[0];
 

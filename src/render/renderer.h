@@ -53,6 +53,11 @@ vxm_status renderer_refine_gl(vxm_renderer *renderer, picture wanted, int first,
 vxm_status renderer_render_for_file(vxm_renderer *renderer, const vxm_document *document,
                                     vxm_image **image, vxm_report *report);
 
+/* Whether its last picture may differ a little from that of a renderer for one picture. */
+static inline bool renderer_differs_from_single(const vxm_renderer *renderer) {
+    return renderer->cache.device->differs_from_single;
+}
+
 /* Brings the device up to date with a picture, and describes a pass for it to run. */
 vxm_status renderer_begin_pass(vxm_renderer *renderer, picture wanted, film_stage stage,
                                render_pass *pass, vxm_report *report);

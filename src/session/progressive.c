@@ -171,7 +171,7 @@ static vxm_status render_frame(progressive *self, vxm_renderer *renderer, const 
     const scene_view *view = draft ? draft : &of->view;
     const vxm_image *image;
     const double began = self->march_began = seconds_now();
-    renderer->matches_single_pictures = self->sink.matches_single_pictures;
+    renderer->matches_single_pictures = !self->drafting;
     const vxm_status status =
         refine(self, renderer, (picture){of->layers, of->count, view}, first, end, &image);
     renderer->matches_single_pictures = false;
@@ -186,7 +186,7 @@ static vxm_status render_frame(progressive *self, vxm_renderer *renderer, const 
                         .pixels = {view->size[0], view->size[1]},
                         .passes_done = end,
                         .passes = view_passes(view),
-                        .is_draft = draft != NULL,
+                        .is_draft = draft || renderer_differs_from_single(renderer),
                         .is_reduced = renderer != shared->renderer ||
                                       revision_is_preview(self->current.shown),
                         .has_overlay = overlay_is_wanted(view),
@@ -215,6 +215,7 @@ static vxm_status render_draft(progressive *self, vxm_renderer *renderer, const 
         const scene_view draft = draft_of(of->view, tried);
         status = render_frame(self, renderer, of, *passes_done ? NULL : &draft, 0, 1);
     } while (status == VXM_CANCELLED && self->quality.scale < tried.scale);
+    *passes_done = *passes_done && !renderer_differs_from_single(renderer);
     return status;
 }
 

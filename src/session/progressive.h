@@ -31,7 +31,6 @@ typedef struct {
      * the frame through host memory instead. */
     vxm_gl_buffer *(*device_buffer)(void *user, size_t bytes);
     void (*begin)(void *user), (*end)(void *user); /* as the thread starts and stops */
-    bool matches_single_pictures;                  /* see vxm_renderer */
 } frame_sink;
 
 typedef struct progressive progressive;

@@ -237,7 +237,7 @@ static void a_session_shows_the_overview_and_then_what_is_in_view(void **state) 
     client *self = watch(volume, view);
     assert_true(self->reduced_frames > 0 && !self->last.is_reduced && !self->last.is_draft);
     assert_true(made.decoded[0] > 0);
-    vxm_image *expected = render(volume, "size=%dx%d %s", WIDTH, HEIGHT, view);
+    vxm_image *expected = render_as_headless(volume, WIDTH, HEIGHT, view);
     assert_false(is_blank(expected));
     assert_memory_equal(self->pixels, vxm_image_pixels(expected), sizeof self->pixels);
     vxm_image_destroy(expected);

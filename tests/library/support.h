@@ -45,6 +45,9 @@ vxm_renderer_options renderer_options(const char *flags);
 vxm_renderer *make_renderer(const vxm_volume *volume, const char *flags);
 vxm_image *render_scene(const vxm_volume *volume, const vxm_scene *scene, const char *flags);
 
+/* With a renderer for that one picture, which on a GPU takes fewer shortcuts. */
+vxm_image *render_as_headless(const vxm_volume *volume, int width, int height, const char *flags);
+
 enum { RED, GREEN, BLUE, ALPHA };
 
 /* From 0 to 1. */

@@ -13,7 +13,7 @@ static client *watch(const char *flags) {
 static void assert_rests_at(client *self, const char *flags) {
     assert_ok(settle(self), &self->report);
     vxm_volume *volume = open_volume(FILE_NAME, "");
-    vxm_image *expected = render(volume, "size=%dx%d %s", WIDTH, HEIGHT, flags);
+    vxm_image *expected = render_as_headless(volume, WIDTH, HEIGHT, flags);
     assert_false(is_blank(expected) || self->last.is_draft || self->last.is_reduced);
     assert_int_equal(self->last.passes_done, self->last.passes);
     assert_memory_equal(self->pixels, vxm_image_pixels(expected), sizeof self->pixels);

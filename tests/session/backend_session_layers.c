@@ -33,7 +33,10 @@ static client *watch_scan_and_labels(void) {
 }
 
 static void assert_shows_its_document(client *self, const vxm_document *document) {
-    vxm_renderer *renderer = make_renderer(NULL, "");
+    vxm_renderer_options options = renderer_options("");
+    options.only_scene = &document->view;
+    vxm_renderer *renderer;
+    assert_ok(vxm_renderer_create(NULL, &options, &renderer, &self->report), &self->report);
     vxm_image *image = NULL;
     assert_ok(vxm_render_document(renderer, document, &image, &self->report), &self->report);
     assert_false(is_blank(image));
