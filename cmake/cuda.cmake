@@ -41,6 +41,10 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
     set(cards 90)
     if(VOXMARCH_ALL_GPUS)
         set(cards 75 80 90 100 120) # each also serves the later cards of its major version
+        execute_process(COMMAND ${nvcc} --help OUTPUT_VARIABLE nvcc_help ERROR_QUIET)
+        if(nvcc_help MATCHES "--compress-mode") # from CUDA 12.8 on
+            list(APPEND VOXMARCH_CUDA_CODE --compress-mode=size)
+        endif()
     elseif(capability MATCHES "^([0-9]+)\\.([0-9])")
         set(cards ${CMAKE_MATCH_1}${CMAKE_MATCH_2})
     endif()
@@ -49,10 +53,6 @@ if(NOT CMAKE_CUDA_ARCHITECTURES)
             list(APPEND VOXMARCH_CUDA_CODE -gencode=arch=compute_75,code=sm_${card})
         endif()
     endforeach()
-    execute_process(COMMAND ${nvcc} --help OUTPUT_VARIABLE nvcc_help ERROR_QUIET)
-    if(VOXMARCH_ALL_GPUS AND nvcc_help MATCHES "--compress-mode") # from CUDA 12.8 on
-        list(APPEND VOXMARCH_CUDA_CODE --compress-mode=size)
-    endif()
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual)
 endif()
 

@@ -93,18 +93,12 @@ vxm_status jpeg_encode(const uint8_t *pixels, const int size[2], int quality, jp
                      .rows = (int)divide_up(min_int(rows, size[1]), MCU_SIDE) * MCU_SIDE};
     const int count = (int)divide_up(size[1], job.rows);
     job.room = tjBufSize(size[0], job.rows, TJSAMP_420);
-    const size_t room = DRI_BYTES + (size_t)count * job.room;
-    if (room > jpeg->room) {
-        free(jpeg->bytes);
-        jpeg->bytes = malloc(room);
-        jpeg->room = jpeg->bytes ? room : 0;
-    }
-    if (!jpeg->bytes)
-        return FAIL_OUT_OF_MEMORY(report);
-    job.bytes = jpeg->bytes + DRI_BYTES;
+    TRY(buffer_reserve(&jpeg->room, DRI_BYTES + (size_t)count * job.room, "a draft", report));
+    uint8_t *start = jpeg->room.bytes;
+    job.bytes = start + DRI_BYTES;
     TRY(pool_run((size_t)count, encode_strip, &job, "encoding", report));
     if (job.has_failed)
         return FAIL_OUT_OF_MEMORY(report);
-    jpeg->size = (size_t)(join_strips(&job, count, jpeg->bytes) - jpeg->bytes);
+    jpeg->size = (size_t)(join_strips(&job, count, start) - start);
     return VXM_OK;
 }

@@ -1,11 +1,11 @@
 /* Encodes a picture as one JPEG, on several threads. */
 #pragma once
 
-#include "voxmarch.h"
+#include "base/buffer.h"
 
 typedef struct {
-    uint8_t *bytes; /* the owner frees it */
-    size_t size, room;
+    buffer room; /* the owner frees it */
+    size_t size;
 } jpeg_buffer;
 
 /* `pixels` are RGBA, whose alpha is ignored. The result is the same for any number of threads. */

@@ -27,7 +27,7 @@ vxm_status pictures_begin(picture_set *self, session *source, vxm_report *report
 void pictures_end(picture_set *self) {
     for (pane_picture *each = self->panes; each < self->panes + PANE_COUNT; each++) {
         slice_frame_free(&each->frame);
-        free(each->jpeg.bytes);
+        buffer_free(&each->jpeg.room);
     }
     slice_frame_free(&self->delivered);
     vxm_image_destroy(self->scratch);
@@ -138,7 +138,7 @@ vxm_status pictures_draft(picture_set *self, pane_picture *of, double budget, in
         *level = min_int(*level + 2, COARSEST);
         TRY(encode_at(self, of, *level, report));
     }
-    *jpeg = (encoded){of->jpeg.bytes, of->jpeg.size};
+    *jpeg = (encoded){of->jpeg.room.bytes, of->jpeg.size};
     const double share = (double)jpeg->size / budget;
     *level = clamp_int(*level + (share > 1) - (share < 0.55), 0, COARSEST);
     return VXM_OK;

@@ -158,6 +158,17 @@ vxm_renderer *make_renderer(const vxm_volume *volume, const char *flags) {
     return renderer;
 }
 
+static vxm_image *render_once(const vxm_volume *volume, const vxm_scene *scene,
+                              vxm_renderer_options options) {
+    vxm_renderer *renderer;
+    vxm_image *image = NULL;
+    vxm_report report = {0};
+    assert_ok(vxm_renderer_create(volume, &options, &renderer, &report), &report);
+    assert_ok(vxm_render(renderer, scene, &image, &report), &report);
+    vxm_renderer_destroy(renderer);
+    return image;
+}
+
 vxm_image *render_as_headless(const vxm_volume *volume, int width, int height, const char *flags) {
     vxm_scene scene = vxm_default_scene();
     vxm_renderer_options options = renderer_options("");
@@ -165,22 +176,11 @@ vxm_image *render_as_headless(const vxm_volume *volume, int width, int height, c
     scene.size[0] = width;
     scene.size[1] = height;
     options.only_scene = &scene;
-    vxm_renderer *renderer;
-    vxm_image *image = NULL;
-    vxm_report report = {0};
-    assert_ok(vxm_renderer_create(volume, &options, &renderer, &report), &report);
-    assert_ok(vxm_render(renderer, &scene, &image, &report), &report);
-    vxm_renderer_destroy(renderer);
-    return image;
+    return render_once(volume, &scene, options);
 }
 
 vxm_image *render_scene(const vxm_volume *volume, const vxm_scene *scene, const char *flags) {
-    vxm_renderer *renderer = make_renderer(volume, flags);
-    vxm_image *image = NULL;
-    vxm_report report = {0};
-    assert_ok(vxm_render(renderer, scene, &image, &report), &report);
-    vxm_renderer_destroy(renderer);
-    return image;
+    return render_once(volume, scene, renderer_options(flags));
 }
 
 double centre_of(vxm_image *image, int channel) {
